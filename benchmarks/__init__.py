@@ -1,0 +1,1 @@
+"""Measurements of speed and memory. Nothing here runs in the tests."""

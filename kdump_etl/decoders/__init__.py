@@ -1,0 +1,1 @@
+"""Bytes to Arrow. Decoders know neither the lake nor Prefect."""

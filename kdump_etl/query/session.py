@@ -1,0 +1,87 @@
+"""A DuckDB connection that creates each table and view when a query first needs it."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+
+from kdump_etl.errors import KdumpError
+from kdump_etl.query import catalog
+from kdump_etl.query.settings import DEFAULTS, Values, settings_select
+from kdump_etl.tables import TABLES
+from kdump_etl.tables.model import Table
+
+Params = Sequence[Any] | Mapping[str, Any] | None
+#: Gives the SELECT that reads a stored table.
+Reader = Callable[[Table], str]
+
+
+class Session:
+    """Queries over one unchanging state of a lake."""
+
+    def __init__(self, reader: Reader, settings: Values = DEFAULTS) -> None:
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                # DuckDB would spill into the working directory, which may be read-only.
+                "temp_directory": str(Path(tempfile.gettempdir(), f"kdump-spill-{uuid4().hex}")),
+            }
+        )
+        self.connection.execute(
+            "set global TimeZone = 'UTC'; set enable_progress_bar = false; set parquet_metadata_cache = true;"
+            "create schema internal"
+        )
+        self.read_from(reader, settings)
+
+    def read_from(self, reader: Reader, settings: Values) -> None:
+        """Move to another state of the lake. Tables that the user created stay."""
+        self._reader, self._settings = reader, settings
+        self._created: set[str] = set()
+
+    def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
+        for name in catalog.in_order(catalog.named_in(query)):
+            if name not in self._created:
+                self.connection.execute(self._statement(name))
+                self._created.add(name)
+        return self.connection.sql(query, params=params)
+
+    def arrow(self, query: str, params: Params = None) -> pa.Table:
+        return self.sql(query, params).to_arrow_table()
+
+    def rows(self, query: str, params: Params = None) -> list[dict[str, Any]]:
+        result = self.sql(query, params)
+        names = result.columns
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def keep(self, *names: str) -> None:
+        """Compute these views once and hold their rows, for a caller that will read them many times."""
+        for name in catalog.in_order(set(names)):
+            if name in names:
+                held = "internal.kept_" + name.replace(".", "_")
+                self.sql(f"create or replace table {held} as from {name}")
+                self.connection.execute(f"create or replace view {name} as from {held}")
+
+    def run_id(self, wanted: str | None) -> str:
+        """The run that a command's RUN argument means: the latest if there is none."""
+        known = [row["run_id"] for row in self.rows("select run_id from runs order by started_at nulls first, run_id")]
+        if not known:
+            raise KdumpError("the lake holds no runs; load some with `kdump ingest` or `kdump nightly`")
+        if wanted is not None and wanted not in known:
+            raise KdumpError(f"the lake has no run {wanted!r}; `kdump runs` lists them (the latest is {known[-1]!r})")
+        return known[-1] if wanted is None else wanted
+
+    def script(self) -> Iterator[str]:
+        """The statements that give any DuckDB client the same tables and views."""
+        yield "create schema if not exists internal"
+        yield from map(self._statement, catalog.in_order(catalog.all_names()))
+
+    def _statement(self, name: str) -> str:
+        if name == "settings":
+            return f"create or replace view settings as {settings_select(self._settings)}"
+        if name.startswith(catalog.STORED):
+            return f"create or replace view {name} as {self._reader(TABLES[name.removeprefix(catalog.STORED)])}"
+        return catalog.definitions()[name].statement.replace("create", "create or replace", 1)

@@ -1,0 +1,44 @@
+"""What kernels wrote about themselves."""
+
+import pyarrow as pa
+
+from kdump_etl.tables.common import BLOCK_IDX, BYTE_OFFSET, CORE_ID, CORE_TYPE, DESC_ID, LINE_NO, PROVENANCE
+from kdump_etl.tables.model import BOOL, HEX, INT, TEXT, Column, Table
+
+_WRITER = (*PROVENANCE, BYTE_OFFSET, LINE_NO, CORE_TYPE, CORE_ID, BLOCK_IDX)
+
+KERNEL_BLOCKS = Table(
+    "kernel_blocks",
+    "One row per core's slot in a legacy kernel dump, or per FIFO file header.",
+    (
+        *_WRITER,
+        Column("container", TEXT, "`legacy` or `fifo`."),
+        Column("overflowed", BOOL, "The core dropped a record. Null for FIFO, which does not say."),
+    ),
+)
+
+PRINTS = Table(
+    "prints",
+    "One row per `printf` or `assert` of a kernel.",
+    (
+        *_WRITER,
+        Column("thread_idx", pa.list_(INT), "SIMT thread, as x, y, z."),
+        Column("is_assert", BOOL, "A failed assertion; the kernel trapped afterwards."),
+        Column("message", TEXT, "The text, rendered as C would."),
+    ),
+)
+
+TIMESTAMPS = Table(
+    "timestamps",
+    "One row per `PrintTimeStamp`.",
+    (
+        *_WRITER,
+        DESC_ID,
+        Column("name", TEXT, "Name of a reserved id; null for the user's own."),
+        Column("cycle", INT, "Reading of the system counter, which is not the core clock."),
+        Column("pc", HEX, "Program counter."),
+        Column("entry_cycle", INT, "The counter when this launch began on this core; null if not recorded."),
+    ),
+)
+
+TABLES = (KERNEL_BLOCKS, PRINTS, TIMESTAMPS)
