@@ -2,18 +2,21 @@
 
 import pyarrow as pa
 
-from kdump_etl.tables.common import BLOCK_IDX, BYTE_OFFSET, CORE_ID, CORE_TYPE, DESC_ID, LINE_NO, PROVENANCE
+from kdump_etl.tables.common import BLOCK_IDX, BYTE_OFFSET, CORE_ID, CORE_TYPE, DESC_ID, LINE_NO, OP_TYPE, PROVENANCE
 from kdump_etl.tables.model import BOOL, HEX, INT, TEXT, Column, Table
 
 _WRITER = (*PROVENANCE, BYTE_OFFSET, LINE_NO, CORE_TYPE, CORE_ID, BLOCK_IDX)
 
 KERNEL_BLOCKS = Table(
     "kernel_blocks",
-    "One row per core's slot in a legacy kernel dump, or per FIFO file header.",
+    "One row per core's slot in a legacy kernel dump, per FIFO file header, or per `DumpHead` line.",
     (
         *_WRITER,
         Column("container", TEXT, "`legacy` or `fifo`."),
         Column("overflowed", BOOL, "The core dropped a record. Null for FIFO, which does not say."),
+        OP_TYPE,
+        Column("block_dim", INT, "Block dimension of the launch. Null for FIFO, whose files hold many launches."),
+        Column("is_stale", BOOL, "The slot lies outside the launch, and still holds the records of an earlier one."),
     ),
 )
 
@@ -38,6 +41,7 @@ TIMESTAMPS = Table(
         Column("cycle", INT, "Reading of the system counter, which is not the core clock."),
         Column("pc", HEX, "Program counter."),
         Column("entry_cycle", INT, "The counter when this launch began on this core; null if not recorded."),
+        Column("launch_at", INT, "Byte offset or line of the slot header or `DumpHead` above it; null for FIFO."),
     ),
 )
 
