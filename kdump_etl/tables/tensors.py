@@ -16,9 +16,16 @@ from kdump_etl.tables.common import (
     STREAM_ID,
     TASK_ID,
 )
-from kdump_etl.tables.model import BOOL, BYTES, FLOAT, HEX, INSTANT, INT, TEXT, Column, Table
+from kdump_etl.tables.model import BOOL, FLOAT, HEX, INSTANT, INT, TEXT, Column, Table
 
 TENSOR_ID = Column("tensor_id", TEXT, "Unique in the lake, and the same whatever the order of loading.")
+WORDS = Column(
+    "words",
+    pa.list_(pa.field("element", INT, nullable=False)),
+    "The elements' bytes, eight to a little-endian word. An element narrower than a byte has one to itself.",
+)
+#: The same for every type, so that the chunks of any two tensors line up. Old lakes rely on it.
+CHUNK_ELEMENTS = 1 << 14
 
 TENSORS = Table(
     "tensors",
@@ -39,8 +46,10 @@ TENSORS = Table(
         Column("step", INT, "Iteration."),
         STREAM_ID,
         TASK_ID,
+        Column("context_id", INT, "Context of an FFTS+ task."),
+        Column("thread_id", INT, "Slice of an FFTS+ task."),
         Column("dumped_at", INSTANT, "When it was written, on the writer's clock."),
-        Column("sequence_no", INT, "Place in execution order, where the file states one."),
+        Column("sequence_no", INT, "Grows in execution order, where the file gives that order."),
         CORE_TYPE,
         CORE_ID,
         BLOCK_IDX,
@@ -52,22 +61,36 @@ TENSORS = Table(
         Column("original_slot", INT, "Output slot of that operator."),
         Column("role", TEXT, "`input`, `output`, `workspace`, `buffer` or `tiling`."),
         Column("slot", INT, "Position among the operator's tensors of that role."),
+        Column("is_golden", BOOL, "It holds expected values, by its file's name."),
         Column("arg_index", INT, "Position among the kernel's arguments."),
         Column("address", HEX, "Device address; only its low 32 bits in a kernel dump."),
         Column("dtype", TEXT, "Lower-case type name. Null if unknown: the values are then raw bytes."),
         Column("dtype_code", INT, "The type's number in the file."),
         Column("shape", pa.list_(INT), "Logical shape; empty for a scalar, null if not recorded."),
         Column("format", TEXT, "Layout that the file stored it in, such as `ND` or `FRACTAL_NZ`."),
+        Column("format_code", INT, "The layout's number in the file."),
         Column("stored_shape", pa.list_(INT), "Shape in that layout, where it differs from `shape`."),
         Column("may_include_padding", BOOL, "The layout could not be undone, so figures cover the stored elements."),
+        Column("may_be_misaligned", BOOL, "The file's sizes do not add up, so these may be another tensor's bytes."),
         Column("numel", INT, "Elements recorded. A kernel can dump more or fewer than its `shape` holds."),
+        Column("size_bytes", INT, "Size of the payload as the file states it; else of the elements, packed."),
         Column("min_value", FLOAT, "Least finite value."),
         Column("max_value", FLOAT, "Greatest finite value."),
         Column("mean_value", FLOAT, "Mean of the finite values."),
         Column("l2_norm", FLOAT, "Euclidean norm of the finite values."),
         Column("nan_count", INT, "NaN elements."),
         Column("inf_count", INT, "Infinite elements, of either sign."),
+        Column("neg_inf_count", INT, "Those of them that are negative, as in an attention mask."),
         Column("zero_count", INT, "Elements equal to zero."),
+        Column("first_nan_idx", INT, "Row-major index of the first NaN."),
+        Column("first_inf_idx", INT, "Row-major index of the first infinite element."),
+        Column("first_saturated_idx", INT, "Row-major index of the first float16 element at its limit, 65504."),
+        Column(
+            "position_sums",
+            pa.list_(FLOAT),
+            "Four sums of the finite values, weighted by position. For two tensors, half the Euclidean distance "
+            "between these lists estimates the one between the tensors, so it shows values that only changed place.",
+        ),
         Column("digest", TEXT, "XXH3-128 of the logical elements; null if the input held only statistics."),
         Column("has_values", BOOL, "The values were stored."),
     ),
@@ -76,8 +99,21 @@ TENSORS = Table(
 TENSOR_VALUES = Table(
     "tensor_values",
     "One row per chunk of a tensor's values. Read them through `tensor_elements(tensor_id)` or `Lake.tensor`.",
-    (*PROVENANCE, TENSOR_ID, Column("first_idx", INT, "Index of the first element."), Column("data", BYTES, "Values.")),
+    (
+        *PROVENANCE,
+        TENSOR_ID,
+        Column("dtype", TEXT, "The tensor's type. If it has no known width, each byte counts as an element."),
+        Column("first_idx", INT, "Row-major index of the chunk's first element."),
+        Column("numel", INT, f"Elements in the chunk: {CHUNK_ELEMENTS} in all but a tensor's last."),
+        WORDS,
+    ),
     row_group_bytes=4 << 20,
+    parquet={
+        "use_dictionary": [column.name for column in PROVENANCE] + ["dtype"],
+        "column_encoding": {"words.list.element": "BYTE_STREAM_SPLIT"},
+        "write_statistics": ["run_id", "case_name", "file_id", "tensor_id", "first_idx"],
+        "write_batch_size": 1 << 14,
+    },
 )
 
 TABLES = (TENSORS, TENSOR_VALUES)

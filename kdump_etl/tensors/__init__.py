@@ -1,0 +1,1 @@
+"""Tensor values: their types, statistics and stored form."""
