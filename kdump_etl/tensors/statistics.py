@@ -167,8 +167,7 @@ def _weights(count: int, level: int) -> Array:
         state ^= state >> np.uint64(shift)
     uniform = ((state >> np.uint64(11)) / 2.0**52 - 1).reshape(count, POSITION_SUMS)
     weights = np.ones((count, 1 + POSITION_SUMS))
-    if level:  # Never near zero, which would hide a whole block.
-        weights[1:, 1:] = np.copysign(np.sqrt(0.5 + abs(uniform)), uniform)[1:]
-    else:
-        weights[:, 1:] = uniform * np.sqrt(3)
+    weights[:, 1:] = uniform / np.sqrt(np.square(uniform).mean(axis=1, keepdims=True))
+    if level:
+        weights[0] = 1
     return weights
