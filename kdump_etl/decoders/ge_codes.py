@@ -38,3 +38,19 @@ FORMAT_CODES = {name: code for code, name in FORMATS.items()}
 def split_format(word: int) -> tuple[int, int]:
     """GE packs a sub-format (the groups of FRACTAL_Z) above the format, and some writers leave it there."""
     return word & 0xFF, word >> 8 & 0xFFFF
+
+
+_SPELLINGS = {"float": "float32", "half": "float16", "double": "float64", "bf16": "bfloat16", "long": "int64"}
+_SPELLINGS |= {"bool_": "bool", "float8_e4m3": "float8_e4m3fn", "float8_e8m0fnu": "float8_e8m0"}
+_FORMATS_BY_SPELLING = {name.upper(): name for name in FORMAT_CODES} | {"DEFAULTFORMAT": "ND", "DHWCH": "DHWCN"}
+
+
+def dtype_named(text: str) -> str | None:
+    """Our name for a type as GE, MindSpore or PyTorch spells it: `DT_BF16`, `Float32`, `torch.half`."""
+    name = text.strip().lower().rpartition(".")[2].removeprefix("dt_")
+    name = _SPELLINGS.get(name, name)
+    return name if name in HEADER_DTYPE_CODES and name != "undefined" else None
+
+
+def format_named(text: str) -> str | None:
+    return _FORMATS_BY_SPELLING.get(text.strip().upper().removeprefix("FORMAT_"))
