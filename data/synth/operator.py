@@ -145,6 +145,7 @@ def data_dump(
     at: datetime = NIGHT,
     buffers: Sequence[bytes] = (),
     workspaces: Sequence[bytes] = (),
+    first_workspace_arg: int | None = None,
     attributes: Mapping[str, str] | None = None,
     dfx_message: str = "",
     inline: bool = False,
@@ -159,7 +160,10 @@ def data_dump(
         *((5, message((2, data) if inline else (3, len(data)))) for data in buffers),
         (6, op_name),
         *((7, message((1, name), (2, value))) for name, value in (attributes or {}).items()),
-        *((8, message((2, data) if inline else (3, len(data)))) for data in workspaces),
+        *(
+            (8, message((2, data) if inline else (3, len(data)), (4, first_workspace_arg and first_workspace_arg + n)))
+            for n, data in enumerate(workspaces)
+        ),
         (9, dfx_message),
     )
     if inline:
@@ -198,6 +202,7 @@ def exception_dump(
         [replace(item, address=0) for kind, item in entries if kind == "output tensor"],
         at=at,
         workspaces=workspaces,
+        first_workspace_arg=len(inputs) + len(outputs),
         dfx_message=_loading_lines(entries) if dfx_message is None else dfx_message,
     )
 

@@ -20,7 +20,7 @@ Places = NDArray[np.int64]
 Box = tuple[tuple[int, int], ...]
 
 #: Layouts that store every element once, in the order of their shape.
-UNPADDED = frozenset("ND NCHW NHWC HWCN CHWN NCDHW NDHWC DHWCN DHWNC NC CN NCL".split())
+UNPADDED = frozenset(("ND", "NCHW", "NHWC", "HWCN", "CHWN", "NCDHW", "NDHWC", "DHWCN", "DHWNC", "NC", "CN", "NCL"))
 #: A header does not name the axes of the original shape. These are the orders that each layout is made from.
 _ORDERS = {"NC1HWC0": ("NCHW", "NHWC"), "NDC1HWC0": ("NCDHW", "NDHWC"), "FRACTAL_Z": ("NCHW", "NHWC", "HWCN")}
 _BOX_ELEMENTS = 1 << 16

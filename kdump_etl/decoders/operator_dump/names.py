@@ -22,10 +22,7 @@ _FORMS: tuple[tuple[Form, str], ...] = (
     ("graph", rf"{_OPERATOR}\.(?P<task>#)\.(?P<time>#)(?:\.{_FFTS})?"),
 )
 _PATTERNS = [(form, re.compile(pattern.replace("#", r"\d{1,18}"), re.ASCII)) for form, pattern in _FORMS]
-_NUMBERS = {
-    **{"task": "task_id", "stream": "stream_id", "device": "device_id"},
-    **{"context": "context_id", "thread": "thread_id", "core": "core_id"},
-}
+_NUMBERS = {field: f"{field}_id" for field in ("task", "stream", "device", "context", "thread", "core")}
 _UNKNOWN_IDS = (0xFFFF, 0xFFFF_FFFF)
 _CORE_TYPES = {"0": "aic", "1": "aiv", "aic": "aic", "aiv": "aiv"}
 _ACLNN_NODE = re.compile(r"aclnn[^\W_]+_\d+")

@@ -1,0 +1,138 @@
+"""NumPy's `.npy`: goldens, and the tensors that MindSpore, msaccucmp, msprobe and ops-test-kit save."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from math import prod
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import NDArray
+
+from kdump_etl.decoders.base import Decoder, Source
+from kdump_etl.decoders.dump_mapping import real_name
+from kdump_etl.decoders.ge_codes import dtype_named, format_named
+from kdump_etl.decoders.operator_dump.layouts import boxes, may_be_padded
+from kdump_etl.decoders.operator_dump.names import folder_columns, instant, parse_name
+from kdump_etl.decoders.operator_dump.payloads import MAX_RANK, SURPLUS
+from kdump_etl.decoders.output import Output
+from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
+from kdump_etl.tensors.dtypes import DTYPES, name_of
+
+PICKLE = Problem("pickle_not_loaded", "warning", "An `.npy` holds Python objects. Loading those could run code.")
+
+_FLAGS = re.ASCII | re.IGNORECASE
+#: A dump's name, or msprobe's name of a call; then perhaps a shape, a format and a type.
+_CONVERTED = re.compile(r"(?P<dump>.+)\.(?P<role>input|output)\.(?P<slot>\d{1,9})(?P<details>(?:\.[^.]+)*)", _FLAGS)
+#: What msaccucmp takes as the reference from TensorFlow, ONNX or Caffe.
+_REFERENCE = re.compile(r"(?P<name>[^.]+)\.(?P<slot>\d{1,9})\.(?P<time>\d{16})", _FLAGS)
+#: ops-test-kit's names, and the like that people choose.
+_LABELLED = re.compile(
+    r"(?:(?P<stem>.*?)[_.-])??(?:(?:dyn|geir|fail)_)?(?P<kind>input|output|golden|expected)(?:[_.-]?(?P<slot>\d{1,9}))?",
+    _FLAGS,
+)
+_GOLDEN_WORD = re.compile(r"^(?:golden|expected)[_.-]|[_.-](?:golden|expected)(?![^_.-])", _FLAGS)
+_GOLDEN_FOLDER = re.compile(r"(?:^|/)(?:goldens?|expected)(?:_data|_outputs?)?/[^/]+$", _FLAGS)
+
+
+class NpyError(Exception):
+    """The file holds no array that can be read."""
+
+    def __init__(self, problem: Problem, message: str) -> None:
+        super().__init__(message)
+        self.problem = problem
+
+
+def row_major(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """The elements, little-endian and in row-major order, a bounded number at a time."""
+    for box in boxes(array.shape):
+        piece = array[(..., *(slice(*ends) for ends in box))]
+        yield piece.astype(array.dtype.newbyteorder("<"), order="C", copy=False).reshape(-1)
+
+
+def read_npy(source: Source) -> tuple[NDArray[Any], int]:
+    """The array, which is not copied, and where it starts."""
+    shape, is_fortran, dtype, start = _header(source)
+    if dtype.hasobject:
+        raise NpyError(PICKLE, "the array holds pickled Python objects; save it with a numeric dtype")
+    if len(shape) > MAX_RANK or min(shape, default=0) < 0:
+        raise NpyError(MALFORMED, f"no array has the shape {shape!s:.100}")
+    size, left = prod(shape) * dtype.itemsize, len(source.data) - start
+    if size > left:
+        raise NpyError(TRUNCATED, f"{dtype.name} {list(shape)} needs more than the {left:,} bytes that are left")
+    try:
+        return np.ndarray(shape, dtype, source.data, start, order="F" if is_fortran else "C"), start
+    except (ValueError, TypeError) as error:
+        raise NpyError(MALFORMED, f"no array has the shape {shape!s:.100}: {error}") from None
+
+
+def _header(source: Source) -> tuple[tuple[int, ...], bool, np.dtype[Any], int]:
+    file = io.BytesIO(source.head)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # NumPy warns of files that Python 2 wrote.
+            major, _ = npy_format.read_magic(file)
+            # Version 3 differs from 2 only in how it encodes the names of a structure's fields.
+            read = npy_format.read_array_header_1_0 if major == 1 else npy_format.read_array_header_2_0
+            return *read(file), file.tell()
+    except (ValueError, TypeError, LookupError, SyntaxError, TokenError, RecursionError) as error:
+        problem = TRUNCATED if str(error).startswith("EOF:") else MALFORMED
+        raise NpyError(problem, f"the .npy header cannot be read: {error!s:.200}") from None
+
+
+def _decode(source: Source, out: Output) -> None:
+    try:
+        array, start = read_npy(source)
+    except NpyError as error:
+        out.problem(error.problem, str(error), byte_offset=0)
+        return
+    end = start + array.nbytes
+    columns = folder_columns(source.name) | _name_columns(re.sub(r"(?i)\.npy$", "", real_name(source, out)))
+    columns["is_golden"] = columns.get("is_golden") or _GOLDEN_FOLDER.search(source.name) is not None
+    dtype = _dtype(array.dtype, columns.pop("dtype", None))
+    if dtype is None:
+        out.problem(UNKNOWN_DTYPE, f"NumPy's type {array.dtype.str} is not one of a device", byte_offset=start)
+    if end < len(source.data):
+        out.problem(SURPLUS, f"{len(source.data) - end:,} bytes follow the array", byte_offset=end)
+    columns |= {"origin": "npy", "byte_offset": start, "shape": array.shape}
+    is_as_stored = not array.nbytes or (array.flags.c_contiguous and array.dtype == array.dtype.newbyteorder("<"))
+    elements = memoryview(source.data)[start:end] if is_as_stored else row_major(array)
+    out.tensors.add(elements, dtype=dtype, numel=array.size, **columns)
+
+
+def _dtype(stored: np.dtype[Any], named: str | None) -> str | None:
+    """NumPy saves a type that it lacks, such as bfloat16, as bare bytes. Then only the file's name can tell."""
+    if stored.kind == "V" and named in DTYPES and DTYPES[named].bits == 8 * stored.itemsize:
+        return named
+    return name_of(stored)
+
+
+def _name_columns(stem: str) -> dict[str, Any]:
+    if match := _CONVERTED.fullmatch(stem):
+        name, details = parse_name(match["dump"]), match["details"].split(".")
+        layout = next(filter(None, map(format_named, details)), None)
+        return {
+            **(name.columns if name else {"op_name": match["dump"]}),
+            "role": match["role"].lower(),
+            "slot": int(match["slot"]),
+            "dtype": dtype_named(details[-1]),
+            "format": layout,
+            "may_include_padding": may_be_padded(layout),
+        }
+    if match := _REFERENCE.fullmatch(stem):
+        place = {"op_name": match["name"], "role": "output", "slot": int(match["slot"])}
+        return {**place, "dumped_at": instant(int(match["time"])), "is_golden": True}
+    unmarked = _GOLDEN_WORD.sub("", stem, count=1)
+    columns = {"op_name": unmarked, "is_golden": unmarked != stem, "dtype": dtype_named(stem)}
+    for candidate in (unmarked, stem):  # `golden_output_0` is labelled without its mark, `add_golden_0` by it.
+        if match := _LABELLED.fullmatch(candidate):
+            role = "input" if match["kind"].lower() == "input" else "output"
+            columns |= {"op_name": match["stem"], "role": role, "slot": int(match["slot"] or 0)}
+            columns["is_golden"] = columns["is_golden"] or match["kind"].lower() in ("golden", "expected")
+            break
+    return columns
+
+
+DECODER = Decoder("npy", 1, lambda source: source.head.startswith(npy_format.MAGIC_PREFIX), _decode)
