@@ -13,8 +13,7 @@ with events as (
     select
         run_id, case_name, part, pid, tid, source, line_no, logged_at, event, address, size_bytes,
         lead({event: event, logged_at: logged_at, source: source, line_no: line_no}) over same_address as next
-    from memory_events
-    where event in ('alloc', 'free') and address <> 0
+    from internal.block_events
     window same_address as (partition by run_id, case_name, part, pid, address order by logged_at, source, line_no)
 )
 select

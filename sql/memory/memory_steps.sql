@@ -5,8 +5,7 @@ with events as (
     select
         run_id, case_name, part, pid, file_id, source, line_no, logged_at, event, address, size_bytes,
         lag(if(event = 'alloc', size_bytes, null)) over same_address as ended_bytes
-    from memory_events
-    where event in ('alloc', 'free') and address <> 0
+    from internal.block_events
     window same_address as (partition by run_id, case_name, part, pid, address order by logged_at, source, line_no)
 )
 select

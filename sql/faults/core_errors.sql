@@ -1,0 +1,36 @@
+-- One row per failing core of a fault: `aic_errors` with its copies merged and its registers decoded.
+-- A register's fields are null unless its unit set an error bit, since the others hold leftovers.
+--
+-- fault_id: The failed launch; joins to `faults`.
+-- origin: Where this copy was read: `host`, `console` or `firmware`.
+-- generation: `v1` (310, 310P, 910), `stars` (910B, 910C), `950` or `9201`.
+-- chip_id: Physical chip.
+-- die_id: Die of that chip.
+-- serial_no: Counts error reports per device.
+-- error_code: The first error word; from 950 on, the first bit number.
+-- error_bits: Numbers of the error bits that are set.
+-- error_names: Their names; null for an unknown bit.
+-- error_units: The units that set them.
+-- pc_start: Start of the kernel's code, as printed.
+-- pc_current: Program counter when the core stopped; it has run past the fault.
+-- pc_offset: `pc_current` as an offset in the kernel.
+-- error_pc: Address of the faulting instruction.
+-- error_offset: `error_pc` as an offset in the kernel.
+-- error_pc_from: `reported` by firmware or runtime, refined from a `register`, or only `current`, and so approximate.
+-- para_base: Device address of the arguments.
+-- mte_error_type: Type field of the MTE register.
+-- mte_error: That type in words.
+-- mte_address: On-chip end of the transfer, which is not the bad global address.
+-- vec_address: UB address of the vector instruction.
+-- vec_repeat: Its repeat number.
+-- ifu_error_type: Type field of the IFU register.
+-- ifu_error: That type in words.
+-- ifu_address: Address of the failed code fetch.
+-- ccu_address: Address in the scalar unit's register.
+-- cube_address: Address in the matrix unit's register.
+-- biu_address: Address in the bus interface's register.
+-- is_complete: False for a cut or garbled record.
+-- message: The record as written.
+create view core_errors as
+with launches as (from internal.failed_launches)
+from internal.decoded_cores('launches');

@@ -1,0 +1,35 @@
+-- `internal.judged_launches`, with the kind of failure and the signature. It is `faults` with its lines still attached.
+create view internal.fault_details as
+with summed as (
+    select
+        *,
+        internal.base_kernel(failure.kernel_name) as base_kernel,
+        list_sort(list_distinct(flatten([list_zip(it.error_bits, it.error_names) for it in records]))) as named_bits,
+        [it for it in records if len(it.error_bits) > 0] || records as telling_first,
+        list_min([it.sub_error_type for it in records]) < 4 as has_trapped,
+        list_bool_or([len(it.error_bits) = 0 for it in records]) as has_no_bits,
+        internal.result_kind(result.code) as reported_kind
+    from internal.judged_launches
+),
+
+-- A core with no error bit either trapped or was stopped by the watchdog, and the runtime calls a trap an exception.
+kinds as (
+    select
+        * exclude (named_bits, telling_first, has_trapped, has_no_bits),
+        telling_first[1] as main_record,
+        [bit[1] for bit in named_bits] as error_bits,
+        [coalesce(bit[2], 'bit_' || bit[1]) for bit in named_bits] as error_names,
+        case
+            when len(named_bits) > 0 then 'exception'
+            when reported_kind = 'timeout' then 'timeout'
+            when has_trapped or has_no_bits and reported_kind = 'exception' then 'trap'
+            when has_no_bits then coalesce(reported_kind, 'timeout_or_trap')
+            else coalesce(reported_kind, 'unknown')
+        end as kind
+    from summed
+)
+
+select
+    *,
+    concat_ws(':', coalesce(base_kernel, 'unknown'), kind, nullif(array_to_string(error_names, '+'), '')) as signature
+from kinds;

@@ -1,0 +1,78 @@
+-- One row per core record or failure line, in reading order, with the result that its thread reported.
+-- A lane is the output of one thread: in a log folder it runs on through rotated files, and in a console it is one
+-- writer's. `record` and `failure` are whole rows of `aic_errors` and `task_failures`.
+create view internal.fault_lines as
+with results as materialized (
+    select run_id, part, source, file_id, line_no, line_pos, pid, tid, writer, kind, code, meaning
+    from error_codes
+    where internal.result_kind(code) is not null
+),
+
+-- A 9201 core can hold two tasks. The second is to blame if both ran at once and the scalar unit failed.
+blamed as (
+    select * exclude (blames_second) replace (
+        if(blames_second, second_stream_id, stream_id) as stream_id,
+        if(blames_second, second_task_id, task_id) as task_id,
+        if(blames_second, second_pc_start, pc_start) as pc_start
+    )
+    from (
+        select *, is_concurrent and list_bool_or([bit between 256 and 319 for bit in error_bits]) as blames_second
+        from aic_errors
+    )
+),
+
+lines as (
+    select
+        run_id, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
+        blamed as record
+    from blamed
+    union all by name
+    select
+        run_id, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
+        task_failures as failure
+    from task_failures
+    union all by name
+    select * exclude (kind, code, meaning), {code: code, meaning: meaning, source: source, line_no: line_no} as result
+    from results
+    where kind = 'task'
+),
+
+laned as (
+    select
+        *,
+        concat_ws(
+            '|', if(tid is null or origin = 'firmware', file_id, part || '|' || parse_dirpath(source, 'forward_slash')),
+            writer, pid, tid
+        ) as lane,
+        row_number() over (partition by run_id order by part, source, line_no, line_pos, failure is not null)
+            as position
+    from lines
+),
+
+-- The runtime prints the records, then the task's result, then the failure line.
+with_results as (
+    select
+        * exclude (result),
+        coalesce(
+            if(failure is null, null, lag(result ignore nulls) over lane_order),
+            lead(result ignore nulls) over lane_order
+        ) as task_result
+    from laned
+    window lane_order as (partition by run_id, lane order by position)
+    qualify result is null
+),
+
+-- An API result names no task, so it counts only where a file reports one kind of failure.
+file_results as (
+    select
+        run_id, file_id,
+        arg_min({code: code, meaning: meaning, source: source, line_no: line_no}, line_no) as api_result
+    from results
+    where kind = 'api'
+    group by all
+    having count(distinct internal.result_kind(code)) = 1
+)
+
+select with_results.* exclude (task_result), coalesce(task_result, api_result) as result
+from with_results
+left join file_results using (run_id, file_id);
