@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from math import prod
 from typing import Any
 
@@ -23,7 +22,7 @@ UNREADABLE_CELL = Problem("unreadable_cell", "warning", "A cell of a statistics 
 _BLANKS = frozenset(("", "-", "n/a", "na", "null", "none", "#n/a"))
 _BOOLEANS = {"true": 1.0, "false": 0.0}
 _SPACES = re.compile(r"[\s']")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _SHAPE = re.compile(r"[(\[]?\s*(?:-?\d{1,18}\s*(?:[x×,;]\s*|(?![^)\]])))*[)\]]?", re.ASCII | re.IGNORECASE)
 #: Both headings have these, whatever statistics were chosen.
 _HEADING_HINT = re.compile(rb"data[ _]?type", re.IGNORECASE)
@@ -46,7 +45,7 @@ def _count(text: str, delimiter: str) -> int:
         return int(re.sub("[.,]", "", text))
     if not (number := _figure(text, delimiter)).is_integer():
         raise ValueError
-    return int(Decimal(str(number)))
+    return int(number)
 
 
 def _time(text: str, delimiter: str) -> int | None:
@@ -146,11 +145,11 @@ def _rows(source: Source, out: Output) -> Iterator[dict[str, Any]]:
             # Tables that were appended to each other repeat the heading.
             if found := _heading(line):
                 heading = found
-            elif heading and (row := _row(heading, line, line_no, out)):
+            elif heading and (row := _row(heading, line, line_no, source, out)):
                 yield row
 
 
-def _row(heading: _Heading, line: str, line_no: int, out: Output) -> dict[str, Any] | None:
+def _row(heading: _Heading, line: str, line_no: int, source: Source, out: Output) -> dict[str, Any] | None:
     cells = heading.cells(line)
     if not any(cells) or line.startswith("#"):
         return None
@@ -158,12 +157,13 @@ def _row(heading: _Heading, line: str, line_no: int, out: Output) -> dict[str, A
         message = f"the row has {len(cells)} cells, but the heading {len(heading.titles)}; is a shape not quoted?"
         out.problem(MALFORMED, message, line_no=line_no)
         return None
+    # Spreadsheets drop blank cells at the end of a row, but never its line end.
+    if len(cells) < heading.width and source.data[-len(line.encode()) :] == line.encode():
+        out.problem(TRUNCATED, f"the file ends after {len(cells)} of the row's {heading.width} cells", line_no=line_no)
+        return None
     row = heading.read(cells, line_no, out)
     if "role" not in row:
         out.problem(MALFORMED, f"the row is of neither an input nor an output: {line!r:.80}", line_no=line_no)
-        return None
-    if "dtype" not in row and len(cells) < heading.width:
-        out.problem(TRUNCATED, f"the row ends after {len(cells)} of {heading.width} cells", line_no=line_no)
         return None
     return row | {"line_no": line_no}
 

@@ -21,6 +21,7 @@ from kdump_etl.tensors.dtypes import DTYPES, DType, name_of
 
 #: This many elements of any type fill whole bytes.
 _PACKED_TOGETHER = 8
+_CODED = {name for name, kind in DTYPES.items() if "float" in name and kind.numpy == np.uint8}
 
 
 def export_dump(
@@ -80,12 +81,14 @@ def _elements(array: NDArray[Any], kind: DType, path: Path) -> Iterator[NDArray[
     is_bare = array.dtype.kind == "V" and array.dtype.itemsize == kind.numpy.itemsize
     if not is_bare and array.dtype.kind not in "biufc":
         raise KdumpError(f"{path}: NumPy's type {array.dtype.str} cannot be written as {kind.name}")
+    if not is_bare and kind.name in _CODED and array.dtype != kind.numpy:
+        raise KdumpError(f"{path}: NumPy lacks {kind.name}, so the array must hold its codes, as uint8")
     for piece in npy.row_major(array):
         yield piece.view(kind.numpy) if is_bare else _converted(piece, kind, path)
 
 
 def _converted(piece: NDArray[Any], kind: DType, path: Path) -> NDArray[Any]:
-    if name_of(piece.dtype) == kind.name:
+    if piece.dtype == kind.numpy and kind.bits >= 8:
         return piece
     if piece.dtype.kind != "c" and kind.parts == 1:
         with np.errstate(all="ignore"):

@@ -59,7 +59,7 @@ def _shared_columns(source: Source, header: Header, name: DumpName | None) -> di
     if name:
         columns |= name.columns
     if header.dfx_message:
-        columns |= {key: value for key, value in dfx.operator_columns(header.dfx_message).items() if value is not None}
+        columns |= dfx.operator_columns(header.dfx_message)
     if header.op_name:
         columns["op_name"] = header.op_name
     if dumped_at := names.instant(header.dump_time):

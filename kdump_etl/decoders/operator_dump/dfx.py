@@ -5,7 +5,6 @@ from collections import defaultdict, deque
 from typing import Any
 
 from kdump_etl.decoders.operator_dump.header import Entry
-from kdump_etl.decoders.operator_dump.names import known_id
 from kdump_etl.decoders.output import Output
 from kdump_etl.problems import Problem
 
@@ -30,7 +29,7 @@ def operator_columns(dfx_message: str) -> dict[str, Any]:
     """Name, type, stream and task, of which the file name of the normal form lacks the stream."""
     match = _NODE.search(dfx_message)
     fields = match.groupdict() if match else {}
-    return {name: known_id(int(text)) if name.endswith("_id") else text for name, text in fields.items() if text}
+    return {name: int(text) if name.endswith("_id") else text for name, text in fields.items() if text}
 
 
 def fill_addresses(entries: list[Entry], dfx_message: str, out: Output) -> None:

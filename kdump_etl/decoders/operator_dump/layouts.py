@@ -6,7 +6,7 @@ coordinates at a time keeps memory bounded, whatever the size of the tensor or t
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -33,6 +33,8 @@ class Reading:
     shape: Shape
     #: Takes one array of coordinates per axis of `shape`, which broadcast against each other.
     place: Callable[..., Places]
+    #: The order of axes that was taken, where another one fits too and selects other elements.
+    assumed_order: str | None = None
 
 
 def may_be_padded(layout: str | None) -> bool | None:
@@ -42,7 +44,7 @@ def may_be_padded(layout: str | None) -> bool | None:
 
 @lru_cache(maxsize=1024)
 def find_reading(layout: str | None, stored: Shape, original: Shape, groups: int, order: str | None) -> Reading | None:
-    """The reading of `original` that reproduces the stored shape; None if there is none, or several that disagree."""
+    """The reading of `original` that reproduces the stored shape, if there is one."""
     if not stored or not original or min(*stored, *original) <= 0:
         return None
     if layout == "FRACTAL_NZ":
@@ -55,8 +57,13 @@ def find_reading(layout: str | None, stored: Shape, original: Shape, groups: int
         if (reading := _blocked(layout, stored, axes, extents, max(groups, 1)))
     ]
     fits = [fit for fit in fits if fit[0] == order] or fits
-    selections = {(extents["N"], extents["C"]) for _, extents, _ in fits}
-    return fits[0][2] if len(selections) == 1 else None
+    if len({(extents["N"], extents["C"]) for _, extents, _ in fits}) == 1:
+        return fits[0][2]
+    if not fits or len(original) < len(orders[0]):
+        return None
+    # Depthwise filters fit in two ways. Most filters are square.
+    axes, _, reading = max(fits, key=lambda fit: fit[1]["H"] == fit[1]["W"] > 1)
+    return replace(reading, assumed_order=axes)
 
 
 def _widened(original: Shape, axes: str) -> Iterator[dict[str, int]]:

@@ -64,8 +64,11 @@ def parse_name(basename: str, op_name: str = "") -> DumpName | None:
 
 
 def _fields(form: Form, fields: dict[str, str], op_name: str) -> DumpName:
+    unknown = _UNKNOWN_IDS if form == "data" else ()  # An exception's task id has 32 bits, and can be 65535.
     columns: dict[str, Any] = {
-        column: known_id(int(digits)) for field, column in _NUMBERS.items() if (digits := fields.get(field))
+        column: number
+        for field, column in _NUMBERS.items()
+        if (digits := fields.get(field)) and (number := int(digits)) not in unknown
     }
     name = DumpName(form, columns, fields.get("kernel"), _local_time(fields["time"]))
     # With no zone stated, a local time counts as UTC.

@@ -22,6 +22,9 @@ MISALIGNED = Problem(
     "The sizes in an exception dump of the graph engine do not add up, so a tensor may hold another's bytes.",
 )
 LAYOUT_KEPT = Problem("layout_kept", "info", "A layout could not be undone, so the tensor may include padding.")
+ORDER_ASSUMED = Problem(
+    "axis_order_assumed", "info", "A filter fits its layout in several ways; the likeliest was taken."
+)
 
 #: NumPy's limit, and far above any operator's.
 MAX_RANK = 64
@@ -120,6 +123,10 @@ def _elements(
         layout = row["format"] or f"format {entry.format_code}"
         _report(out, LAYOUT_KEPT, entry, f"is {layout} {list(entry.shape)} and {cause}")
         return payload
+    if reading.assumed_order:
+        _report(
+            out, ORDER_ASSUMED, entry, f"of the shape {list(entry.original_shape)} was read as {reading.assumed_order}"
+        )
     row |= {"shape": entry.original_shape, "stored_shape": entry.shape, "numel": prod(reading.shape)}
     row["may_include_padding"] = False
     return original_elements(payload, kind.bits, reading)
