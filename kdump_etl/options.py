@@ -1,9 +1,27 @@
 """What a load keeps, and the limits on its input."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from kdump_etl.errors import KdumpError
 
 #: From most lines kept to fewest. Events are kept at every level.
 LOG_LEVELS = ("debug", "info", "warning", "error")
+VALUES = ("all", "none")
+#: `nightly` loads a run once its files have been left alone for this long.
+SETTLE_S = 3.0
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Each is per run."""
+
+    max_unpacked_bytes: int = 256 << 30
+    max_nesting: int = 8
+    max_files: int = 1_000_000
+    max_line_bytes: int = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -12,4 +30,51 @@ class DecodeOptions:
 
     log_level: str = "warning"
     keep_values: bool = True
-    max_line_bytes: int = 16 << 20
+    max_line_bytes: int = Limits.max_line_bytes
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    """What the user asked of a load. None means what the run was last loaded with, or else the default."""
+
+    facts: dict[str, str] = field(default_factory=dict)
+    log_level: str | None = None
+    values: str | None = None
+    case_pattern: str | None = None
+    replace: bool = False
+    limits: Limits = Limits()
+
+    @classmethod
+    def of(cls, *, labels: Mapping[str, str] | None = None, **flags: Any) -> "LoadOptions":
+        """From flags by their Python names."""
+        from kdump_etl import facts
+
+        stated = facts.stated({name: flags.pop(name, None) for name in facts.NAMES}, labels or {})
+        limits = Limits(**{limit.name: flags.pop(limit.name, limit.default) for limit in fields(Limits)})
+        return cls(stated, limits=limits, **flags)
+
+    def __post_init__(self) -> None:
+        for name, value, allowed in (("log_level", self.log_level, LOG_LEVELS), ("values", self.values, VALUES)):
+            if value is not None and value not in allowed:
+                raise KdumpError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
+        if self.case_pattern is not None:
+            pattern(self.case_pattern, "--case-pattern")
+
+    def over(self, inherited: dict[str, Any]) -> dict[str, Any]:
+        """The choices that stay with a run."""
+        asked = {"log_level": self.log_level, "values": self.values, "case_pattern": self.case_pattern}
+        defaults = {"log_level": DecodeOptions.log_level, "values": "all", "case_pattern": None}
+        return defaults | inherited | {name: value for name, value in asked.items() if value is not None}
+
+
+def pattern(text: str, flag: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise KdumpError(f"{flag} {text!r} is no regular expression: {error}") from None
+
+
+def captured(regex: re.Pattern[str], text: str, group: str) -> str | None:
+    """What a user's pattern picks out: the named group, else the first group, else the whole match."""
+    match = regex.search(text)
+    return match[group if group in regex.groupindex else min(regex.groups, 1)] if match else None

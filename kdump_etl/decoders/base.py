@@ -1,9 +1,10 @@
 """What a decoder is given, and what it is."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from mmap import mmap
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 Buffer = bytes | mmap
 HEAD_BYTES = 64 << 10
+_MAPPED_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,15 @@ class Decoder:
     decode: Callable[[Source, "Output"], None]
     #: A console mixes several formats. Every decoder with this flag that recognises such a file reads it.
     shares_file: bool = False
+
+
+def read_source(name: str, path: Path, size_bytes: int) -> Source:
+    """The first `size_bytes` of a file. A map is closed when the last view of it goes."""
+    with path.open("rb", buffering=0) as file:
+        size_bytes = min(size_bytes, os.fstat(file.fileno()).st_size)
+        data = (
+            mmap(file.fileno(), size_bytes, access=ACCESS_READ)
+            if size_bytes >= _MAPPED_BYTES
+            else file.read(size_bytes)
+        )
+    return Source(name, data, path)

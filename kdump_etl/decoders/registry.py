@@ -12,6 +12,7 @@ from kdump_etl.problems import DECODER_FAILED, EMPTY, UNRECOGNISED, WRONG_ENCODI
 
 #: Modules of this package that each hold a `DECODER`, in the order in which they are asked.
 FORMATS = (
+    "run_toml",
     "npy",
     "operator_dump",
     "model_dbg",
@@ -33,6 +34,11 @@ FORMATS = (
 def decoders() -> tuple[Decoder, ...]:
     modules = (f"kdump_etl.decoders.{name}" for name in FORMATS)
     return tuple(import_module(module).DECODER for module in modules if find_spec(module))
+
+
+def decoder_version() -> int:
+    """One number for all decoders, since they read parts of each other's files."""
+    return sum(decoder.version for decoder in decoders())
 
 
 def recognise(source: Source) -> list[Decoder]:

@@ -1,7 +1,8 @@
 """A DuckDB connection that creates each table and view when a query first needs it."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -14,10 +15,11 @@ from kdump_etl.query import catalog
 from kdump_etl.query.settings import DEFAULTS, Values, settings_select
 from kdump_etl.tables import TABLES
 from kdump_etl.tables.model import Table
+from kdump_etl.tables.runs import RUNS
 
 Params = Sequence[Any] | Mapping[str, Any] | None
-#: Gives the SELECT that reads a stored table.
-Reader = Callable[[Table], str]
+#: Gives the SELECT that reads a stored table, of some runs or (None) of all.
+Reader = Callable[[Table, Collection[str] | None], str]
 
 
 class Session:
@@ -41,6 +43,22 @@ class Session:
         """Move to another state of the lake. Tables that the user created stay."""
         self._reader, self._settings = reader, settings
         self._created: set[str] = set()
+
+    @contextmanager
+    def narrowed(self, run_ids: Collection[str], tables: Collection[str] = TABLES) -> Iterator["Session"]:
+        """Meanwhile these stored tables hold only these runs, and the files of the others are not opened."""
+        whole = self._reader
+
+        def reader(table: Table, asked: Collection[str] | None) -> str:
+            if table.name not in tables:
+                return whole(table, asked)
+            return whole(table, set(run_ids) if asked is None else set(run_ids) & set(asked))
+
+        self.read_from(reader, self._settings)
+        try:
+            yield self
+        finally:
+            self.read_from(whole, self._settings)
 
     def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
         for name in catalog.in_order(catalog.named_in(query)):
@@ -83,5 +101,7 @@ class Session:
         if name == "settings":
             return f"create or replace view settings as {settings_select(self._settings)}"
         if name.startswith(catalog.STORED):
-            return f"create or replace view {name} as {self._reader(TABLES[name.removeprefix(catalog.STORED)])}"
+            table = TABLES[name.removeprefix(catalog.STORED)]
+            # Nearly every view reads `runs`, which has a file per row: open those once.
+            return f"create or replace {'table' if table is RUNS else 'view'} {name} as {self._reader(table, None)}"
         return catalog.definitions()[name].statement.replace("create", "create or replace", 1)

@@ -74,3 +74,14 @@ class Table:
     @cached_property
     def schema(self) -> pa.Schema:
         return pa.schema([(column.name, column.type) for column in self.columns])
+
+    @property
+    def in_file_order(self) -> str:
+        """The query that lists the table as its inputs read."""
+        order = ("run_id", "part", "source", "line_no", "byte_offset", "tensor_id", "first_idx")
+        return f"from {self.name} order by {', '.join(name for name in order if name in self.schema.names)}"
+
+
+def no_rows(table: Table) -> str:
+    """The SELECT that gives the table empty."""
+    return "select " + ", ".join(f'null::{sql_type(c.type)} as "{c.name}"' for c in table.columns) + " where false"

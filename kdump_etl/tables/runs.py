@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from kdump_etl.tables.common import BYTE_OFFSET, LINE_NO, PROVENANCE, RUN_ID
-from kdump_etl.tables.model import INSTANT, INT, TEXT, Column, Table
+from kdump_etl.tables.model import BOOL, INSTANT, INT, TEXT, Column, Table
 
 RUNS = Table(
     "runs",
@@ -38,7 +38,9 @@ FILES = Table(
         Column("size_bytes", INT, "Size, unpacked."),
         Column("status", TEXT, "`ok`, `partial` (some data was lost), `failed` (all was) or `skipped`."),
         Column("digest", TEXT, "XXH3-128 of the unpacked bytes; null if they could not be read."),
-        Column("read_with", TEXT, "Decoder versions and options. When these improve, the file is read again."),
+        Column("decoder_version", INT, "Rises when decoders improve; files still on disk are then read again."),
+        Column("log_level", TEXT, "The `--log-level` that it was loaded with."),
+        Column("kept_values", BOOL, "False if it was loaded with `--values none`."),
     ),
 )
 
@@ -61,7 +63,7 @@ RUN_FACTS = Table(
     (
         *PROVENANCE,
         LINE_NO,
-        Column("name", TEXT, "`cann`, `soc`, `host`, `commit`, `driver`, or `first_log_time` (ISO, host clock)."),
+        Column("name", TEXT, "`cann`, `soc`, `host`, `commit`, `driver`, `first_log_time`, or a key of `run.toml`."),
         Column("value", TEXT, "The fact."),
         Column("trust", INT, "Higher wins where files disagree."),
     ),

@@ -40,8 +40,8 @@ def session_of(*, settings=None, **tables):
         for day, row in enumerate(runs.values())
     ]
 
-    def reader(table):
-        rows = filled.get(table.name, [])
+    def reader(table, run_ids):
+        rows = [row for row in filled.get(table.name, []) if run_ids is None or row["run_id"] in run_ids]
         assert not set().union(*rows) - set(table.schema.names), f"undeclared column in {table.name}"
         session.connection.register(f"rows_of_{table.name}", pa.Table.from_pylist(rows, table.schema))
         return f"from rows_of_{table.name}"

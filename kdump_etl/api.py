@@ -1,0 +1,106 @@
+"""The public Python calls."""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+import pyarrow as pa
+
+from kdump_etl import facts
+from kdump_etl.errors import KdumpError
+from kdump_etl.intake.runs import root_name, runs_of
+from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.reading import Snapshot
+from kdump_etl.load.many import Progress, load_runs
+from kdump_etl.load.result import RunResult
+from kdump_etl.load.scratch import scratch_session
+from kdump_etl.options import Limits, LoadOptions
+from kdump_etl.query.session import Params, Session
+from kdump_etl.query.settings import read_settings
+from kdump_etl.tables import TABLES
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+PathLike = str | os.PathLike[str]
+
+
+def decode(path: PathLike, *, log_level: str = "warning", values: str = "all") -> dict[str, pa.Table]:
+    """Every table of a file, folder or archive, by name, with no lake. A table with no rows is there, empty."""
+    options = LoadOptions(log_level=log_level, values=values)
+    with scratch_session({root_name(Path(path)): [Path(path)]}, options) as session:
+        return {name: session.arrow(table.in_file_order) for name, table in TABLES.items() if table.public}
+
+
+def ingest(
+    paths: PathLike | Iterable[PathLike],
+    lake: PathLike,
+    *,
+    run_id: str | None = None,
+    started_at: str | date | None = None,
+    suite: str | None = None,
+    branch: str | None = None,
+    commit: str | None = None,
+    cann: str | None = None,
+    soc: str | None = None,
+    host: str | None = None,
+    tz: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    case_pattern: str | None = None,
+    log_level: str | None = None,
+    values: str | None = None,
+    replace: bool = False,
+    jobs: int | None = None,
+    max_unpacked_bytes: int = Limits.max_unpacked_bytes,
+    max_nesting: int = Limits.max_nesting,
+    max_files: int = Limits.max_files,
+    max_line_bytes: int = Limits.max_line_bytes,
+) -> list[RunResult]:
+    """Load runs as `kdump ingest` does; the arguments are its flags.
+
+    Each result has `run_id`, `status`, `files_loaded`, `files_skipped` and `files_damaged`. Damage is a row in
+    `problems`. If a run cannot be loaded, the others are, and then `KdumpError` says why.
+    """
+    given = dict(zip(facts.NAMES, (started_at, suite, branch, commit, cann, soc, host, tz), strict=True))
+    limits = Limits(max_unpacked_bytes, max_nesting, max_files, max_line_bytes)
+    options = LoadOptions(facts.stated(given, labels or {}), log_level, values, case_pattern, replace, limits)
+    runs = runs_of(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths), run_id=run_id)
+    results = load_runs(runs, Layout.create(Path(lake)), options, Progress(), jobs)
+    if errors := [f"{result.run_id}: {result.error}" for result in results if result.error]:
+        raise KdumpError("; ".join(errors))
+    return results
+
+
+class Lake:
+    """The tables and views of a lake. Each call sees what is committed by then."""
+
+    def __init__(self, dir: PathLike) -> None:
+        self._layout = Layout.existing(Path(dir))
+        self._state = self._current_state()
+        self._session = Session(Snapshot(self._layout).select, read_settings(self._layout.settings))
+
+    def __repr__(self) -> str:
+        return f"Lake({str(self._layout.root)!r})"
+
+    def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
+        """Run a query. `params` fills `?` from a sequence, or `$name` from a mapping."""
+        return self._fresh().sql(query, params)
+
+    def tensor(self, tensor_id: str) -> "NDArray[Any]":
+        """A tensor's values, bit for bit, in its logical shape."""
+        from kdump_etl.tensors.reader import read_tensor
+
+        return read_tensor(self._fresh(), tensor_id)
+
+    def _current_state(self) -> set[tuple[Path, int, int]]:
+        paths = [*self._layout.manifests.glob("*.json"), *filter(Path.exists, [self._layout.settings])]
+        return {(path, status.st_ino, status.st_mtime_ns) for path in paths for status in [path.stat()]}
+
+    def _fresh(self) -> Session:
+        if (state := self._current_state()) != self._state:
+            self._session.read_from(Snapshot(self._layout).select, read_settings(self._layout.settings))
+            self._state = state
+        return self._session

@@ -1,0 +1,67 @@
+"""`kdump runs` and `kdump runs set`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from kdump_etl.cli.loading import fact_options
+from kdump_etl.cli.options import format_option, lake_option
+
+_LISTING = """
+select runs.* exclude (labels, series, detected, pruned, tz),
+    count(file_id) as files,
+    count(*) filter (status = 'skipped') as skipped,
+    count(*) filter (status in ('partial', 'failed')) as damaged,
+    any_value(labels) as labels
+from runs left join files using (run_id)
+group by all
+order by started_at nulls first, run_id
+"""
+
+
+@click.group("runs", invoke_without_command=True)
+@lake_option
+@format_option
+@click.pass_context
+def command(context: click.Context, lake: Path, output_format: str) -> None:
+    """List the loaded runs, oldest first.
+
+    \b
+    kdump runs --format json
+    """
+    if context.invoked_subcommand is None:
+        from kdump_etl.lake.reading import open_session
+        from kdump_etl.present.rows import print_relation
+
+        print_relation(open_session(lake).sql(_LISTING), output_format)
+
+
+@command.command("set")
+@click.argument("run_ids", metavar="RUN...", nargs=-1, required=True)
+@lake_option
+@fact_options
+@click.pass_context
+def set_facts(
+    context: click.Context, run_ids: tuple[str, ...], lake: Path, labels: dict[str, str], **flags: Any
+) -> None:
+    """Correct the facts of stored runs; their inputs are not needed.
+
+    An empty value clears a fact.
+
+    \b
+    kdump runs set night-412 --branch main --label board=rack7
+    """
+    from kdump_etl import facts
+    from kdump_etl.lake.layout import Layout
+    from kdump_etl.lake.run_row import correct_facts
+
+    if context.parent and context.parent.get_parameter_source("lake") is ParameterSource.COMMANDLINE:
+        lake = context.parent.params["lake"]
+    given = flags | {facts.LABEL + key: value for key, value in labels.items()}
+    corrections = {name: facts.checked(name, value) for name, value in given.items() if value is not None}
+    if not corrections:
+        raise click.UsageError("name a fact to set, such as --branch main")
+    correct_facts(Layout.existing(lake), run_ids, corrections)
+    click.echo(f"set {', '.join(corrections)} of {', '.join(run_ids)}", err=True)

@@ -1,0 +1,64 @@
+"""`kdump sql`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import format_option, lake_option
+from kdump_etl.errors import KdumpError
+
+
+@click.command("sql")
+@click.argument("query", required=False)
+@click.option(
+    "-f", "--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Read the query from it."
+)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a .parquet, .csv or .json."
+)
+@lake_option
+@format_option
+def command(query: str | None, file: Path | None, output: Path | None, lake: Path, output_format: str) -> None:
+    """Query the lake with DuckDB SQL.
+
+    The query is the argument, a file, or standard input. `kdump schema` lists what it can read.
+
+    \b
+    kdump sql "from faults"
+    kdump sql "select * from tensors where nan_count > 0" -o bad.parquet
+    """
+    from kdump_etl.lake.reading import open_session
+    from kdump_etl.present.rows import print_relation
+
+    written_as = output.suffix.lower().removeprefix(".") if output else None
+    if written_as not in (None, "parquet", "csv", "json"):
+        raise KdumpError(f"{output}: -o writes .parquet, .csv or .json")
+    text = _query_text(query, file)
+    result = open_session(lake).sql(text)
+    if result is None:  # A statement such as COPY.
+        if output:
+            raise KdumpError(f"the query returns no rows to write to {output}")
+    elif output is None or written_as is None:
+        print_relation(result, output_format)
+    elif written_as == "parquet":
+        result.write_parquet(str(output.absolute()), compression="zstd")
+    else:
+        with output.open("w", encoding="utf-8", newline="") as stream:
+            print_relation(result, written_as, stream)
+
+
+def _query_text(query: str | None, file: Path | None) -> str:
+    if file and query:
+        raise KdumpError("give a query or -f, not both")
+    if query is None or query == "-":
+        try:
+            content = (
+                file.read_bytes() if file else b"" if sys.stdin.isatty() and not query else sys.stdin.buffer.read()
+            )
+            query = content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise KdumpError(f"{file or 'standard input'} is not UTF-8 at byte {error.start}") from None
+    if not query.strip():
+        raise KdumpError('there is no query; try kdump sql "from runs"')
+    return query

@@ -1,0 +1,23 @@
+"""`kdump views`."""
+
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import lake_option
+
+
+@click.command("views")
+@lake_option
+def command(lake: Path) -> None:
+    """Print the SQL that gives any DuckDB client the same tables and views.
+
+    It lists the files committed now, by their full paths: print it again after a load or a move.
+
+    \b
+    kdump views > lake.sql && duckdb -init lake.sql
+    """
+    from kdump_etl.lake.reading import open_session
+
+    for statement in open_session(lake).script():
+        click.echo(f"{statement}\n;")  # A statement can end in a comment.

@@ -1,0 +1,72 @@
+"""The case that a file belongs to, from the folders that it lies in."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from kdump_etl.facts import without_dates
+from kdump_etl.intake.names import without_archive_suffix
+
+# Where the folders that CANN and its tools make begin. It is matched against the rest of the path.
+_MADE_BY_CANN = re.compile(
+    r"""
+    (?: ascend/log | (?:run|debug|security)/(?:plog|device-\d+) | plog | slog | hisi_logs | atrace
+      | (?:device|device-os|dev-os|host)-\d+ | asys_output_\d+ | dfx/(?:log|ops|graph|data-dump)
+      | extra-info | data-dump | npu_collect_intermediates | kernel_meta[^/]* | PARSER_\d+ | PROF_[^/]+
+      | printf/\d{14} | \d{14}/\d+ | rank_\d+ | step\d+/(?:rank|proc)\d* | dump_tensor_data
+    )/
+    """,
+    re.VERBOSE,
+)
+_MINDSPORE_STEP = re.compile(r"(?:0|[1-9]\d*)/\d{14}/\d+/")
+_CONTAINER = re.compile(
+    r"""
+    (?:(?:ascend|cann|npu|kernel|op|operator|exception|data|debug|collected|ci|junit|cases)[-_])*
+      (?:logs?|dumps?|outputs?|results?|reports?|artifacts?|xmls?)
+    | tests?[-_](?:logs|results|reports|outputs) | .*ascend-logs | dump_path | dump_data | printf
+    | ascend | cases | collection | junit | goldens? | expected | data | inputs? | out | npy | tmp | var | root
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_SHARD = re.compile(r"(?:shard|part)[-_ ]?\d+(?:[-_]?of[-_]?\d+)?", re.IGNORECASE)
+_PID_OR_EPOCH = re.compile(r"(?<![a-z])pid[-_=]?\d+|(?<![\da-z])1[5-9]\d{8}(?:\d{3}){0,3}(?![\da-z])", re.IGNORECASE)
+
+#: A step of a path inside a run, and whether it is an archive.
+Folder = tuple[str, bool]
+
+
+@lru_cache(maxsize=4096)
+def case_name(folders: tuple[Folder, ...], root_name: str) -> str:
+    """The folders before the first that CANN made, less plain containers, times and pids.
+
+    Archives and shards are packaging, and which one holds a test can change. They name a case only if no folder
+    inside them does.
+    """
+    names = [without_archive_suffix(name) if packed else name for name, packed in folders]
+    kept: list[str] = []
+    packaging: list[str] = []
+    for index in range(_first_made_by_cann(names)):
+        name, packed = _steady(names[index]), folders[index][1]
+        repeats_root = names[index] == root_name and (packed or (index > 0 and folders[index - 1][1]))
+        if not name or repeats_root or _CONTAINER.fullmatch(name) or (packed and name.endswith(".npz")):
+            continue
+        if not packed and not _SHARD.fullmatch(name):
+            kept.append(name)
+            packaging = []
+        elif name not in (*kept[-1:], *packaging):
+            packaging.append(name)
+    return "/".join(kept + packaging)
+
+
+def _first_made_by_cann(names: Sequence[str]) -> int:
+    for index in range(len(names)):
+        rest = "/".join(names[index:]) + "/"
+        if _MADE_BY_CANN.match(rest) or (index > 0 and _MINDSPORE_STEP.match(rest)):
+            return index
+    return len(names)
+
+
+def _steady(name: str) -> str:
+    """The name without what changes from night to night."""
+    steady = _PID_OR_EPOCH.sub("", without_dates(name))
+    return name if steady == name else re.sub(r"([-_. ])[-_. ]+", r"\1", steady).strip("-_. ")

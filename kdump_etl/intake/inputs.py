@@ -1,0 +1,33 @@
+"""One input of a run: a file to decode, or the reason why there is none."""
+
+from dataclasses import dataclass, replace
+
+from kdump_etl.intake.cases import Folder
+from kdump_etl.problems import Problem
+
+LINK = Problem("link_skipped", "info", "A link was not followed. Its target in the run loads under its own name.")
+SPECIAL_FILE = Problem("special_file", "warning", "A pipe, socket or device, or a link that loops or leaves the run.")
+DAMAGED_ARCHIVE = Problem("damaged_archive", "error", "An archive is cut or corrupt. Its sound members were loaded.")
+OVER_LIMIT = Problem("over_limit", "error", "An archive is past a limit and was refused. Raise the limit to load it.")
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    part: str
+    folders: tuple[Folder, ...]
+    name: str
+    #: Where its bytes lie, or would have.
+    path: str
+    #: Only this many bytes are read, even if the file is still growing.
+    size_bytes: int | None = None
+    #: Set if there is nothing to decode.
+    problem: Problem | None = None
+    #: The problem's message. Without a problem: why the file was decompressed only in part.
+    message: str = ""
+
+    @property
+    def source(self) -> str:
+        return "/".join((*(name for name, _ in self.folders), self.name))
+
+    def instead(self, problem: Problem, message: str) -> "Input":
+        return replace(self, problem=problem, message=message)

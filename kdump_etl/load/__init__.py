@@ -1,0 +1,1 @@
+"""Loading: plan what is new, decode it in batches, commit it."""

@@ -1,0 +1,95 @@
+"""A batch of files, decoded and written. This is all that a worker does, here or on a cluster."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from kdump_etl.decoders.base import read_source
+from kdump_etl.decoders.output import Output, Provenance, Sink
+from kdump_etl.decoders.registry import decode_source, decoder_version
+from kdump_etl.intake.inputs import DAMAGED_ARCHIVE, Input
+from kdump_etl.lake.manifest import StoredFile
+from kdump_etl.lake.writer import StagedWriter
+from kdump_etl.options import DecodeOptions
+from kdump_etl.problems import UNREADABLE, Problem
+from kdump_etl.tables.runs import FILES
+
+OPEN_LOG = Problem("open_log", "info", "CANN was still writing this compressed log. All that it holds was loaded.")
+#: Opening and recognising a file costs about as much as decoding this many bytes.
+_FILE_COST_BYTES = 32 << 10
+_SMALLEST_BYTES, _LARGEST_BYTES = 32 << 20, 256 << 20
+
+Work = tuple[Provenance, Input]
+
+
+@dataclass(frozen=True)
+class Batch:
+    work: tuple[Work, ...]
+    options: DecodeOptions
+    staging: Path
+
+    @property
+    def cost(self) -> int:
+        return sum(cost(found) for _, found in self.work)
+
+
+def cost(found: Input) -> int:
+    return (found.size_bytes or 0) + _FILE_COST_BYTES
+
+
+def split(work: list[Work], options: DecodeOptions, staging: Path, workers: int) -> list[Batch]:
+    """Batches of neighbouring files: few, for large Parquet files, but enough to keep every worker busy."""
+    total = sum(cost(found) for _, found in work)
+    target = min(max(total / (4 * workers), _SMALLEST_BYTES), _LARGEST_BYTES)
+    groups: list[list[Work]] = []
+    filled = target
+    for item in sorted(work, key=lambda item: (item[0].part, item[0].source)):
+        if filled >= target:
+            groups.append([])
+            filled = 0
+        groups[-1].append(item)
+        filled += cost(item[1])
+    # In the order of their ids, so that a Parquet file's tensors are sorted by id.
+    batches = [Batch(tuple(sorted(group, key=lambda item: item[0].file_id)), options, staging) for group in groups]
+    return sorted(batches, key=lambda batch: -batch.cost)
+
+
+def write_batch(batch: Batch) -> list[StoredFile]:
+    """Decode into staged Parquet files, and return only their names. Doing it twice leaves unlisted files, no more."""
+    with StagedWriter(batch.staging) as writer:
+        decode_batch(batch, writer.write)
+        return writer.finish()
+
+
+def decode_batch(batch: Batch, sink: Sink) -> None:
+    out = Output(sink, [provenance for provenance, _ in batch.work], batch.options)
+    read_with = {
+        "decoder_version": decoder_version(),
+        "log_level": batch.options.log_level,
+        "kept_values": batch.options.keep_values,
+    }
+    for file_no, (_, found) in enumerate(batch.work):
+        out.begin(file_no)
+        row = _decode(found, out)
+        sound_status = "ok" if row.get("kind") else "skipped"
+        damaged_status = "partial" if out.gave_rows else "failed"
+        out.row(FILES, status=damaged_status if out.lost_data else sound_status, **row, **read_with)
+    out.close()
+
+
+def _decode(found: Input, out: Output) -> dict[str, Any]:
+    if found.problem:
+        out.problem(found.problem, found.message)
+        return {"size_bytes": found.size_bytes}
+    try:
+        source = read_source(found.source, Path(found.path), found.size_bytes or 0)
+    except (PermissionError, FileNotFoundError) as error:
+        out.problem(UNREADABLE, f"cannot open the file: {error.strerror}")
+        return {"size_bytes": found.size_bytes}
+    if found.message:
+        is_open = found.name.endswith("_act.log.gz")  # CANN's open log is an unfinished stream by design.
+        out.problem(OPEN_LOG if is_open else DAMAGED_ARCHIVE, found.message, byte_offset=len(source.data))
+    kind = decode_source(source, out)
+    return {"kind": kind, "size_bytes": len(source.data), "digest": xxhash.xxh3_128_hexdigest(memoryview(source.data))}

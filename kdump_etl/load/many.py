@@ -1,0 +1,131 @@
+"""Loading several runs, with no Prefect. One bad run never stops the others."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from kdump_etl.errors import KdumpError
+from kdump_etl.intake.runs import RunRoots
+from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.manifest import StoredFile, read_manifests
+from kdump_etl.load.batch import Batch, cost, write_batch
+from kdump_etl.load.result import RunResult
+from kdump_etl.load.run import RunLoad, loading, unused_facts
+from kdump_etl.load.survey import Survey, survey
+from kdump_etl.load.workers import WORTH_A_PROCESS_BYTES, Workers, core_count
+from kdump_etl.options import LoadOptions
+
+#: What can stop one run's load without being a bug.
+RUN_FAILURES = (KdumpError, OSError, MemoryError, BrokenExecutor)
+
+
+class Progress:
+    """Hears how a load is going. This one keeps it to itself."""
+
+    def expect(self, run_count: int) -> None:
+        """This many runs have changed."""
+
+    def advance(self, run_id: str, share: float) -> None:
+        """Another share of a run is decoded. It may be called from any thread."""
+
+    def finished(self, result: RunResult) -> None:
+        """A run's load has ended."""
+
+
+def failed(run_id: str, error: BaseException) -> RunResult:
+    if isinstance(error, BrokenExecutor):
+        return RunResult(run_id, "failed", error="a worker process died, perhaps for lack of memory")
+    return RunResult(run_id, "failed", error=str(error) or type(error).__name__)
+
+
+def triage(runs: list[RunRoots], layout: Layout, options: LoadOptions) -> Iterator[tuple[RunRoots, RunResult | Survey]]:
+    """Each run with its result, if there is nothing to load, or else with what changed."""
+    manifests = {manifest.run_id: manifest for manifest in read_manifests(layout)[0]}
+    for run in runs:
+        manifest = manifests.get(run.run_id)
+        if manifest and manifest.dropped and not options.replace:
+            yield run, RunResult(run.run_id, "pruned")
+            continue
+        try:
+            found = survey(run, manifest, layout, options)
+        except RUN_FAILURES as error:
+            yield run, failed(run.run_id, error)
+            continue
+        if manifest and not found.changed and not options.replace:
+            yield run, RunResult(run.run_id, "unchanged", notes=unused_facts(manifest, options))
+        else:
+            yield run, found
+
+
+@dataclass
+class _Started:
+    run_id: str
+    lock: ExitStack
+    load: RunLoad
+    futures: list[Future[list[StoredFile]]]
+
+
+def load_runs(
+    runs: list[RunRoots], layout: Layout, options: LoadOptions, progress: Progress, jobs: int | None = None
+) -> list[RunResult]:
+    """Load what has changed. While the workers decode one run, the next is planned and the last committed."""
+    results: list[RunResult] = []
+    changed, total_cost = [], 0
+
+    def report(result: RunResult) -> None:
+        results.append(result)
+        progress.finished(result)
+
+    # Locks are taken in the order of run ids, so two loaders cannot wait for each other.
+    for run, found in triage(sorted(runs, key=lambda run: run.run_id), layout, options):
+        if isinstance(found, RunResult):
+            report(found)
+        else:
+            changed.append(run)
+            total_cost += sum(map(cost, found.changed))
+    progress.expect(len(changed))
+    jobs = jobs or core_count()
+    started: deque[_Started] = deque()
+    with ExitStack() as locks, Workers(jobs) as workers:
+        for run in changed:
+            lock = locks.enter_context(ExitStack())
+            try:
+                load = lock.enter_context(loading(run, layout, options, jobs))
+                is_shared = len(load.batches) > 1 or (len(changed) > 1 and total_cost > WORTH_A_PROCESS_BYTES)
+                submit = workers.submit if jobs > 1 and is_shared else _here
+                started.append(_Started(run.run_id, lock, load, _submit(run.run_id, load, submit, progress)))
+            except RUN_FAILURES as error:
+                lock.close()
+                report(failed(run.run_id, error))
+            while started and (len(started) > jobs or all(future.done() for future in started[0].futures)):
+                report(_finish(started.popleft()))
+        while started:
+            report(_finish(started.popleft()))
+    return sorted(results, key=lambda result: result.run_id)
+
+
+def _here(batch: Batch) -> Future[list[StoredFile]]:
+    future: Future[list[StoredFile]] = Future()
+    future.set_result(write_batch(batch))
+    return future
+
+
+def _submit(
+    run_id: str, load: RunLoad, submit: Callable[[Batch], Future[list[StoredFile]]], progress: Progress
+) -> list[Future[list[StoredFile]]]:
+    futures = []
+    for batch in load.batches:
+        futures.append(submit(batch))
+        futures[-1].add_done_callback(lambda _: progress.advance(run_id, 1 / len(load.batches)))
+    return futures
+
+
+def _finish(started: _Started) -> RunResult:
+    wait(started.futures)
+    with started.lock:
+        try:
+            return started.load.commit([file for future in started.futures for file in future.result()])
+        except RUN_FAILURES as error:
+            return failed(started.run_id, error)

@@ -1,0 +1,52 @@
+"""What a load did."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from rich.filesize import decimal
+
+_NOT_LOADED = {
+    "unchanged": "unchanged",
+    "pruned": "pruned earlier, so not loaded again",
+    "waiting": "left for the next pass",
+    "failed": "not loaded",
+}
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """What happened to one run. The counts are of the files that this load read."""
+
+    run_id: str
+    status: Literal["loaded", "unchanged", "pruned", "waiting", "failed"]
+    files_loaded: int = 0
+    files_skipped: int = 0
+    files_damaged: int = 0
+    size_bytes: int = 0
+    #: Damage and doubts, one line each, with file and place.
+    notes: tuple[str, ...] = ()
+    #: Why the run, or some of it, could not be loaded.
+    error: str | None = None
+
+
+def run_line(result: RunResult) -> str:
+    return f"{result.run_id}: {_NOT_LOADED.get(result.status) or _files([result])}"
+
+
+def summary_line(results: list[RunResult]) -> str:
+    runs = Counter[str](result.status for result in results)
+    others = "".join(f", {runs[status]} {status}" for status in _NOT_LOADED if runs[status])
+    return f"{counted(runs['loaded'], 'run')} loaded{others}: {_files(results)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _files(results: list[RunResult]) -> str:
+    loaded, skipped, damaged, size_bytes = (
+        sum(getattr(result, name) for result in results)
+        for name in ("files_loaded", "files_skipped", "files_damaged", "size_bytes")
+    )
+    return f"{counted(loaded, 'file')} loaded, {skipped:,} skipped, {damaged:,} damaged ({decimal(size_bytes)})"

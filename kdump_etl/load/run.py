@@ -1,0 +1,97 @@
+"""The load of one run: plan it under its lock, hand out batches, commit what they staged."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from kdump_etl.errors import KdumpError
+from kdump_etl.intake.runs import RunRoots
+from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.manifest import Manifest, StoredFile
+from kdump_etl.lake.run_row import commit_run
+from kdump_etl.lake.transaction import Transaction, transaction
+from kdump_etl.load.batch import split
+from kdump_etl.load.plan import make_plan
+from kdump_etl.load.result import RunResult
+from kdump_etl.load.survey import remember, survey
+from kdump_etl.options import LoadOptions
+from kdump_etl.tables.runs import FILES, PROBLEMS, RUNS
+
+_NOTES_PER_RUN = 5
+
+
+@contextmanager
+def loading(run: RunRoots, layout: Layout, options: LoadOptions, workers: int) -> Iterator["RunLoad"]:
+    """The lock is held from the plan to the commit, so two loaders of one run take turns and both land."""
+    with transaction(layout, run.run_id, afresh=options.replace) as change:
+        yield RunLoad(run, change, options, workers)
+
+
+class RunLoad:
+    def __init__(self, run: RunRoots, change: Transaction, options: LoadOptions, workers: int) -> None:
+        self._change, self._options = change, options
+        manifest = change.manifest
+        if manifest.dropped:
+            raise KdumpError("it was pruned; --replace loads it again")
+        found = survey(run, manifest, change.layout, options)
+        self._plan = make_plan(run, found, manifest, change.rows(FILES), options, change.staging / "unpacked")
+        if self._plan.refused and len(self._plan.refused) == len(found.listing.inputs):
+            raise KdumpError("; ".join(self._plan.refused))
+        self.batches = split(self._plan.work, self._plan.options, change.staging, workers)
+
+    def commit(self, staged: list[StoredFile]) -> RunResult:
+        """Publish the files that the batches returned."""
+        change, plan, manifest = self._change, self._plan, self._change.manifest
+        error = "; ".join(plan.refused) or None
+        if plan.work or plan.superseded or change.is_new or self._options.replace:
+            result = self._publish(staged, error)
+        else:
+            result = RunResult(manifest.run_id, "unchanged", notes=unused_facts(manifest, self._options), error=error)
+        remember(plan.settled, manifest, change.layout, self._options)
+        return result
+
+    def _publish(self, staged: list[StoredFile], error: str | None) -> RunResult:
+        change, manifest = self._change, self._change.manifest
+        if self._plan.superseded:
+            change.remove_inputs(self._plan.superseded, [file for file in manifest.files if file.table != RUNS.name])
+        change.add(staged)
+        manifest.options = self._options.over(manifest.options)
+        for name, value in self._options.facts.items():
+            if manifest.stated.setdefault(name, value) != value:
+                manifest.disputed[name] = value
+        files = change.rows(FILES, among=staged)
+        problems = [row for row in change.rows(PROBLEMS, among=staged) if row["severity"] == "error"]
+        conflicts = commit_run(change)
+        statuses = Counter(row["status"] for row in files)
+        return RunResult(
+            manifest.run_id,
+            "loaded",
+            files_loaded=statuses["ok"],
+            files_skipped=statuses["skipped"],
+            files_damaged=statuses["partial"] + statuses["failed"],
+            size_bytes=sum(row["size_bytes"] or 0 for row in files),
+            notes=(*_damage_notes(problems), *conflicts),
+            error=error,
+        )
+
+
+def unused_facts(manifest: Manifest, options: LoadOptions) -> tuple[str, ...]:
+    """Flags never rewrite a run that has nothing to load: tonight's `--commit` is not last night's."""
+    unused = [name for name, value in options.facts.items() if manifest.stated.get(name) != value]
+    return (f"{', '.join(unused)} not applied to a stored run; use `kdump runs set`",) if unused else ()
+
+
+def _damage_notes(problems: list[dict[str, Any]]) -> list[str]:
+    """The first problem of each of a few files."""
+    first = {row["source"]: row for row in reversed(problems)}
+    notes = [f"{name}{_place(first[name])}: {first[name]['message']}" for name in sorted(first)[:_NOTES_PER_RUN]]
+    if len(problems) > len(notes):
+        notes.append(f'{len(problems) - len(notes):,} more: kdump sql "from problems"')
+    return notes
+
+
+def _place(problem: dict[str, Any]) -> str:
+    if problem["line_no"] is not None:
+        return f", line {problem['line_no']}"
+    return "" if problem["byte_offset"] is None else f", byte {problem['byte_offset']}"

@@ -1,0 +1,65 @@
+"""The processes that decode batches on this machine."""
+
+import os
+import signal
+import threading
+import time
+from concurrent.futures import Future
+from typing import TYPE_CHECKING
+
+import loky
+
+if TYPE_CHECKING:
+    from kdump_etl.lake.manifest import StoredFile
+    from kdump_etl.load.batch import Batch
+
+#: Less work than this is done before a process could start.
+WORTH_A_PROCESS_BYTES = 64 << 20
+# Each process has one core to itself.
+_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+def core_count() -> int:
+    """The cores that this process may use; a container's quota counts."""
+    return loky.cpu_count()
+
+
+class Workers:
+    """Started on first use, and again if one of them dies. Unlike multiprocessing, loky never reruns `__main__`."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: loky.ProcessPoolExecutor | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def submit(self, batch: "Batch") -> "Future[list[StoredFile]]":
+        from kdump_etl.load.batch import write_batch  # A new worker must reach `_prepare` before this slow import.
+
+        with self._lock:
+            if self._pool:
+                try:
+                    return self._pool.submit(write_batch, batch)
+                except loky.BrokenProcessPool:
+                    self._pool.shutdown(kill_workers=True)
+            self._pool = loky.ProcessPoolExecutor(
+                self._count, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD
+            )
+            return self._pool.submit(write_batch, batch)
+
+
+def _prepare(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends its workers.
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
