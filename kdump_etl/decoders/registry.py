@@ -18,6 +18,7 @@ FORMATS = (
     "model_dbg",
     "kernel_dump",
     "junit",
+    "dump_mapping",
     "statistics_csv",
     "results_csv",
     "msprobe",

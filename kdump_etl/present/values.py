@@ -18,9 +18,8 @@ _MARKDOWN = re.compile(r"[\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])")
 def json_rows(relation: duckdb.DuckDBPyRelation) -> Iterator[list[Any]]:
     """A result's rows as values that JSON can hold: UBIGINT in hex, non-finite floats and times as text."""
     converters = [_converter(column_type) for column_type in relation.types]
-    while rows := relation.fetchmany(2048):
-        for row in rows:
-            yield [convert(value) for convert, value in zip(converters, row, strict=True)]
+    for row in relation.iter_rows():
+        yield [convert(value) for convert, value in zip(converters, row, strict=True)]
 
 
 def json_records(relation: duckdb.DuckDBPyRelation) -> list[dict[str, Any]]:

@@ -1,0 +1,38 @@
+"""`kdump show`."""
+
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.loading import keep_options
+from kdump_etl.cli.options import format_option
+
+
+@click.command("show")
+@click.argument("path", type=click.Path(exists=True, path_type=Path, readable=False))
+@click.option("--table", "names", multiple=True, metavar="NAME", help="Only this table or view; repeatable.")
+@click.option(
+    "--limit", type=click.IntRange(0), metavar="N", help="Rows per table; 0 for all.  [default: 50 in a table]"
+)
+@keep_options
+@format_option
+def command(
+    path: Path, names: tuple[str, ...], limit: int | None, log_level: str | None, values: str | None, output_format: str
+) -> None:
+    """Decode a file, folder or archive to the terminal, with no lake.
+
+    In CSV and JSON the rows of all tables come as one list, with a `table` column.
+
+    \b
+    kdump show asc_kernel_data_aiv_0.bin
+    kdump show ~/ascend/log --table faults --format json
+    """
+    from kdump_etl.intake.runs import root_name
+    from kdump_etl.load.scratch import scratch_session
+    from kdump_etl.options import LoadOptions
+    from kdump_etl.present.contents import print_contents
+    from kdump_etl.query.reference import entry
+
+    wanted = [entry(name).name for name in names]
+    with scratch_session({root_name(path): [path]}, LoadOptions(log_level=log_level, values=values)) as session:
+        print_contents(session, wanted, limit, output_format)
