@@ -68,21 +68,21 @@ def typed_entry(role: str, size: int, dtype: str | None, dtype_code: int, format
 
 
 def from_message(message: Any, end: int | None) -> Header:
-    """The header of a parsed `DumpData`."""
+    """The header of a parsed `DumpData`. A slice of a repeated field is quicker to walk than the field."""
     entries, lists_arguments = [], False
-    for item in message.input:
+    for item in message.input[:]:
         lists_arguments |= item.input_type != 0
         entries.append(_tensor("tiling" if item.input_type == TILING_DATA else "input", item))
-    for item in message.output:
+    for item in message.output[:]:
         entries.append(entry := _tensor("output", item))
         if item.HasField("original_op"):
             original = item.original_op
             entry.original_format = FORMATS.get(split_format(original.format)[0])
             if original.name:
                 entry.original_op_name, entry.original_slot = text(original.name), original.output_index
-    entries += [Entry("buffer", item.size) for item in message.buffer]
-    entries += [Entry("workspace", item.size, arg_index=item.arg_index) for item in message.space]
-    attributes = {text(item.name): text(item.value) for item in message.attr}
+    entries += [Entry("buffer", item.size) for item in message.buffer[:]]
+    entries += [Entry("workspace", item.size, arg_index=item.arg_index) for item in message.space[:]]
+    attributes = {text(item.name): text(item.value) for item in message.attr[:]}
     return Header(
         entries, end, text(message.op_name), message.dump_time, attributes, text(message.dfx_message), lists_arguments
     )
