@@ -16,7 +16,23 @@ class Setting:
     doc: str
 
 
-SETTINGS = (Setting("history_runs", 20, "How many earlier runs of a case make up its history."),)
+SETTINGS = (
+    Setting("history_runs", 20, "How many earlier runs of a case make up its history."),
+    Setting("known_returns", 2, "A fault, NaN or absence that came back this often in that history is not news again."),
+    Setting("flaky_chance", 0.001, "A flaky case has broken once its run of failures is less likely than this."),
+    Setting("noise_factor", 4.0, "A time, size or tensor must move this many times its usual night-to-night spread."),
+    Setting("slower_ratio", 0.13, "Least slowdown that counts, as a share of the usual time."),
+    Setting("slower_min_runs", 4, "Earlier runs that a time needs before it is judged."),
+    Setting("slower_min_seconds", 0.05, "Least slowdown of a test's duration that counts."),
+    Setting("slower_min_cycles", 5, "Least slowdown of a span that counts."),
+    Setting("outlier_runs", 4, "After this many runs with one-night outliers of its size, a rise waits for a second."),
+    Setting("memory_ratio", 0.1, "Least growth of a case's peak memory that counts, as a share of the usual peak."),
+    Setting("leak_ratio", 0.02, "The same for the memory still live when its processes end."),
+    Setting("memory_min_runs", 3, "Earlier runs that memory needs before it is judged. Two do if they are equal."),
+    Setting("memory_min_bytes", 65536, "Least growth of either that counts."),
+    Setting("suspect_card_kernels", 3, "Unrelated kernels that must fault on one card alone to make it suspect."),
+    Setting("suspect_card_days", 30, "The days within which they must do so."),
+)
 
 Values = dict[str, int | float]
 DEFAULTS: Values = {setting.name: setting.default for setting in SETTINGS}

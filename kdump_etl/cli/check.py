@@ -1,0 +1,107 @@
+"""`kdump check`: the CI gate."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import lake_option
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_DURATION = re.compile(
+    r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
+)
+_OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _duration(_context: click.Context, _option: click.Parameter, text: str | None) -> timedelta | None:
+    if text is None:
+        return None
+    written = text.strip().lower()
+    if not written or _DURATION.sub("", written):
+        raise click.BadParameter(f"{text!r} is not a number with a unit, such as 90m, 26h or 2d")
+    parts = (timedelta(**{_UNITS[unit[0]]: float(number)}) for number, unit in _DURATION.findall(written))
+    return sum(parts, timedelta())
+
+
+@click.command("check")
+@click.argument("run", required=False)
+@lake_option
+@click.option("--baseline", metavar="RUN", help="Compare with this run, not with the last in which each case ran.")
+@click.option("--against", metavar="BRANCH", help="Compare with the latest run of this branch, for a pull request.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["new", "ongoing"], case_sensitive=False),
+    default="new",
+    show_default=True,
+    help="With `ongoing`, a regression keeps failing the gate for as long as it lasts.",
+)
+@click.option("--require-baseline", is_flag=True, help="Fail if nothing could be compared.")
+@click.option("--max-age", metavar="AGE", callback=_duration, help="Fail if the run is older than this, such as 26h.")
+@click.option(
+    "--known-issues",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="TOML or CSV of regressions to mute: signature or case, link, reason.  [default: LAKE/known_issues.toml]",
+)
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "csv", "json", "markdown", "junit"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="How to print the verdict.",
+)
+@click.option("--junit", type=_OUTPUT_FILE, help="Also write it to this file as JUnit XML.")
+@click.option("--markdown", type=_OUTPUT_FILE, help="Also write it to this file as Markdown.")
+def command(
+    run: str | None,
+    lake: Path,
+    baseline: str | None,
+    against: str | None,
+    fail_on: str,
+    require_baseline: bool,
+    max_age: timedelta | None,
+    known_issues: Path | None,
+    output_format: str,
+    junit: Path | None,
+    markdown: Path | None,
+) -> int:
+    """Fail CI if a run got worse.
+
+    Judges RUN, or the latest run of every series, and says what it compared and what it could not judge.
+    Exits 1 on a new regression, on a run with no recognised file, or if data was lost in loading it.
+
+    \b
+    Examples:
+      kdump check --max-age 26h --junit gate.xml
+      kdump check pr-812 --against main --markdown "$GITHUB_STEP_SUMMARY"
+    """
+    from kdump_etl.gate import rendering
+    from kdump_etl.gate.known_issues import read_known_issues
+    from kdump_etl.gate.policy import Policy, check
+    from kdump_etl.lake.reading import open_session
+    from kdump_etl.present.rows import print_rows
+
+    if baseline is not None and against is not None:
+        raise click.UsageError("give --baseline or --against, not both")
+    issues_file = known_issues or lake / "known_issues.toml"
+    issues = read_known_issues(issues_file) if issues_file.exists() else []
+    policy = Policy(baseline, against, require_baseline, fail_on == "ongoing", max_age, issues)
+    verdicts = check(open_session(lake), run, policy)
+
+    documents = {
+        "table": "\n\n".join(map(rendering.to_text, verdicts)),
+        "markdown": "\n\n".join(map(rendering.to_markdown, verdicts)),
+        "junit": rendering.to_junit(verdicts),
+    }
+    if output_format in documents:
+        click.echo(documents[output_format])
+    else:
+        click.echo(documents["table"], err=True)  # Rows have no place for what was compared.
+        print_rows(rendering.COLUMNS, (row for verdict in verdicts for row in rendering.to_rows(verdict)), output_format)
+    for name, path in (("junit", junit), ("markdown", markdown)):
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(documents[name] + "\n", encoding="utf-8")
+    return int(not all(verdict.passed for verdict in verdicts))

@@ -1,0 +1,37 @@
+-- One row per run and case of which anything is known, even a folder with no outcome. Case '' is the run as a whole.
+-- `is_echo`: it failed only because another case's fault had killed the device, so it did not really run.
+-- `shows_faults`: had it faulted we would know, since it passed or the run kept its logs.
+create view internal.case_runs as
+with evidence as (
+    select run_id, case_name, outcome, was_flaky, message from case_history
+    union all by name
+    select run_id, case_name, bool_or(kind in ('cann_log', 'console')) as has_log
+    from files
+    where kind is not null
+    group by all
+    union all by name
+    select run_id, case_name, true as has_log, true as has_fault from faults where is_first and not is_stale
+    union all by name
+    select run_id, case_name, true as is_echo from fault_echoes
+),
+merged as (
+    select
+        run_id,
+        coalesce(case_name, '') as case_name,
+        any_value(outcome) as outcome,
+        any_value(message) as message,
+        coalesce(bool_or(was_flaky), false) as was_flaky,
+        coalesce(bool_or(has_log), false) as has_log,
+        coalesce(bool_or(has_fault), false) as has_fault,
+        coalesce(bool_or(is_echo), false) as is_echo,
+        coalesce(bool_or(outcome in ('failed', 'error', 'timeout')), false) as is_failed
+    from (from evidence union all by name select distinct run_id, '' as case_name from evidence)
+    group by all
+)
+select
+    * exclude (has_log),
+    has_fault or (outcome is distinct from 'skipped' and not (is_echo and is_failed)) as ran,
+    ran and (outcome is not distinct from 'passed' or bool_or(has_log) over run or not bool_or(is_failed) over run)
+        as shows_faults
+from merged
+window run as (partition by run_id);

@@ -1,0 +1,87 @@
+-- One row per signature and step of a line in which it was seen, or first known to be gone.
+-- `case_steps` names rows of `internal.case_runs` on the timeline that `timeline` names.
+create macro internal.fault_states(timeline, case_steps) as table
+with chances as (
+    select line, step, case_name, lag(run_id) over nights as run_before, lead(step) over nights as next_step
+    from query_table(case_steps)
+    where shows_faults
+    window nights as (partition by line, case_name order by step)
+),
+sightings as (
+    select
+        line, step, signature, history_runs, known_returns,
+        arg_min(
+            {case_name: case_name, base_kernel: base_kernel, kind: kind, error_names: error_names, run_before: run_before},
+            (case_name = '', run_before is null, case_name, fault_id)
+        ) as first,
+        count(*) as fault_count,
+        count(distinct case_name) as case_count,
+        min(next_step) as first_rerun_step,
+        -- A case that never runs again must not hold the fault open for ever.
+        max(least(next_step, step + history_runs)) as last_rerun_step
+    from faults
+    join query_table(timeline) using (run_id)
+    left join chances using (line, step, case_name)
+    cross join settings
+    where is_first and not is_stale
+    group by all
+),
+ended as (
+    select
+        *,
+        case when first_rerun_step is not null then greatest(first_rerun_step, max(last_rerun_step) over seen) end
+            as gone_step
+    from sightings
+    window seen as (partition by line, signature order by step)
+),
+classed as (
+    select
+        *,
+        case
+            when lag(step) over seen is null then 'new'
+            when lag(gone_step) over seen < step or lag(step) over seen + history_runs < step then 'back'
+            else 'ongoing'
+        end as status,
+        gone_step < coalesce(lead(step) over seen, gone_step + 1) as is_fixed_after,
+        first_value(step) over seen as first_step
+    from ended
+    window seen as (partition by line, signature order by step)
+),
+counted as (
+    select
+        *,
+        status = 'back' and count(*) filter (status = 'back') over history >= greatest(known_returns, 1) as is_return
+    from classed
+    window history as (partition by line, signature order by step range between history_runs preceding and 1 preceding)
+),
+spells as (
+    select
+        *,
+        arg_max({step: step, status: status, last_good: first.run_before}, step) filter (status <> 'ongoing') over seen
+            as spell,
+        arg_max({step: step, status: status}, step) filter (status <> 'ongoing' and not is_return) over seen as reported
+    from counted
+    window seen as (partition by line, signature order by step)
+)
+select
+    line,
+    state.step,
+    signature,
+    state.status,
+    first.case_name,
+    first.base_kernel,
+    first.kind as fault_kind,
+    first.error_names,
+    if(state.status = 'fixed', 0, fault_count) as fault_count,
+    if(state.status = 'fixed', 0, case_count) as case_count,
+    reported.step <> spell.step as is_intermittent,
+    first_step,
+    spell.step as since_step,
+    spell.last_good as last_good_run_id,
+    reported.step as reported_step,
+    reported.status as reported_status
+from (
+    select *, {step: step, status: status} as state from spells
+    union all
+    select *, {step: gone_step, status: 'fixed'} from spells where is_fixed_after
+);

@@ -1,0 +1,72 @@
+-- `internal.levels`, with the verdict on each row: whether it `is_high`, and in which run that was first reported.
+-- A rise lasts until a value is near the level again, which the level itself brings about after half the history.
+create macro internal.rises(measured) as table
+with placed as (
+    select
+        *,
+        x - level as rise,
+        greatest(exp(level + margin), exp(level) + min_step) as limit_value,
+        coalesce(n >= 2 or is_pinned, false) and coalesce(value > limit_value, false) as is_above,
+        is_judged and is_above as is_high,
+        not is_above and coalesce(rise < margin / 2, true) as is_calm
+    from internal.levels(measured)
+),
+-- Outliers are told apart by what shows them: which measure, on how many samples, and whether another agrees.
+witnessed as (
+    select
+        *,
+        (
+            measure,
+            sample_count > 1,
+            bool_or(is_above and measure = 'span') over same_case,
+            bool_or(is_above and measure = 'duration') over same_case,
+            bool_or(is_above and measure = 'column') over same_case
+        )::varchar as evidence
+    from placed
+    window same_case as (partition by line, step, case_name)
+),
+sequenced as materialized (
+    select
+        *,
+        sum((is_calm or is_pinned)::int) over nights as episode,
+        case when is_calm and lag(is_above) over nights and lag(is_calm, 2) over nights then lag(rise) over nights end
+            as outlier_rise,
+        lag(evidence) over nights as outlier_evidence
+    from witnessed
+    window nights as (partition by line, case_name, measure, metric order by step)
+),
+-- Where like evidence of a like size has often been gone the next night, one night proves nothing.
+doubted as (
+    select high.line, high.step, high.case_name, high.measure, high.metric, true as is_doubted
+    from sequenced high
+    join sequenced gone on gone.line = high.line and gone.outlier_evidence = high.evidence
+    cross join settings
+    where high.is_high
+        and gone.outlier_rise between high.rise * 0.8 and high.rise * 2
+        and gone.step between high.step - 2 * high.history_runs and high.step
+    group by all
+    having count(distinct gone.step) >= any_value(outlier_runs)
+),
+believed as (
+    select
+        *,
+        coalesce(previous_x - level > margin * 3 / 4 and abs(x - previous_x) < margin, false) as is_repeat,
+        is_high and (is_doubted is null or is_repeat) as is_believed,
+        is_believed and not is_repeat and x - greatest(recent, previous_x) > margin as is_jump
+    from sequenced left join doubted using (line, step, case_name, measure, metric)
+),
+started as (
+    select
+        *,
+        is_jump or (is_believed and step = min(step) filter (is_believed) over rise_nights) as is_start
+    from believed
+    window rise_nights as (partition by line, case_name, measure, metric, episode)
+)
+select
+    *,
+    is_high and not is_believed as is_unconfirmed,
+    exp(level) as baseline_value,
+    last_value(case when is_start then run_id end ignore nulls) over (
+        partition by line, case_name, measure, metric, episode order by step
+    ) as since_run_id
+from started;

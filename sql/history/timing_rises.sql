@@ -1,0 +1,18 @@
+-- `internal.rises` of every time on the timeline that `timeline` names. `scale` turns its values into `unit`.
+create macro internal.timing_rises(timeline) as table
+with timed as (
+    select
+        line, step, is_pinned, timings.*,
+        slower_ratio as min_ratio,
+        case measure when 'duration' then slower_min_seconds when 'span' then slower_min_cycles else 0 end as min_step,
+        slower_min_runs as min_runs
+    from internal.timings timings join query_table(timeline) using (run_id) cross join settings
+)
+select
+    *,
+    coalesce(us_per_cycle, 1) as scale,
+    case
+        when measure = 'span' then if(us_per_cycle is null, 'cycles', 'us')
+        else nullif(regexp_extract(lower(metric), '[^a-z](ns|us|ms|s|cycles)[^a-z]*$', 1), '')
+    end as unit
+from internal.rises('timed');

@@ -1,0 +1,41 @@
+-- A case that fails, and passed when it last ran. `case_steps` names rows of `internal.case_runs` on a timeline.
+create macro internal.case_failed(case_steps) as table
+with outcomes as (
+    select
+        *,
+        max(step) filter (not is_failed) over nights as passed_step,
+        arg_max(run_id, step) filter (not is_failed) over nights as passed_run_id,
+        -- Laplace's rule, so that a short history claims neither 0 nor 1.
+        (count(*) filter (is_failed) over history + 1) / (count(*) over history + 2) as failure_rate,
+        was_flaky or (is_pinned and lag(was_flaky) over nights) as is_flaky
+    from query_table(case_steps) cross join settings
+    where ran and outcome in ('passed', 'failed', 'error', 'timeout')
+    window
+        nights as (partition by line, case_name order by step),
+        history as (partition by line, case_name order by step rows between history_runs preceding and 1 preceding)
+),
+streaks as (
+    select
+        *,
+        row_number() over streak as streak_length,
+        first_value(is_flaky) over streak as began_flaky,
+        not began_flaky or first_value(failure_rate) over streak ** streak_length < flaky_chance as is_broken
+    from outcomes
+    where is_failed and passed_step is not null
+    window streak as (partition by line, case_name, passed_step order by step)
+)
+select
+    line,
+    step,
+    'case_failed' as kind,
+    case_name,
+    outcome as subject,
+    concat(
+        case outcome when 'timeout' then 'timed out' when 'error' then 'ended in an error' else 'failed' end,
+        case when began_flaky then format(' {} times in a row, which is more than flakiness', streak_length) end,
+        ': ' || nullif(left(split_part(trim(message, chr(10) || ' '), chr(10), 1), 120), '')
+    ) as detail,
+    passed_run_id as baseline_run_id,
+    first_value(run_id) over (partition by line, case_name, passed_step order by step) as since_run_id
+from streaks
+where is_broken;

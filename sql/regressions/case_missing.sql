@@ -1,0 +1,49 @@
+-- A case of which a run has no trace, although the run before had. A skipped case is not missing.
+-- `case_steps` names rows of `internal.case_runs` on a timeline.
+create macro internal.case_missing(case_steps) as table
+-- A run in which nothing was recognised is a failed load, not a hundred missing cases.
+with nights as materialized (
+    select line, step, run_id, row_number() over (partition by line order by step) as night
+    from query_table(case_steps)
+    where case_name = ''
+),
+seen as (
+    select
+        line, case_name, night, history_runs, known_returns, run_id, ran, outcome, has_fault,
+        lead(night) over appearances as next_night,
+        night - lag(night) over appearances > 1 as is_return
+    from query_table(case_steps) join nights using (line, step, run_id) cross join settings
+    where case_name <> ''
+    window appearances as (partition by line, case_name order by night)
+),
+departures as (
+    select
+        *,
+        arg_max(run_id, night) filter (ran) over history as last_run_id,
+        count(*) filter (is_return) over history < greatest(known_returns, 1) as is_regular,
+        -- A folder with no outcome may exist only on bad nights.
+        count(outcome) over history > 0
+        or count(*) filter (not has_fault) over history > 1
+        or count(*) over history = night as is_test
+    from seen
+    window history as (partition by line, case_name order by night range between history_runs preceding and current row)
+),
+absences as (
+    select
+        line, case_name, last_run_id, night + 1 as since_night,
+        unnest(range(night + 1, least(next_night, night + 1 + history_runs))) as night
+    from departures
+    where is_regular and is_test and last_run_id is not null and next_night is distinct from night + 1
+)
+select
+    absences.line,
+    tonight.step,
+    'case_missing' as kind,
+    case_name,
+    case_name as subject,
+    'left no result and no file' as detail,
+    last_run_id as baseline_run_id,
+    since.run_id as since_run_id
+from absences
+join nights tonight on tonight.line = absences.line and tonight.night = absences.night
+join nights since on since.line = absences.line and since.night = absences.since_night;

@@ -1,0 +1,24 @@
+-- A case whose peak memory, or what it never frees, rose. `rises` names rows of `internal.memory_rises`.
+create macro internal.memory_growth(rises) as table
+with incidents as (
+    select *, if(worst.baseline_value > worst.min_step * 0.5001, worst.baseline_value, 0) as usual
+    from internal.rise_incidents(rises)
+)
+select
+    line,
+    step,
+    'memory_growth' as kind,
+    case_name,
+    worst.metric as subject,
+    concat(
+        if(worst.metric = 'peak_bytes', 'peak memory is ', 'memory never freed is '),
+        internal.amount(worst.value, 'bytes'),
+        if(usual > 0, ', usually ' || internal.amount(usual, 'bytes'), ', usually next to none'),
+        case when other_count > 0 then if(worst.metric = 'peak_bytes', '; more is never freed', '; the peak rose too') end
+    ) as detail,
+    worst.previous_run_id as baseline_run_id,
+    since_run_id,
+    worst.metric as metric,
+    worst.value as value,
+    usual as baseline_value
+from incidents;

@@ -1,0 +1,17 @@
+-- One row per incident, in the run where it first shows. Each thing is judged against its own history in the series,
+-- so later runs never change a row. Tensor values are never read.
+--
+-- baseline_run_id: The last run in which the case ran, or for a failure or fault, ran well. Null if there was none.
+-- kind: `case_failed`, `case_missing`, `new_fault`, `fault_back`, `new_nonfinite`, `tensor_drift`, `slower` or
+--   `memory_growth`.
+-- subject: What got worse: the outcome, the case, the fault's signature, the first tensor's key, or the metric.
+-- detail: The finding in words.
+-- signature: Of a fault; joins to `faults` and `fault_history`.
+-- tensor_key: Of a tensor; joins to `tensors` and `tensor_history`.
+-- metric: Of a time, as in `timing_history`; or `peak_bytes` or `live_bytes`.
+-- value: That time or size.
+-- baseline_value: What it usually is.
+create view regressions as
+select run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value
+from internal.judgements(null, null)
+where status = 'new';

@@ -1,0 +1,69 @@
+-- Each row of `tensor_steps` (judged tensors on a timeline) with its distance from the run before, and whether its
+-- history makes a move mean something. A night of NaN or Inf is left out of the history of the finite nights.
+create macro internal.tensor_moves(tensor_steps) as table
+with paired as (
+    select *, lag(figures) over nights as previous, lag(run_id) over nights as previous_run_id
+    from query_table(tensor_steps)
+    window nights as (partition by line, case_name, tensor_key, nonfinite order by step)
+),
+measured as (select *, internal.tensor_distance(figures, previous) as distance from paired),
+with_inputs as (
+    select
+        *,
+        role = 'output' and bool_and(distance is not distinct from 0) filter (role = 'input') over operator
+            as has_same_inputs
+    from measured
+    window operator as (partition by line, step, case_name, op_key)
+),
+with_history as (
+    select
+        *,
+        count(distance) over history as compared,
+        count(*) filter (distance > 1) over history as moved,
+        coalesce(avg(distance) filter (distance <= 1) over history, 0) as jitter,
+        count(*) filter (has_same_inputs and distance >= 0) over history as compared_on_same,
+        count(*) filter (has_same_inputs and distance > 1) over history as moved_on_same,
+        max(distance) filter (has_same_inputs) over history as most_on_same
+    from with_inputs cross join settings
+    window history as (
+        partition by line, case_name, tensor_key, nonfinite order by step
+        rows between history_runs preceding and 1 preceding
+    )
+),
+with_neighbours as (
+    select
+        *,
+        moved * 4 > compared as is_restless,
+        bool_or(moved * 4 > compared) over (partition by run_id, case_name) as has_restless_neighbour
+    from with_history
+),
+-- A pinned baseline may have no past. The run's own series then tells whether the tensor is random.
+restless_in_own_series as (
+    select run_id, case_name, tensor_key, true as is_pinned, true as is_restless_elsewhere
+    from with_neighbours
+    where line <> 'pinned' and moved * 2 > compared
+        and run_id in (select run_id from query_table(tensor_steps) where is_pinned)
+),
+classed as (
+    select
+        *,
+        case
+            when distance is null then false
+            when compared = 0 then is_pinned and is_restless_elsewhere is null and nonfinite = 0
+            -- A flag or an index that depends on random data is often equal by chance.
+            when figures.numel <= 8 and has_restless_neighbour then compared >= 8 and moved = 0
+            else not is_restless
+        end as is_steady,
+        coalesce(has_same_inputs and distance >= 0 and nonfinite < 2, false) as is_determined
+    from with_neighbours left join restless_in_own_series using (run_id, case_name, tensor_key, is_pinned)
+)
+select
+    line, step, run_id, is_pinned, case_name, tensor_key, execution_no, role, nonfinite, figures, previous,
+    previous_run_id, distance, history_runs, is_determined, is_restless,
+    is_steady or is_determined as is_judged,
+    -- The jitter of a short history is poorly known, so it gets more room.
+    distance > greatest(1, jitter * noise_factor * (1 + 4 / greatest(compared, 1))) and (
+        is_steady
+        or (is_determined and (moved_on_same * 4 <= compared_on_same or distance > most_on_same * noise_factor))
+    ) as is_unusual
+from classed;
