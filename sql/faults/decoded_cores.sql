@@ -24,6 +24,24 @@ units as (
     group by all
 ),
 
+-- Newer runtimes work out the faulting instruction themselves.
+stated as (
+    select
+        fault_id,
+        core_no,
+        arg_min(
+            {pc: clues.address, pc_offset: clues.pc_offset},
+            (internal.seconds_apart(clues.logged_at, core.logged_at), clues.line_no)
+        ) as runtime
+    from records
+    join fault_clues as clues using (run_id, pid, stream_id, task_id)
+    where clue = 'error_pc'
+        and clues.case_name = core.case_name
+        and clues.core_id = core.core_id
+        and internal.agrees(clues.core_type, core.core_type)
+    group by all
+),
+
 registers as (
     select
         records.*,
@@ -31,7 +49,8 @@ registers as (
         coalesce(error_units, []) as error_units,
         if(core.generation in ('v1', 'stars'), error_units, []) as decoded_units,
         internal.code_address(core.pc_current) as current,
-        list_max([it.reported_pc for it in copies if internal.same_core(core, it)]) as reported_pc,
+        coalesce(runtime.pc, list_max([it.reported_pc for it in copies if internal.same_core(core, it)])) as reported_pc,
+        runtime.pc_offset as reported_offset,
         case pc_unit
             when 'CUBE' then core.cube_error_info
             when 'CCU' then core.ccu_error_info
@@ -48,6 +67,7 @@ registers as (
         end as pc_bits_17_10
     from records
     left join units using (fault_id, core_no)
+    left join stated using (fault_id, core_no)
 ),
 
 -- The failing unit keeps the true low bits of the pc: 9 to 2 in the first generation, and 17 to 2 later.
@@ -96,7 +116,7 @@ select
     core.pc_current as pc_current,
     internal.code_offset(core.pc_current, core.pc_start) as pc_offset,
     coalesce(reported_pc, try_cast(register_pc as ubigint), core.pc_current) as error_pc,
-    internal.code_offset(error_pc, core.pc_start) as error_offset,
+    coalesce(reported_offset, internal.code_offset(error_pc, core.pc_start)) as error_offset,
     case
         when reported_pc is not null then 'reported'
         when register_pc >= 0 then 'register'

@@ -18,6 +18,7 @@ with gathered as (
         arg_min(die_id, rank) as die_id,
         arg_min(failure, (failure.kernel_name is null, rank)) as failure,
         arg_min(result, rank) as result,
+        max(repeat_count) as repeat_count,
         list_sort(list(distinct origin)) as origins,
         list_distinct(flatten(list(test_cases))) as test_cases,
         list(

@@ -1,7 +1,11 @@
 -- One row per failed launch as one file shows it, with its repeats in that file merged.
 create view internal.fault_sightings as
 with closed as (
-    select *, min(position) filter (failure is not null) over (partition by run_id, lane, report_no) as closed_at
+    select
+        *,
+        min(position) filter (failure is not null) over (partition by run_id, lane, report_no) as closed_at,
+        max(coalesce(record.repeat_count, failure.repeat_count))
+            over (partition by run_id, lane, record.serial_no, failure.task_id) as repeat_count
     from internal.fault_reports
 ),
 
@@ -38,6 +42,7 @@ reports as (
         any_value(failure) as failure,
         arg_min(result, (failure is null, position)) as result,
         arg_min(test_case, position) as test_case,
+        max(repeat_count) as repeat_count,
         list(record order by position) filter (record is not null) as records
     from in_tests
     group by run_id, lane, report_no
@@ -74,6 +79,7 @@ merged as (
         arg_min(failure, position) as failure,
         arg_min(result, position) as result,
         arg_min(test_case, position) as test_case,
+        max(repeat_count) as repeat_count,
         list(distinct test_case) filter (test_case is not null) as test_cases,
         flatten(list(records order by position)) as records
     from numbered

@@ -42,9 +42,7 @@ candidates as (
         sought.origin = offered.origin as same_origin,
         sought.part = offered.part as same_part,
         sought.case_name = offered.case_name as same_case,
-        '' in (sought.case_name, offered.case_name)
-            or starts_with(sought.case_name || '/', offered.case_name || '/')
-            or starts_with(offered.case_name || '/', sought.case_name || '/') as nested_case,
+        internal.nested_cases(sought.case_name, offered.case_name) as nested_case,
         coalesce(sought.pid = offered.pid, false) as same_pid,
         'firmware' in (sought.origin, offered.origin) as has_firmware,
         sought.origin = 'host' and sought.has_records and offered.has_records as both_logged_records,

@@ -2,6 +2,7 @@
 --
 -- address: Start of the block.
 -- size_bytes: Its length.
+-- is_mapped: Virtual memory, where a tensor may span adjacent blocks.
 -- allocated_at: When it was allocated, as the log wrote it.
 -- freed_at: When it was freed; null if no free was logged.
 -- is_live: Still held where the log ends.
@@ -11,7 +12,7 @@
 create view allocations as
 with events as (
     select
-        run_id, case_name, part, pid, tid, source, line_no, logged_at, event, address, size_bytes,
+        run_id, case_name, part, pid, tid, source, line_no, logged_at, event, address, size_bytes, is_mapped,
         lead({event: event, logged_at: logged_at, source: source, line_no: line_no}) over same_address as next
     from internal.block_events
     window same_address as (partition by run_id, case_name, part, pid, address order by logged_at, source, line_no)
@@ -23,6 +24,7 @@ select
     tid,
     address,
     size_bytes,
+    is_mapped,
     logged_at as allocated_at,
     if(next.event = 'free', next.logged_at, null) as freed_at,
     next is null as is_live,

@@ -1,0 +1,2 @@
+-- An address or offset for a sentence.
+create macro internal.hex_text(value) as '0x' || lower(hex(value));

@@ -1,0 +1,119 @@
+-- One row per failure in a run that is no AI Core fault, or whose fault was not recorded. Only `out_of_memory` is a
+-- conclusion: a result code alone proves no shortage, and the rest say what the lines do not show.
+create macro internal.other_failures(wanted_run, context) as table
+with known as materialized (from query_table(context) where stale_reason is null),
+
+-- One shortage fills several lines, and not all of them name the process or the device.
+shortage_lines as materialized (
+    select * replace (
+        coalesce(pid, min(pid) over (partition by case_name, device_id, size_bytes)) as pid,
+        coalesce(device_id, min(device_id) over (partition by case_name, pid)) as device_id
+    )
+    from memory_events
+    where run_id = wanted_run and event = 'oom'
+),
+
+shortages as (
+    select
+        case_name, pid, device_id,
+        min(logged_at) as logged_at,
+        arg_min(size_bytes, (logged_at, source, line_no)) as size_bytes,
+        list(internal.quoted(line, message) order by logged_at, source, line_no)[:3] as evidence
+    from shortage_lines as line
+    group by all
+),
+
+peaks as (
+    select case_name, pid, max(peak_bytes) as peak_bytes
+    from memory_peaks
+    where run_id = wanted_run and pid in (select pid from shortage_lines)
+    group by all
+),
+
+remarks as (
+    select case_name, pid, source, line_no, logged_at, 'aicpu_failure' as topic, message as text
+    from fault_clues
+    where run_id = wanted_run and clue = 'aicpu_failure'
+    union all
+    select case_name, pid, source, line_no, logged_at, 'host_out_of_memory', message
+    from memory_events
+    where run_id = wanted_run and event = 'host_oom'
+    union all
+    select case_name, null, source, line_no, null, 'lone_assert', message
+    from prints
+    where run_id = wanted_run and is_assert and not exists (from known where asserts is not null)
+    union all
+    select
+        case_name, pid, source, line_no, logged_at,
+        case
+            when code in ('507017', '507018', '0x2a') then 'aicpu_failure'
+            when code in ('207001', '507033') then 'unproven_shortage'
+            else 'unexplained_result'
+        end as topic,
+        concat_ws(': ', 'result ' || code, meaning)
+    from error_codes as codes
+    where run_id = wanted_run
+        and (regexp_matches(code, '^(5070\d\d|207001|207003|0x2a)$') or internal.result_kind(code) is not null)
+        and origin is distinct from 'firmware'
+        and not exists (from shortage_lines where topic = 'unproven_shortage' and internal.agrees(pid, codes.pid))
+        and not exists (from query_table(context) where topic = 'unexplained_result' and internal.agrees(pid, codes.pid))
+),
+
+wordings as (
+    from (
+        values
+            (
+                'aicpu_failure', 'An AI CPU task failed, which is not an AI Core fault.',
+                'Read that process''s device log, debug/device-N, for the operator''s own message.'
+            ),
+            (
+                'host_out_of_memory', 'The host, not the device, could not allocate memory.',
+                'Check the memory limit of the job or its container.'
+            ),
+            (
+                'lone_assert', 'A kernel failed its own assertion, but the fault''s lines were not recorded.',
+                'Find which input or tiling value breaks that condition.'
+            ),
+            (
+                'unproven_shortage',
+                'A call failed with a result that has several causes, and no line shows a failed device allocation.',
+                'Read the errors before it in the host log: a busy device or a network resource gives the same result.'
+            ),
+            (
+                'unexplained_result', 'A call failed on the device, but no line names a kernel or a core.',
+                'Diagnose the host log, ~/ascend/log/debug/plog, or the whole console.'
+            )
+    ) as wordings (topic, cause, next_step)
+)
+
+select
+    wanted_run as run_id,
+    case_name,
+    'out_of_memory' as kind,
+    concat(
+        coalesce('Device ' || device_id, 'The device'), ' ran out of memory',
+        ' on a request for ' || format_bytes(size_bytes),
+        '; the process had held up to ' || format_bytes(peak_bytes), '.'
+    ) as cause,
+    'Lower the batch or cache size, look for other jobs on the card (`npu-smi info`), and see memory_peaks for growth.'
+        as next_step,
+    pid,
+    device_id,
+    logged_at,
+    size_bytes,
+    evidence
+from shortages
+left join peaks using (case_name, pid)
+union all by name
+select
+    wanted_run as run_id,
+    case_name,
+    topic as kind,
+    cause,
+    next_step,
+    min(pid) as pid,
+    min(logged_at) as logged_at,
+    list(internal.quoted(remark, text) order by source, line_no)[:2] as evidence
+from remarks as remark
+join wordings using (topic)
+group by all;
