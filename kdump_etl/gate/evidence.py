@@ -1,7 +1,9 @@
 """The queries behind verdicts, made once for all the runs that are judged together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -33,11 +35,12 @@ where run_no between first_no - 3 * history_runs and last_no
 
 _LOADS = """
 with recognised as (select distinct run_id from files where kind is not null and run_id in $runs),
+-- A run whose manifest is damaged is not in `runs`. It may be tonight's, so it counts against every verdict.
 losses as (
-    select run_id, count(*) as loss_count, min(concat_ws(': ', source, message)) as first_loss
-    from problems
-    where severity = 'error' and run_id in $runs
-    group by run_id
+    select judged.run_id, count(*) as loss_count, min(concat_ws(': ', source, message)) as first_loss
+    from (select run_id, source, message, run_id in (select run_id from runs) as is_known from problems where severity = 'error') lost
+    join (select unnest($runs) as run_id) judged on judged.run_id = lost.run_id or not is_known
+    group by all
 )
 select run_id, started_at, suite, branch, soc, detected, recognised.run_id is not null as has_files, loss_count, first_loss
 from runs left join recognised using (run_id) left join losses using (run_id)
@@ -45,20 +48,27 @@ where run_id in $runs
 """
 
 
-class Evidence:
-    """Each property maps a run to its rows."""
+@contextmanager
+def gather(session: Session, run_ids: Sequence[str], baseline: str | None = None) -> Iterator["Evidence"]:
+    """Meanwhile the session holds only what these runs' verdicts need. A baseline goes with a single run."""
+    anchors = [list(run_ids), *([[baseline]] if baseline is not None else [])]
+    needed = {row["run_id"] for runs in anchors for row in session.rows(_NEEDED_RUNS, {"runs": runs})}
+    with session.narrowed(needed, _MEASUREMENTS):
+        session.keep("faults", "memory_peaks", "case_history")
+        yield Evidence(session, list(run_ids), baseline)
 
-    def __init__(self, session: Session, run_ids: Sequence[str], baseline: str | None = None) -> None:
-        """A baseline goes with a single run."""
-        self.run_ids, self.baseline = list(run_ids), baseline
-        anchors = [self.run_ids, *([[baseline]] if baseline is not None else [])]
-        needed = {row["run_id"] for runs in anchors for row in session.rows(_NEEDED_RUNS, {"runs": runs})}
-        self._session = session.narrowed(needed, _MEASUREMENTS)
-        self._session.keep("faults", "memory_peaks", "case_history")
+
+@dataclass
+class Evidence:
+    """Each query is made when it is first needed. Most map a run to its rows."""
+
+    session: Session
+    run_ids: list[str]
+    baseline: str | None
 
     @cached_property
     def loads(self) -> dict[str, Row]:
-        return {row["run_id"]: row for row in self._session.rows(_LOADS, {"runs": self.run_ids})}
+        return {row["run_id"]: row for row in self.session.rows(_LOADS, {"runs": self.run_ids})}
 
     @cached_property
     def judgements(self) -> dict[str, list[Row]]:
@@ -94,7 +104,7 @@ class Evidence:
     def suspect_cards(self) -> list[Row]:
         if not any(fault["chip_id"] is not None for faults in self.faults.values() for fault in faults):
             return []
-        return self._session.rows("from card_health where is_suspect order by host, chip_id, die_id")
+        return self.session.rows("from card_health where is_suspect order by host, chip_id, die_id")
 
     def faults_on(self, card: Row, run_id: str) -> list[Row]:
         return [
@@ -105,6 +115,6 @@ class Evidence:
 
     def _by_run(self, query: str, **params: Any) -> dict[str, list[Row]]:
         found = defaultdict(list)
-        for row in self._session.rows(query, {"runs": self.run_ids, **params}):
+        for row in self.session.rows(query, {"runs": self.run_ids, **params}):
             found[row["run_id"]].append(row)
         return found

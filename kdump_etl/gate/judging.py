@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
-from kdump_etl.gate.evidence import Evidence, Row
+from kdump_etl.gate.evidence import Evidence, Row, gather
 from kdump_etl.gate.verdict import KINDS, Regression, Verdict, counted, some
 from kdump_etl.query.session import Session
 
@@ -23,13 +23,14 @@ _REASONS = {
 
 def judge(session: Session, run_id: str, *, baseline: str | None = None) -> Verdict:
     """The verdict on a run, against its own history or a pinned baseline."""
-    return verdict_from(Evidence(session, [run_id], baseline), run_id)
+    with gather(session, [run_id], baseline) as evidence:
+        return verdict_from(evidence, run_id)
 
 
 def judge_runs(session: Session, run_ids: Sequence[str]) -> list[Verdict]:
     """The verdicts on several runs, for the price of one."""
-    evidence = Evidence(session, run_ids)
-    return [verdict_from(evidence, run_id) for run_id in run_ids]
+    with gather(session, run_ids) as evidence:
+        return [verdict_from(evidence, run_id) for run_id in run_ids]
 
 
 def verdict_from(evidence: Evidence, run_id: str) -> Verdict:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kdump_etl.gate.evidence import Evidence
+from kdump_etl.gate.evidence import Evidence, gather
 from kdump_etl.gate.judging import card_name, verdict_from
 from kdump_etl.gate.rendering import Line, aligned, folded, markdown_table, to_markdown, to_text
 from kdump_etl.gate.verdict import Regression, Verdict, counted, some
@@ -49,14 +49,14 @@ def _tell(session: Session, run_ids: Sequence[str]) -> _Story:
     )
     latest = {run["series"]: run["run_id"] for run in runs}.values()
     recent = [run["run_id"] for run in runs[-_MOST_RUNS:]]
-    evidence = Evidence(session, list(dict.fromkeys([*recent, *latest])))
-    verdicts = {run_id: verdict_from(evidence, run_id) for run_id in evidence.run_ids}
-    final = [verdicts[run_id] for run_id in latest]
-    if len(runs) == len(final):
-        return _Story("", [], [], final)
+    with gather(session, list(dict.fromkeys([*recent, *latest]))) as evidence:
+        verdicts = {run_id: verdict_from(evidence, run_id) for run_id in evidence.run_ids}
+        final = [verdicts[run_id] for run_id in latest]
+        if len(runs) == len(final):
+            return _Story("", [], [], final)
+        nights = [verdicts[run_id] for run_id in recent]
+        notes, explained = _hindsight(evidence, nights)
 
-    nights = [verdicts[run_id] for run_id in recent]
-    notes, explained = _hindsight(evidence, nights)
     lines: list[Line] = []
     for night in nights:
         unexplained = [regression for regression in night.new if regression not in explained]
