@@ -64,7 +64,7 @@ select
         as is_judged,
     greatest(ln(1 + min_ratio), noise_factor * spread) as margin,
     list_median(earlier) as usual,
-    list_median(earlier[-3:]) as recent,
+    case when abs(earlier[-1] - earlier[-2]) < margin / 2 then (earlier[-1] + earlier[-2]) / 2 end as plateau,
     case
         when is_pinned and abs(earlier[-1] - usual) > margin then earlier[-1]
         -- A lasting improvement is the new standard at once.

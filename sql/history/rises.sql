@@ -11,13 +11,16 @@ with placed as (
         not is_above and coalesce(rise < margin / 2, true) as is_calm
     from internal.levels(measured)
 ),
--- Outliers are told apart by what shows them: which measure, on how many samples, and whether another agrees.
+-- Outliers are told apart by what shows them: which measure, on how many samples, and whether others agree.
 witnessed as (
     select
         *,
+        sample_count = 1 and not bool_or(is_above and sample_count > 1) over same_case
+        and bool_or(is_judged and sample_count > 1) over same_case as is_contradicted,
         (
             measure,
             sample_count > 1,
+            is_contradicted,
             bool_or(is_above and measure = 'span') over same_case,
             bool_or(is_above and measure = 'duration') over same_case,
             bool_or(is_above and measure = 'column') over same_case
@@ -35,24 +38,27 @@ sequenced as materialized (
     from witnessed
     window nights as (partition by line, case_name, measure, metric order by step)
 ),
--- Where like evidence of a like size has often been gone the next night, one night proves nothing.
+-- Where like evidence of a like size has often been gone the next night, one night proves nothing. One such outlier
+-- is enough for a lone sample that better sampled measures contradict. From double on, all sizes are alike.
 doubted as (
     select high.line, high.step, high.case_name, high.measure, high.metric, true as is_doubted
     from sequenced high
     join sequenced gone on gone.line = high.line and gone.outlier_evidence = high.evidence
     cross join settings
     where high.is_high
-        and gone.outlier_rise between high.rise * 0.8 and high.rise * 2
+        and gone.outlier_rise is not null
+        and least(gone.outlier_rise, ln(2)) between least((high.margin + high.rise) / 2, ln(1.5)) and high.rise * 2
         and gone.step between high.step - 2 * high.history_runs and high.step
     group by all
-    having count(distinct gone.step) >= any_value(outlier_runs)
+    having count(distinct gone.step) >= any_value(if(high.is_contradicted, 1, outlier_runs))
 ),
 believed as (
     select
         *,
         coalesce(previous_x - level > margin * 3 / 4 and abs(x - previous_x) < margin, false) as is_repeat,
         is_high and (is_doubted is null or is_repeat) as is_believed,
-        is_believed and not is_repeat and x - greatest(recent, previous_x) > margin as is_jump
+        -- A step up from a plateau is a new rise even during an old one; a steady climb is not.
+        is_believed and not is_repeat and coalesce(x - plateau > margin, false) as is_jump
     from sequenced left join doubted using (line, step, case_name, measure, metric)
 ),
 started as (

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from support.gate import (
+    echo,
     failed,
     fault,
     launches,
@@ -100,7 +101,7 @@ HISTORIES = {
     ),
     "one signature in two cases is one incident": ([fault() + fault(case="d", pid=8)], [(1, "new_fault")]),
     "echoes blame nothing": (
-        [passed() + passed("d"), failed() + failed("d") + fault() + fault("Mul", "d", second=5), passed() + failed("d")],
+        [passed() + passed("d"), failed() + fault() + fault("Mul", second=5) + echo("d"), passed() + failed("d")],
         [(2, "case_failed"), (2, "new_fault"), (3, "case_failed", "d")],
     ),
     "a stale fault is not back": (
@@ -227,4 +228,4 @@ def test_a_regression_is_ongoing_until_it_is_repaired_or_accepted(session):
     assert nights["an intermittent fault stops being news:6"] == [8, 10]
     assert nights["a NaN is one incident downstream too:3"] == [4]
     assert nights["a repair is no drift but its undoing is:10"] == [11]
-    assert nights["a slowdown is reported once:6"] == [7, 8, 9, 10]
+    assert nights["a slowdown is reported once:6"] == [7, 8, 9, 10, 11]

@@ -26,6 +26,11 @@ def failed(case="c"):
     return result("failed", case)
 
 
+def echo(case):
+    """A test that failed on the device that `fault` broke."""
+    return [(table, row | {"message": "error code is 507035 (PID:7)"}) for table, row in failed(case)]
+
+
 def log(case="c", source="plog.log"):
     return [("files", {"case_name": case, "source": source, "kind": "cann_log", "status": "ok"})]
 
@@ -49,7 +54,7 @@ def fault(kernel="Add", case="c", *, chip=0, pid=7, second=0, build=0, **columns
 def tensor(values, op="op", role="output", case="c", **columns):
     if isinstance(values, list):
         values = np.array(values, np.float32)
-    return [("tensors", {"values": values, "op_name": op, "role": role, "case_name": case, **columns})]
+    return [("tensors", {"values": values, "op_name": op, "role": role, "case_name": case, "source": op or "dump", **columns})]
 
 
 def operator(given, made, op="op", case="c"):
