@@ -139,9 +139,7 @@ AIC_ERRORS = Table(
         Column("error_mask", HEX, "The core's `aic error mask` register."),
         Column("sub_error_type", INT, "0 or 1: cube trap; 2 or 3: vector trap; 4: none."),
         Column("second_stream_id", INT, "9201: stream of a second task on the core."),
-        Column(
-            "second_task_id", INT, "9201: that task; to blame if it ran concurrently and a bit is in 256-319."
-        ),
+        Column("second_task_id", INT, "9201: that task; to blame if it ran concurrently and a bit is in 256-319."),
         Column("second_pc_start", HEX, "9201: start of that task's code."),
         Column("is_concurrent", BOOL, "9201: whether both tasks ran at once."),
         _REPEATS,
@@ -244,9 +242,7 @@ OPERATORS = Table(
         _THREAD_ID,
         OP_TYPE,
         OP_NAME,
-        Column(
-            "kernel_name", TEXT, "The kernel's function or binary; it lacks the tiling key, and may lack `__kernel0`."
-        ),
+        Column("kernel_name", TEXT, "Function or binary; it lacks the tiling key, and may lack `__kernel0`."),
         _BLOCK_DIM,
         _TILING_KEY,
         Column("tiling_data", BYTES, "Tiling data as logged."),

@@ -1,0 +1,68 @@
+"""Joins the lines that a terminal, an editor or a mail program wrapped."""
+
+import re
+
+from kdump_etl.decoders.console.writers import PREFIX
+from kdump_etl.decoders.messages.fields import CORE_OPENING, EXTEND_OPENING, FAILURE_OPENING
+
+_MIN_WIDTH, _MAX_WIDTH = 30, 400
+#: Parts that stand late in a record.
+_TAILS = ("para base", "error mask", "cube error", "subErrType", "sublk", "program id", "kernel info ext", "func_name=")
+_TAIL = re.compile("|".join(_TAILS))
+_OPENING = re.compile(f"{CORE_OPENING}|{EXTEND_OPENING}|{FAILURE_OPENING}|devfunc_name")
+_FIELD = re.compile(r"error info|_id=|serial number|pc start")
+#: The words of the messages, to tell a break between two words from one inside a word.
+_WORDS = frozenset(
+    """a ai aic aicore aivec aivector allocate an base biu ccu code cond core cube current device dump error exception
+    execute execution ext extend failed fault fftsplus first fixp_error0 fixp_error1 from happen id ifu in info is
+    kernel kernel_name l1 mask memory mte npu number occurred occurs of on out para pc program result runtime sc second
+    serial start string su task the there to tried vec with""".split()  # noqa: SIM905
+)
+_LAST_WORD, _FIRST_WORD = re.compile(r"[\w=]*$"), re.compile(r"\w*")
+
+
+def unwrapped(lines: list[str]) -> dict[int, list[str]]:
+    """The pieces that make up each wrapped line, by the index of its first; the pieces join with nothing between."""
+    width = _width(lines)
+    found: dict[int, list[str]] = {}
+    first = None
+    for index in range(len(lines) - 1 if width else 0):
+        line, following = lines[index], _text(lines[index + 1])
+        # A line was wrapped if the next word would not have fitted on it.
+        if not following or not len(line) <= width < len(line.rstrip()) + 1 + len(following.lstrip().partition(" ")[0]):
+            first = None
+            continue
+        if first is None:
+            first, found[index] = index, [line]
+        found[first].append(_joint(line, following, width) + following)
+    return found
+
+
+def _text(line: str) -> str:
+    prefix = PREFIX.match(line)
+    return line[prefix.end() :] if prefix else line
+
+
+def _width(lines: list[str]) -> int:
+    """The width that the text was wrapped at, or 0. Only a record's end on a line without its start proves a wrap."""
+    tails = [line for line in lines if len(line) <= _MAX_WIDTH and _TAIL.search(line) and not _OPENING.search(line)]
+    if not tails:
+        return 0
+    width = max(len(line) for line in lines if len(line) <= _MAX_WIDTH and (_FIELD.search(line) or _TAIL.search(line)))
+    # Wrapping at words leaves the lines of the records a little short of the width.
+    width = max((len(line) for line in lines if width <= len(line) <= width + 12), default=width)
+    return width if width >= _MIN_WIDTH else 0
+
+
+def _joint(line: str, following: str, width: int) -> str:
+    """The space that the wrap swallowed, if it fell between words."""
+    last, first = _LAST_WORD.search(line[-200:]), _FIRST_WORD.match(following)
+    before, after = last[0].lower() if last else "", first[0].lower() if first else ""
+    if line.endswith(" ") or following.startswith(" "):
+        return ""
+    if len(line) < width:
+        return "" if line.endswith("-") else " "
+    if not before:
+        return " " if line.endswith((",", "]")) or (line.endswith(".") and after in _WORDS) else ""
+    is_between_words = before in _WORDS and before + after not in _WORDS and (after in _WORDS or before == "is")
+    return " " if is_between_words else ""

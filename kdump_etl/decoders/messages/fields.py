@@ -1,0 +1,86 @@
+"""The pieces that patterns are made of, and their values."""
+
+import re
+from datetime import datetime
+from functools import cache
+
+from kdump_etl.decoders.messages.model import Row
+
+#: Short enough that every match fits its column.
+COUNT = r"[0-9]{1,18}"
+ADDRESS = r"(?:0[xX][0-9a-fA-F]{1,16}|[0-9]{1,19})"
+WORD = r"(?:0[xX][0-9a-fA-F]{1,16}|[0-9]{1,20})"
+TIME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}[- T][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]{3}\.?(?:[0-9]{3})?)?"
+#: What follows a value that was written whole. The end of a line does not prove that, nor does an ellipsis.
+CLOSED = r"(?=\s*[,;)]|\.(?![.\w])|\.[A-Z]|\s*\[FUNC|\s+[A-Za-z_][\w ]{0,24}(?:[:=]| is ))"
+
+CORE_OPENING = r"(?:[Tt]he )?error (?:from|occurs on|occurred on) (?:the )?device\s*\(|An error occurs on the device"
+EXTEND_OPENING = r"(?:[Tt]he )?[Ee]xtend(?:ed)? info"
+FAILURE_OPENING = (
+    r"(?i:(?P<task_type>ai ?core|ai ?vec(?:tor)?(?: ?core)?|vector ?core|ffts ?plus|fusion)"
+    r" (?:kernel|task) execut(?:e|ion) failed)"
+)
+_OPENING = "|".join([CORE_OPENING, EXTEND_OPENING, FAILURE_OPENING.replace("?P<task_type>", "?:")])
+#: The rest of a message: up to the end of its line, its trailer, or the next record on a line that holds several.
+REST = rf"(?:(?!\[FUNC\b|\b(?:{_OPENING}))[^\r\n]){{0,2000}}"
+#: The same without the test for records, for messages whose fields are taken one by one.
+LINE = r"(?:(?!\[FUNC\b)[^\r\n]){0,1000}"
+
+_NO_ID = 0xFFFFFFFF
+_REPEATED = re.compile(r"\[repeated (\d{1,9})x across cluster")
+_GE_DTYPES = {"float": "float32", "double": "float64", "bf16": "bfloat16"}
+
+
+def number(text: str) -> int:
+    """The prefix decides the base."""
+    return int(text, 16 if text[1:2] in ("x", "X") else 10)
+
+
+def optional_number(text: str | None) -> int | None:
+    return number(text) if text else None
+
+
+def numbers(text: str) -> list[int]:
+    return [number(word) for word in re.findall(rf"-?\b{WORD}\b", text) if not word.lower().startswith("-0x")]
+
+
+@cache
+def _field(name: str, ending: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{name})\s*(?:[=:]|is)?\s*\[?({WORD}){ending}", re.ASCII)
+
+
+def value(text: str, name: str, ending: str = r"\b") -> int | None:
+    """The number after the first `name=`, `name:` or `name is`; `name` and `ending` are patterns."""
+    found = _field(name, ending).search(text)
+    return number(found[1]) if found else None
+
+
+def task_ids(text: str, ending: str = r"\b") -> Row:
+    """The ids that name a task, in any of their spellings."""
+    ids = {
+        "device_id": value(text, "device_id|dev_id|deviceId", ending),
+        "stream_id": value(text, "stream_id|streamId", ending),
+        "task_id": value(text, "task_id|taskId", ending),
+        "context_id": value(text, "context_id", ending),
+        "thread_id": value(text, "thread_id", ending),
+    }
+    return {name: None if found == _NO_ID else found for name, found in ids.items()}
+
+
+def timestamp(text: str) -> datetime | None:
+    """A match of `TIME`; None for a date that does not exist."""
+    try:
+        return datetime.fromisoformat(text[:23] + text[23:].lstrip("."))
+    except ValueError:
+        return None
+
+
+def repeat_count(found: re.Match[str]) -> int | None:
+    """Ray's note at the end of a line that stands for several."""
+    note = _REPEATED.search(found.string, found.start(), found.end() + 200)
+    return int(note[1]) if note else None
+
+
+def dtype_name(text: str) -> str:
+    name = text.lower().removeprefix("dt_")
+    return _GE_DTYPES.get(name, name)

@@ -1,0 +1,72 @@
+"""Hands each message to the parsers that it triggers."""
+
+from collections.abc import Sequence
+
+from kdump_etl.decoders.messages import (
+    aic_info,
+    clues,
+    codes,
+    compiling,
+    cores,
+    dump_lines,
+    failures,
+    firmware,
+    frequent,
+    shortages,
+)
+from kdump_etl.decoders.messages.model import Message, Parser, Place, Thread
+from kdump_etl.decoders.output import Output
+
+_FAMILIES = (cores, failures, codes, clues, shortages, firmware, aic_info, dump_lines, compiling)
+#: The parsers that need Python, since they keep state or judge what is sound.
+RARE = tuple(parser for family in _FAMILIES for parser in family.PARSERS)
+PARSERS = (*RARE, *frequent.PARSERS)
+
+
+def by_trigger(parsers: Sequence[Parser]) -> dict[str, list[Parser]]:
+    found: dict[str, list[Parser]] = {}
+    for parser in parsers:
+        for trigger in parser.triggers:
+            found.setdefault(trigger, []).append(parser)
+    return found
+
+
+class Reader(Place):
+    """Reads the messages of one file, in order."""
+
+    def __init__(self, out: Output, parsers: dict[str, list[Parser]]) -> None:
+        super().__init__(out)
+        self._all = self._parsers = parsers
+        self._threads: dict[tuple[object, ...], Thread] = {}
+
+    def expect(self, text: str) -> list[str]:
+        """Look only for the triggers in this text until further notice, and return them. Most files hold few."""
+        self._parsers = {trigger: parsers for trigger, parsers in self._all.items() if trigger in text}
+        return list(self._parsers)
+
+    def thread_of(self, origin: str, writer: str | None, pid: int | None = None, tid: int | None = None) -> Thread:
+        key = (origin, writer, pid, tid)
+        return self._threads.get(key) or self._threads.setdefault(key, Thread(origin, writer, pid, tid))
+
+    def triggered(self, text: str) -> list[Parser]:
+        found = {id(parser): parser for key, parsers in self._parsers.items() if key in text for parser in parsers}
+        return list(found.values())
+
+    def read(self, message: Message, thread: Thread, parsers: Sequence[Parser]) -> None:
+        """Apply the parsers, in the order in which their matches stand."""
+        text = message.text
+        matches = [(found, parser) for parser in parsers for found in parser.regex.finditer(text)]
+        matches.sort(key=lambda pair: pair[0].start())
+        self.message, self.thread, self.line_no = message, thread, message.line_no
+        position, line_start = 0, -message.line_pos
+        for found, parser in matches:
+            if line_ends := text.count("\n", position, found.start()):
+                self.line_no += line_ends
+                line_start = text.rfind("\n", position, found.start()) + 1
+            position = found.start()
+            self.line_pos = position - line_start
+            parser.read(found, self)
+
+    def close(self) -> None:
+        for thread in (*self._threads.values(), self.firmware):
+            thread.finish(self.out)
