@@ -1,0 +1,73 @@
+"""`kdump diagnose`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import lake_option
+from kdump_etl.errors import KdumpError
+
+_COLUMNS = (
+    *("run_id", "case_name", "fault_id", "signature", "kind", "cause", "next_step"),
+    *("kernel_name", "device_id", "stream_id", "task_id", "pc_offset", "is_first", "is_stale"),
+)
+
+
+@click.command("diagnose")
+@click.argument("names", metavar="[RUN | PATH... | -]", nargs=-1)
+@lake_option
+@click.option("--fault", metavar="ID", help="Only the fault with this id, or those with this signature.")
+@click.option("--case", metavar="NAME", help="Only this case.")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "text", "markdown", "md", "json", "csv"], case_sensitive=False),
+    default="text",
+    metavar="[text|markdown|json|csv]",
+    show_default=True,
+    help="JSON is one array with an object per fault or memory shortage; CSV has their main fields.",
+)
+def command(names: tuple[str, ...], lake: Path, fault: str | None, case: str | None, output_format: str) -> None:
+    """Explain each device fault: its likely cause, the evidence, and what to try next.
+
+    Takes a RUN of the lake, by default the latest; that adds each fault's history. Logs, consoles, folders and
+    archives need no lake, nor does text pasted into `-`. Several paths are read as one run.
+
+    \b
+    Examples:
+      kdump diagnose
+      kdump diagnose job.log ~/ascend/log --format markdown
+      pbpaste | kdump diagnose -
+    """
+    from kdump_etl.diagnosis import explain, to_markdown, to_text
+    from kdump_etl.diagnosis.inputs import open_subject
+    from kdump_etl.present.rows import print_rows
+    from kdump_etl.present.values import markdown_text, terminal_text
+
+    with open_subject(names, lake) as subject:
+        found = explain(subject.session, subject.run_id, with_history=subject.in_lake)
+        if fault is not None:
+            found = [one for one in found if fault in (one.fault_id, one.signature, one.record.get("signature_id"))]
+        if case is not None:
+            found = [one for one in found if case in (one.case_name, *one.record.get("echo_cases", ()))]
+        if not found and (fault is not None or case is not None):
+            wanted = " ".join(f"--{flag} {text!r}" for flag, text in (("fault", fault), ("case", case)) if text is not None)
+            raise KdumpError(f"no fault of {subject.run_id} matches {wanted}; leave that out to see them all")
+        nothing = "" if found else subject.nothing_found()
+        damage = subject.damage()
+
+    if output_format in ("json", "csv"):
+        records = [one.record for one in found if not one.is_remark]
+        if output_format == "json":
+            click.echo(json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False))
+        else:
+            print_rows(_COLUMNS, ([record.get(name) for name in _COLUMNS] for record in records), "csv")
+        if remarks := to_text([one for one in found if one.is_remark]) or terminal_text(nothing):
+            click.echo(remarks, err=True)
+    elif output_format in ("markdown", "md"):
+        click.echo(to_markdown(found) or markdown_text(nothing))
+    else:
+        click.echo(to_text(found) or terminal_text(nothing))
+    for line in damage:
+        click.echo(f"damaged input: {terminal_text(line)}", err=True)
