@@ -72,6 +72,7 @@ select
     first_fault_id,
     stale_reason is not null as is_stale,
     stale_reason,
+    base_kernel,
     failure.kernel_name as kernel_name,
     failure.func_name as func_name,
     inner_kernel,

@@ -1,0 +1,36 @@
+-- The stored log lines of one fault of the named table of `internal.fault_context`. `excerpt` is `errors` for its
+-- consoles and its process's errors, and `firmware` for what the firmware wrote around it, by the firmware's own clock.
+create macro internal.fault_excerpts(context, wanted_fault) as table
+with fault as materialized (from query_table(context) where fault_id = wanted_fault),
+
+seen as materialized (select unnest(sightings, recursive := true) from fault),
+
+firmware_times as (
+    select file_id, logged_at from seen where origin = 'firmware'
+    union
+    select clues.file_id, clues.logged_at
+    from fault_clues as clues
+    join fault using (run_id, pid, stream_id, task_id)
+    where clue = 'firmware_task' and internal.nested_cases(clues.case_name, folder_case)
+),
+
+marked as (
+    select
+        line.*,
+        case
+            when exists (
+                from firmware_times as near
+                where near.file_id = line.file_id
+                    and line.logged_at between near.logged_at - interval 2 seconds and near.logged_at + interval 30 seconds
+            ) then 'firmware'
+            when line.file_id in (select file_id from seen where origin = 'console') then 'errors'
+            when line.level = 'ERROR' and line.pid = fault.pid and internal.nested_cases(line.case_name, folder_case)
+                then 'errors'
+        end as excerpt
+    from log_lines as line
+    join fault using (run_id)
+)
+
+select excerpt, part, source, line_no, logged_at, level, module, pid, process, message
+from marked
+where excerpt is not null;
