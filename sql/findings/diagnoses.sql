@@ -15,7 +15,7 @@ with found as (
 skipped as (
     select
         fault_id,
-        list({check: finding, status: 'not recorded', missing: missing, remedy: remedy} order by finding) as not_recorded
+        list({finding: finding, status: 'not recorded', missing: missing, remedy: remedy} order by finding) as not_recorded
     from internal.all_skipped_checks(context)
     group by fault_id
 ),
