@@ -16,7 +16,7 @@ KERNEL_BLOCKS = Table(
         Column("overflowed", BOOL, "The core dropped a record. Null for FIFO, which does not say."),
         OP_TYPE,
         Column("block_dim", INT, "Block dimension of the launch. Null for FIFO, whose files hold many launches."),
-        Column("is_stale", BOOL, "The slot lies outside the launch, and still holds the records of an earlier one."),
+        Column("is_stale", BOOL, "The slot still holds the records of an earlier launch; null if that is unknown."),
     ),
 )
 
@@ -25,6 +25,7 @@ PRINTS = Table(
     "One row per `printf` or `assert` of a kernel.",
     (
         *_WRITER,
+        Column("simt_block", pa.list_(INT), "SIMT block, as x, y, z. `block_idx` is then its x."),
         Column("thread_idx", pa.list_(INT), "SIMT thread, as x, y, z."),
         Column("is_assert", BOOL, "A failed assertion; the kernel trapped afterwards."),
         Column("message", TEXT, "The text, rendered as C would."),
@@ -41,7 +42,7 @@ TIMESTAMPS = Table(
         Column("cycle", INT, "Reading of the system counter, which is not the core clock."),
         Column("pc", HEX, "Program counter."),
         Column("entry_cycle", INT, "The counter when this launch began on this core; null if not recorded."),
-        Column("launch_at", INT, "Byte offset or line of the slot header or `DumpHead` above it; null for FIFO."),
+        Column("header_at", INT, "`byte_offset` or `line_no` of its row in `kernel_blocks`, if it has one."),
     ),
 )
 
