@@ -113,8 +113,7 @@ def encode(record: Record, *, fifo: bool = True, fill: bytes = FILL) -> bytes:
     data = _padded(record.values.tobytes(), 32, fill)
     if fifo:
         return tlv(2, _fifo_tensor_head(record) + struct.pack("<I", record.values.nbytes * record.has_size) + data)
-    head = struct.pack("<6I", *_tensor_fields(record), record.values.size * record.has_size)
-    return (shape_record(*record.dims) if record.dims else b"") + tlv(2, head + data)
+    return tlv(2, struct.pack("<6I", *_tensor_fields(record), record.values.size * record.has_size) + data)
 
 
 def large_tensor(tensor: Tensor, piece_bytes: int) -> list[bytes]:
@@ -244,14 +243,15 @@ def legacy_slot(
     meta: bytes | None = None,
 ) -> bytes:
     """One core's slot. A record that does not fit is dropped, and the slot is marked as overflowed."""
-    body = tlv(5, meta or struct.pack("<HBB4x", block_dim, 1 if is_cube else 2, is_mixed))
+    body = bytearray(tlv(5, meta or struct.pack("<HBB4x", block_dim, 1 if is_cube else 2, is_mixed)))
     overflow = 0
     for record in records:
-        encoded = encode(record, fifo=False)
-        if 32 + len(body) + len(encoded) > slot_bytes:
-            overflow = 7
-        else:
-            body += encoded
+        shapes = [shape_record(*record.dims)] if isinstance(record, Tensor) and record.dims else []
+        for encoded in (*shapes, encode(record, fifo=False)):
+            if 32 + len(body) + len(encoded) > slot_bytes:
+                overflow = 7
+            else:
+                body += encoded
     free = slot_bytes - 32 - len(body)
     cores = block_dim * (3 if is_mixed else 1)
     return struct.pack("<6IQ", slot_bytes, slot, cores, free, 0x5AA5BCCD, overflow, 0) + body + FILL * free
