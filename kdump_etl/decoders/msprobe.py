@@ -7,16 +7,15 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from kdump_etl.decoders.base import Decoder, Source
-from kdump_etl.decoders.ge_codes import dtype_named
 from kdump_etl.decoders.operator_dump.names import folder_columns
 from kdump_etl.decoders.operator_dump.payloads import MAX_RANK
 from kdump_etl.decoders.output import Output
-from kdump_etl.decoders.stated_figures import finite_figures
+from kdump_etl.decoders.stated_figures import UNREADABLE_STATISTIC, finite_figures, stated_dtype
 from kdump_etl.problems import MALFORMED, TRUNCATED
 
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:task|level|framework|dump_data_dir|data)"\s*:')
@@ -45,7 +44,7 @@ def _decode(source: Source, out: Output) -> None:
             for arg_index, value in enumerate(values if isinstance(values, list) else [values]):
                 for tensor in _tensors(value):
                     place = {"role": role, "slot": slots[role], "arg_index": arg_index if key == "input_args" else None}
-                    out.tensors.add(None, **columns, **place, **_columns(tensor))
+                    out.tensors.add(None, **columns, **place, **_columns(tensor, line_no, out))
                     slots[role] += 1
 
 
@@ -84,11 +83,18 @@ def _tensors(value: Any) -> Iterator[dict[str, Any]]:
             pending += reversed(item.values() if isinstance(item, dict) else item)
 
 
-def _columns(tensor: dict[str, Any]) -> dict[str, Any]:
-    shape = tensor["shape"]
-    is_sound = len(shape) <= MAX_RANK and all(type(dim) is int and 0 <= dim < 1 << 63 for dim in shape)
-    stated: dict[str, Any] = {column: _number(tensor.get(key)) for key, column in _FIGURES.items()}
-    stated |= {"shape": shape, "numel": math.prod(shape)} if is_sound else {"numel": None}
+def _columns(tensor: dict[str, Any], line_no: int, out: Output) -> dict[str, Any]:
+    def read(key: str, convert: Callable[[Any], Any]) -> Any:
+        try:
+            return None if tensor.get(key) is None else convert(tensor[key])
+        except (TypeError, ValueError, OverflowError):
+            out.problem(UNREADABLE_STATISTIC, f"{key} cannot be {tensor[key]!r:.60}", line_no=line_no)
+            return None
+
+    # Some releases write what is not finite as text, which `float` reads too.
+    stated = {column: read(key, float) for key, column in _FIGURES.items()}
+    shape = read("shape", _shape)
+    stated |= {"shape": shape, "numel": None if shape is None else math.prod(shape)}
     # The frameworks' maximum and minimum pass on any NaN or infinity.
     extremes = [stated["min_value"], stated["max_value"]]
     if None not in extremes and not any(map(math.isnan, extremes)):
@@ -97,18 +103,17 @@ def _columns(tensor: dict[str, Any]) -> dict[str, Any]:
             stated |= {"inf_count": 0, "neg_inf_count": 0}
     row = finite_figures(stated)
     for key in ("Max", "Min"):
-        finite = _number(tensor.get(f"{key}_except_inf_nan"))
+        finite = read(f"{key}_except_inf_nan", float)
         if finite is not None and math.isfinite(finite):
             row[_FIGURES[key]] = finite
-    return row | {"dtype": dtype_named(str(tensor["dtype"]))}
+    return row | {"dtype": read("dtype", lambda name: stated_dtype(str(name)))}
 
 
-def _number(value: Any) -> float | None:
-    """Some releases write what is not finite as text."""
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return None
+def _shape(dims: list[Any]) -> list[int]:
+    shape = list(map(int, dims))
+    if len(shape) > MAX_RANK or min(shape, default=0) < 0:
+        raise ValueError
+    return shape
 
 
 DECODER = Decoder("msprobe", 1, _recognises, _decode)

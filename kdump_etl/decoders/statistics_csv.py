@@ -8,16 +8,16 @@ from typing import Any
 
 from kdump_etl.decoders.base import Decoder, Source
 from kdump_etl.decoders.dump_mapping import real_name
-from kdump_etl.decoders.ge_codes import dtype_named, format_named
+from kdump_etl.decoders.ge_codes import format_named
 from kdump_etl.decoders.operator_dump.layouts import may_be_padded
 from kdump_etl.decoders.operator_dump.names import folder_columns, instant, known_id, parse_name
 from kdump_etl.decoders.operator_dump.payloads import MAX_RANK
 from kdump_etl.decoders.output import Output
-from kdump_etl.decoders.stated_figures import finite_figures
+from kdump_etl.decoders.stated_figures import UNREADABLE_STATISTIC, finite_figures, stated_dtype
 from kdump_etl.decoders.text import console_lines
 from kdump_etl.problems import MALFORMED, TRUNCATED, Problem
 
-UNREADABLE_CELL = Problem("unreadable_cell", "warning", "A cell of a statistics CSV cannot be read, and is null.")
+STRAY_ROW = Problem("stray_statistics_row", "info", "A row of a statistics CSV, such as a total, is of no tensor.")
 
 _BLANKS = frozenset(("", "-", "n/a", "na", "null", "none", "#n/a"))
 _BOOLEANS = {"true": 1.0, "false": 0.0}
@@ -78,7 +78,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[str, str], Any]]] = {
     "slot": ("slot", _count),
     "index": ("slot", _count),
     "datasize": ("size_bytes", _count),
-    "datatype": ("dtype", lambda text, _: dtype_named(text)),
+    "datatype": ("dtype", lambda text, _: stated_dtype(text)),
     "format": ("format", lambda text, _: format_named(text) or text),
     "shape": ("shape", _shape),
     "maxvalue": ("max_value", _figure),
@@ -113,15 +113,16 @@ class _Heading:
         except csv.Error:
             return [line]
 
-    def read(self, cells: list[str], line_no: int, out: Output) -> dict[str, Any]:
-        row = {}
+    def read(self, cells: list[str]) -> tuple[dict[str, Any], list[str]]:
+        """The columns that the cells give, and what is wrong with the others."""
+        row, faults = {}, []
         for title, column, cell in zip(self.titles, self.columns, cells, strict=False):
             if column and (cell.lower() not in _BLANKS or (cell and column[0] in ("op_type", "op_name"))):
                 try:
                     row[column[0]] = column[1](cell, self.delimiter)
                 except ValueError:
-                    out.problem(UNREADABLE_CELL, f"{title} cannot be {cell!r:.60}", line_no=line_no)
-        return row
+                    faults.append(f"{title} cannot be {cell!r:.60}")
+        return row, faults
 
 
 def _heading(line: str) -> _Heading | None:
@@ -161,10 +162,15 @@ def _row(heading: _Heading, line: str, line_no: int, source: Source, out: Output
     if len(cells) < heading.width and source.data[-len(line.encode()) :] == line.encode():
         out.problem(TRUNCATED, f"the file ends after {len(cells)} of the row's {heading.width} cells", line_no=line_no)
         return None
-    row = heading.read(cells, line_no, out)
+    row, faults = heading.read(cells)
+    if "role" not in row and "dtype" not in row:
+        out.problem(STRAY_ROW, f"the row names no tensor, and was skipped: {line!r:.80}", line_no=line_no)
+        return None
     if "role" not in row:
         out.problem(MALFORMED, f"the row is of neither an input nor an output: {line!r:.80}", line_no=line_no)
         return None
+    for fault in faults:
+        out.problem(UNREADABLE_STATISTIC, fault, line_no=line_no)
     return row | {"line_no": line_no}
 
 

@@ -55,6 +55,12 @@ def test_figures_that_are_not_finite_become_least_counts(figures, expected):
     assert pick(tables["tensors"], "min_value", "max_value", "nan_count", "inf_count") == [expected]
 
 
+def test_a_value_that_cannot_be_read_is_reported():
+    tables = decoded(dump_json({"Torch.div.0.forward": {"output": [described((2.0, "3"), Max="many")]}}), NAME)
+    assert pick(tables["tensors"], "shape", "min_value", "max_value") == [([2, 3], -1, None)]
+    assert codes(tables) == ["unreadable_statistic"]
+
+
 def test_a_cut_file_gives_its_whole_calls():
     tables = decoded(dump_json(CALLS)[:-60], NAME)
     assert (set(pick(tables["tensors"], "sequence_no")), codes(tables)) == ({0, 1, 2}, ["truncated"])

@@ -82,7 +82,17 @@ def test_damage_costs_only_its_cell_or_row():
     text = MINDSPORE_CSV.replace("3.5", "3.5?").replace('"(4)"', "(4,1,1)") + "Add,Default_Add-op2,8,2,17"
     tables = read(text, "statistic.csv")
     assert pick(tables["tensors"], "line_no", "max_value", "min_value") == [(2, None, -1.5), (4, 1, 1)]
-    assert pick(tables["problems"], "line_no", "code") == [(2, "unreadable_cell"), (3, "malformed"), (5, "truncated")]
+    assert pick(tables["problems"], "line_no", "code") == [
+        (2, "unreadable_statistic"),
+        (3, "malformed"),
+        (5, "truncated"),
+    ]
+
+
+def test_a_total_is_no_tensor_and_an_unknown_type_is_reported():
+    tables = read(CANN_CSV.replace("DT_BF16", "DT_NEW") + "Total,,4148,,,,,,,2073,2,0,3\n")
+    assert pick(tables["tensors"], "dtype") == ["float16", "float32", None]
+    assert pick(tables["problems"], "line_no", "severity") == [(4, "warning"), (5, "info")]
 
 
 def test_a_row_cut_inside_a_number_is_not_believed():
