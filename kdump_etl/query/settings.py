@@ -18,6 +18,7 @@ class Setting:
 
 SETTINGS = (
     Setting("history_runs", 20, "How many earlier runs of a case make up its history."),
+    Setting("flaky_runs", 60, "How many runs of a case are searched for signs that it is flaky."),
     Setting("known_returns", 2, "A fault, NaN or absence that came back this often in that history is not news again."),
     Setting("flaky_chance", 0.001, "A flaky case has broken once its run of failures is less likely than this."),
     Setting("noise_factor", 4.0, "A time, size or tensor must move this many times its usual night-to-night spread."),

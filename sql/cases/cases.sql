@@ -1,0 +1,60 @@
+-- One row per attempt at a test. A test that is absent has no row. Where several files report one test, the fullest
+-- account is shown, and of equally full ones the one that failed. A file with `retry`, `rerun` or `attempt N` in its
+-- path adds attempts instead.
+--
+-- case_name: The case folder that bears the test's name on any night of the series, else its full test id.
+-- is_final: The case's last attempt in this run, which decides its outcome.
+create view cases as
+with named as (
+    select
+        stored.* replace (internal.case_of(stored.case_name, stored.test_id, names.case_name) as case_name),
+        regexp_extract(lower(stored.source), '(?:^|[^a-z])(retry|rerun|attempt)[-_ ]?(\d{0,3})(?:[^a-z]|$)', ['word', 'number']) as label
+    from internal.stored_cases as stored
+    join runs using (run_id)
+    left join internal.test_names as names on names.series = runs.series and names.test_id = stored.test_id
+),
+
+accounts as (
+    select
+        * exclude (label),
+        case
+            when label.word = '' or contains(lower(test_id), label.word) then 0
+            when label.word = 'attempt' then coalesce(try_cast(label.number as int), 1) - 1
+            else coalesce(try_cast(label.number as int), 1)
+        end as retry_no,
+        count(*) over account as attempts,
+        last(outcome) over account as last_outcome,
+        last(coalesce(is_cut_short, false)) over account as ends_cut_short,
+        row_number() over account as place
+    from named
+    window account as (
+        partition by run_id, case_name, file_id, writer, test_id order by attempt, line_no
+        rows between unbounded preceding and unbounded following
+    )
+),
+
+chosen as (
+    select
+        * replace (
+            -- What the chosen account lacks, another account of the same attempt may have.
+            coalesce(duration_s, max(duration_s) over same_attempt) as duration_s,
+            coalesce(message, max(message) over same_attempt) as message
+        )
+    from accounts
+    window same_attempt as (partition by run_id, case_name, retry_no, attempts - place, outcome)
+    qualify dense_rank() over (
+        partition by run_id, case_name, retry_no
+        order by
+            ends_cut_short,
+            attempts desc,
+            list_position(['timeout', 'error', 'failed', 'passed', 'skipped'], last_outcome),
+            list_position(['junit', 'console', 'csv'], origin),
+            source, file_id, writer, test_id
+    ) = 1
+)
+
+select
+    * exclude (retry_no, attempts, last_outcome, ends_cut_short, place) replace (row_number() over in_order as attempt),
+    lead(false, 1, true) over in_order as is_final
+from chosen
+window in_order as (partition by run_id, case_name order by retry_no, place);

@@ -1,0 +1,90 @@
+-- One row per series and test id, with the case that it stands for. All the runs of a series are consulted, so a case
+-- has the same name on nights when its folder, or one of its reports, is absent.
+create view internal.test_names as
+with spellings as materialized (
+    select series, test_id, internal.test_path(test_id) as path, list(distinct origin) as origins
+    from internal.stored_cases
+    join runs using (run_id)
+    where test_id is not null
+    group by series, test_id
+),
+
+tests as materialized (
+    select
+        series,
+        path,
+        flatten(list(origins)) as origins,
+        -- A console gives the id as pytest spells it; from JUnit it is only reconstructed.
+        first(test_id order by not list_contains(origins, 'console'), test_id) as full_id
+    from spellings
+    group by series, path
+),
+
+tails as materialized (
+    select series, path, origins, full_id, unnest([path[i:] for i in range(1, len(path) + 1)]) as tail
+    from tests
+),
+
+-- Another kind of report may leave out the leading folders, or the class.
+abbreviations as (
+    select short.series, short.path, any_value(tails.full_id) as full_id
+    from tests as short
+    join tails on tails.series = short.series and tails.tail = short.path and tails.path <> short.path
+    group by short.series, short.path
+    having count(*) = 1 and not bool_or(list_has_any(short.origins, tails.origins))
+),
+
+aliases as (
+    select
+        series,
+        full_id,
+        path[-1] as leaf,
+        unnest([
+            array_to_string(tail, '/'),
+            if(len(tail) = 1, regexp_extract(tail[1], '^test_(.+)', 1), ''),
+            if(len(tail) = 1, regexp_extract(tail[1], '\[(.+)\]$', 1), '')
+        ]) as alias
+    from tails
+    anti join abbreviations using (series, path)
+),
+
+folders as (
+    select series, case_name as folder, string_split(case_name, '/') as path
+    from (select distinct run_id, case_name from files where case_name <> '')
+    join runs using (run_id)
+    group by series, case_name
+),
+
+folder_tails as (
+    select series, folder, path[-1] as leaf, unnest([array_to_string(path[i:], '/') for i in range(1, len(path) + 1)]) as alias
+    from folders
+),
+
+-- The more of the name that agrees the better, and letter for letter is better than after sanitising.
+matches as (
+    select
+        aliases.series,
+        full_id,
+        folder,
+        max(4 * length(internal.name_slug(aliases.alias)) + 2 * (folder = full_id)::int + (aliases.leaf = folder_tails.leaf)::int) as score
+    from aliases
+    join folder_tails
+        on folder_tails.series = aliases.series
+        and internal.name_slug(folder_tails.alias) = internal.name_slug(aliases.alias)
+    where regexp_matches(aliases.alias, '\pL')
+    group by all
+),
+
+-- A folder that suits two tests equally well belongs to neither, and the other way round.
+pairs as (
+    select series, full_id, folder
+    from matches
+    qualify count(*) over (partition by series, folder order by score desc) = 1
+        and count(*) over (partition by series, full_id order by score desc) = 1
+)
+
+select spellings.series, spellings.test_id, coalesce(folder, abbreviations.full_id, tests.full_id) as case_name
+from spellings
+join tests using (series, path)
+left join abbreviations using (series, path)
+left join pairs on pairs.series = spellings.series and pairs.full_id = coalesce(abbreviations.full_id, tests.full_id);
