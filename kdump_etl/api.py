@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow as pa
 
-from kdump_etl import facts
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import root_name, runs_of
 from kdump_etl.lake.layout import Layout
@@ -64,9 +63,7 @@ def ingest(
     Each result has `run_id`, `status`, `files_loaded`, `files_skipped` and `files_damaged`. Damage is a row in
     `problems`. If a run cannot be loaded, the others are, and then `KdumpError` says why.
     """
-    given = dict(zip(facts.NAMES, (started_at, suite, branch, commit, cann, soc, host, tz), strict=True))
-    limits = Limits(max_unpacked_bytes, max_nesting, max_files, max_line_bytes)
-    options = LoadOptions(facts.stated(given, labels or {}), log_level, values, case_pattern, replace, limits)
+    options = LoadOptions.among(locals())
     runs = runs_of(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths), run_id=run_id)
     results = load_runs(runs, Layout.create(Path(lake)), options, Progress(), jobs)
     if errors := [f"{result.run_id}: {result.error}" for result in results if result.error]:

@@ -12,6 +12,8 @@ LOG_LEVELS = ("debug", "info", "warning", "error")
 VALUES = ("all", "none")
 #: `nightly` loads a run once its files have been left alone for this long.
 SETTLE_S = 3.0
+#: How long a replaced file stays in the lake, for the queries that listed it.
+GRACE_S = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -45,13 +47,14 @@ class LoadOptions:
     limits: Limits = Limits()
 
     @classmethod
-    def of(cls, *, labels: Mapping[str, str] | None = None, **flags: Any) -> "LoadOptions":
-        """From flags by their Python names."""
-        from kdump_etl import facts
+    def among(cls, arguments: Mapping[str, Any]) -> "LoadOptions":
+        """From the arguments of a command, call or flow, which all name them alike."""
+        from kdump_etl import facts  # Slow to import, and `--help` reads this module.
 
-        stated = facts.stated({name: flags.pop(name, None) for name in facts.NAMES}, labels or {})
-        limits = Limits(**{limit.name: flags.pop(limit.name, limit.default) for limit in fields(Limits)})
-        return cls(stated, limits=limits, **flags)
+        stated = facts.stated({name: arguments[name] for name in facts.NAMES}, arguments["labels"] or {})
+        limits = Limits(**{limit.name: arguments[limit.name] for limit in fields(Limits)})
+        chosen = {name: arguments[name] for name in ("log_level", "values", "case_pattern", "replace")}
+        return cls(stated, limits=limits, **chosen)
 
     def __post_init__(self) -> None:
         for name, value, allowed in (("log_level", self.log_level, LOG_LEVELS), ("values", self.values, VALUES)):

@@ -40,7 +40,7 @@ def command(
     from kdump_etl.load.result import summary_line
     from kdump_etl.present.progress import ShownProgress
 
-    options = LoadOptions.of(**flags)
+    options = LoadOptions.among(flags)
     missing = "; ".join(f"{path} does not exist" for path in paths if not path.exists())
     present = [path for path in paths if path.exists()]
     # A missing run does not stop the others, but half a run must not stand in for the whole.

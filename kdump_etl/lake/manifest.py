@@ -50,7 +50,7 @@ class Manifest:
     pruned: list[str] = field(default_factory=list)
     #: `prune` dropped the whole run. The manifest stays, so that it is not loaded again.
     dropped: bool = False
-    #: Changes whenever stored inputs are forgotten, which voids the cache of inputs seen.
+    #: Changes when the run is loaded afresh, which voids the cache of inputs seen.
     generation: str = field(default_factory=lambda: uuid4().hex)
     files: list[StoredFile] = field(default_factory=list)
     #: Replaced files, each with the Unix time since when. A running query may still read them.

@@ -19,11 +19,9 @@ from kdump_etl.lake.disk import sync
 from kdump_etl.lake.layout import Layout, run_folder, run_key
 from kdump_etl.lake.manifest import DamagedManifestError, Manifest, StoredFile, read_manifest
 from kdump_etl.lake.writer import StagedWriter
+from kdump_etl.options import GRACE_S
 from kdump_etl.tables import TABLES
 from kdump_etl.tables.model import Table
-
-#: How long a replaced file stays for the queries that listed it.
-GRACE_S = 24 * 3600
 
 
 @contextmanager
@@ -66,7 +64,7 @@ class Transaction:
 
     def row_groups(self, file: StoredFile) -> Iterator[pa.Table]:
         if file in self._published and (problem := damage(self.path(file), file, thorough=True)):
-            raise KdumpError(f"{self.path(file)} {problem}; `kdump verify --repair` sets it aside")
+            raise KdumpError(f"{self.path(file)} {problem}; restore it, or load the run again with --replace")
         if file.table not in TABLES:
             raise KdumpError(f"{self.path(file)} is of a table that this kdump does not know: upgrade kdump")
         return files.row_groups(self.path(file), TABLES[file.table])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
@@ -32,6 +33,12 @@ class Progress:
 
     def finished(self, result: RunResult) -> None:
         """A run's load has ended."""
+
+    def passed_over(self, entries: list[Path]) -> None:
+        """These entries of a drop folder are no runs."""
+
+    def concluded(self, results: list[RunResult], text: str) -> None:
+        """A pass over a drop folder has ended, with this to say."""
 
 
 def failed(run_id: str, error: BaseException) -> RunResult:

@@ -14,9 +14,10 @@ from kdump_etl.lake.transaction import Transaction
 from kdump_etl.load.batch import Batch, decode_batch
 from kdump_etl.load.many import RUN_FAILURES, failed
 from kdump_etl.load.plan import make_plan
-from kdump_etl.load.result import RunResult, counted, run_line
+from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.load.survey import survey
 from kdump_etl.options import LoadOptions
+from kdump_etl.present.values import counted
 from kdump_etl.tables.runs import FILES, RUN_FACTS
 
 

@@ -6,6 +6,8 @@ from typing import Literal
 
 from rich.filesize import decimal
 
+from kdump_etl.present.values import counted
+
 _NOT_LOADED = {
     "unchanged": "unchanged",
     "pruned": "pruned earlier, so not loaded again",
@@ -38,10 +40,6 @@ def summary_line(results: list[RunResult]) -> str:
     runs = Counter[str](result.status for result in results)
     others = "".join(f", {runs[status]} {status}" for status in _NOT_LOADED if runs[status])
     return f"{counted(runs['loaded'], 'run')} loaded{others}: {_files(results)}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _files(results: list[RunResult]) -> str:

@@ -2,10 +2,12 @@
 
 import sys
 import time
+from pathlib import Path
 
 from rich import progress as bars
 from rich.console import Console
 
+from kdump_etl.intake.names import as_text
 from kdump_etl.load.many import Progress
 from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.present.values import terminal_text
@@ -14,7 +16,9 @@ _HEARTBEAT_S = 30
 
 
 class ShownProgress(Progress):
-    def __init__(self) -> None:
+    def __init__(self, doing: str = "looking for changes") -> None:
+        self.results: list[RunResult] = []
+        self.conclusion = ""
         self._bar = bars.Progress(
             bars.SpinnerColumn(),
             bars.TextColumn("{task.description}", markup=False),
@@ -25,7 +29,7 @@ class ShownProgress(Progress):
             transient=True,
             disable=not sys.stderr.isatty(),
         )
-        self._task = self._bar.add_task("looking for changes", total=None)
+        self._task = self._bar.add_task(doing, total=None)
         self._said_at = time.monotonic()
 
     def __enter__(self) -> "ShownProgress":
@@ -36,6 +40,14 @@ class ShownProgress(Progress):
     def __exit__(self, *exception: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
+
+    def passed_over(self, entries: list[Path]) -> None:
+        if entries:
+            more = f" and {len(entries) - 5:,} more" if len(entries) > 5 else ""
+            self._say(f"skipped, not runs: {', '.join(as_text(entry.name) for entry in entries[:5])}{more}")
+
+    def concluded(self, results: list[RunResult], text: str) -> None:
+        self.results, self.conclusion = results, text
 
     def expect(self, run_count: int) -> None:
         self._bar.update(self._task, total=run_count, description="loading")

@@ -1,15 +1,18 @@
 """DuckDB values as JSON values, and as text that stays text wherever it is written."""
 
+from __future__ import annotations
+
 import json
 import math
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, time
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import duckdb
-from duckdb.sqltypes import DuckDBPyType
+if TYPE_CHECKING:
+    import duckdb
+    from duckdb.sqltypes import DuckDBPyType
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])")
@@ -33,7 +36,7 @@ def _converter(column_type: DuckDBPyType) -> Callable[[Any], Any]:
         return lambda value: None if value is None else hex(value)
     if "UBIGINT" not in str(column_type) or column_type.id not in ("list", "array", "struct", "map"):
         return json_value
-    members = {name: _converter(child) for name, child in column_type.children if isinstance(child, DuckDBPyType)}
+    members = {name: _converter(child) for name, child in column_type.children if not isinstance(child, int)}
 
     def convert(value: Any) -> Any:
         if value is None:
@@ -60,6 +63,10 @@ def json_value(value: Any) -> Any:
     if isinstance(value, date | time):
         return value.isoformat()
     return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def cell_text(value: Any) -> str:

@@ -1,0 +1,90 @@
+"""`kdump nightly`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kdump_etl.cli.loading import dry_run_status, exit_status, load_options
+from kdump_etl.cli.options import duration_s, lake_option
+from kdump_etl.errors import KdumpError
+from kdump_etl.options import SETTLE_S, LoadOptions
+
+if TYPE_CHECKING:
+    from kdump_etl.load.result import RunResult
+
+
+@click.command("nightly")
+@click.argument("drop", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@lake_option
+@click.option(
+    "--report", type=click.Path(dir_okay=False, path_type=Path), help="The report.  [default: report.html in the lake]"
+)
+@click.option("--cron", metavar="EXPR", help="Serve the flow on this schedule. Needs a Prefect server.")
+@click.option("--cron-tz", metavar="ZONE", help="Zone of the schedule.  [default: --tz, else UTC]")
+@click.option("--dask", metavar="ADDRESS", help="Decode on the Dask cluster of this scheduler.")
+@click.option(
+    "--notify", metavar="TYPE/NAME", help="Prefect notification block to tell of regressions and failed loads."
+)
+@click.option(
+    "--settle",
+    type=duration_s,
+    default=f"{SETTLE_S:g}s",
+    show_default=True,
+    metavar="TIME",
+    help="Leave a run for the next pass unless it has been quiet this long.",
+)
+@load_options
+def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, **arguments: Any) -> int:
+    """Load each new or grown run in DROP, print the verdict, write the report.
+
+    Each folder, archive or recognised file in DROP is one run. This is a Prefect flow: it uses the server at
+    PREFECT_API_URL, or else starts a temporary one.
+
+    \b
+    kdump nightly data/nightlies
+    kdump nightly /srv/ci/drop --cron "0 7 * * *" --cron-tz Asia/Shanghai
+    """
+    options = LoadOptions.among(arguments)
+    if cron is None and cron_tz:
+        raise click.UsageError("--cron-tz is the zone of --cron, which is not given")
+    if cron is not None and (dry_run or strict or options.replace):
+        raise click.UsageError("--cron cannot be combined with --dry-run, --strict or --replace")
+    drop, lake = arguments["drop"], arguments["lake"]
+    if dry_run:
+        from kdump_etl.intake.runs import entries_of, runs_of
+
+        return dry_run_status(runs_of(entries_of(drop, lake)[0], run_pattern=arguments["run_pattern"]), lake, options)
+    if cron is not None:
+        from kdump_etl.pipelines.schedule import serve
+
+        parameters = {
+            name: str(value.absolute()) if isinstance(value, Path) else value for name, value in arguments.items()
+        }
+        serve(cron, cron_tz or arguments["tz"] or "UTC", parameters)
+        return 0
+    return exit_status(_one_pass(arguments), lake, strict=strict)
+
+
+def _one_pass(arguments: dict[str, Any]) -> list["RunResult"]:
+    # Prefect's logs still reach its server. The terminal gets our lines instead.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    from kdump_etl.pipelines.server import some_server
+
+    with some_server() as wait_for_server:
+        from kdump_etl.pipelines.flows import LISTENER, nightly
+        from kdump_etl.present.progress import ShownProgress
+
+        try:
+            with ShownProgress("starting Prefect") as progress:
+                wait_for_server()
+                LISTENER.set(progress)
+                nightly(**arguments)
+        except KdumpError:
+            if not any(result.error for result in progress.results):  # Those were told as they happened.
+                raise
+        finally:
+            if progress.conclusion:
+                click.echo(progress.conclusion)
+    return progress.results

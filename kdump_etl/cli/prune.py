@@ -1,0 +1,91 @@
+"""`kdump prune`."""
+
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import duration_s, lake_option
+from kdump_etl.errors import KdumpError
+
+
+@click.command("prune")
+@click.argument("run_ids", metavar="[RUN]...", nargs=-1)
+@lake_option
+@click.option("--older-than", metavar="TIME", help="Runs that began longer ago than this, such as 90d.")
+@click.option("--before", metavar="DATE", help="Runs that began before this; UTC unless it names a zone.")
+@click.option("--keep-last", type=click.IntRange(0), metavar="N", help="All but the newest N runs of each series.")
+@click.option("--whole", is_flag=True, help="Drop the runs altogether. They are not loaded again.")
+@click.option("--yes", is_flag=True, help="Do it without asking.")
+@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+def command(
+    run_ids: tuple[str, ...],
+    lake: Path,
+    older_than: str | None,
+    before: str | None,
+    keep_last: int | None,
+    whole: bool,
+    yes: bool,
+    dry_run: bool,
+) -> None:
+    """Drop the tensor values and log lines of old runs, or whole runs.
+
+    Statistics, faults and outcomes stay, and with them every verdict. It shows what would go, and then asks; with no
+    terminal to ask on, it needs --yes. A run must meet every condition given.
+
+    \b
+    kdump prune --older-than 90d --yes
+    kdump prune night-412 --whole
+    """
+    from rich.filesize import decimal
+
+    from kdump_etl.lake.layout import Layout
+    from kdump_etl.lake.prune import plan_pruning, prune
+    from kdump_etl.present.rows import print_rows
+    from kdump_etl.present.values import counted
+
+    limit = _limit(older_than, before)
+    if not run_ids and limit is None and keep_last is None:
+        raise click.UsageError("say which runs: name them, or give --older-than, --before or --keep-last")
+    layout = Layout.existing(lake)
+    plans = plan_pruning(layout, run_ids, before=limit, keep_last=keep_last, whole=whole)
+    if not plans:
+        click.echo("nothing to prune")
+        return
+    rows = [
+        (
+            plan.run_id,
+            "the whole run" if whole else ", ".join(sorted({file.table for file in plan.files})),
+            decimal(sum(file.size_bytes for file in plan.files)),
+        )
+        for plan in plans
+    ]
+    print_rows(("run_id", "to drop", "size"), rows, "table")
+    if dry_run or not (yes or (sys.stdin.isatty() and click.confirm("Drop these for good?", err=True))):
+        click.echo("nothing was dropped" + ("" if dry_run else "; add --yes to drop these"))
+        return
+    errors = []
+    for plan in plans:
+        try:
+            prune(layout, plan)
+        except KdumpError as error:
+            errors.append(f"{plan.run_id}: {error}")
+    click.echo(f"{counted(len(plans) - len(errors), 'run')} pruned; `kdump compact` frees the space after its grace")
+    if errors:
+        raise KdumpError("; ".join(errors))
+
+
+def _limit(older_than: str | None, before: str | None) -> datetime | None:
+    from kdump_etl.facts import moment
+
+    limits = [when.replace(tzinfo=when.tzinfo or UTC) for when in map(moment, [] if before is None else [before])]
+    if older_than is not None:
+        try:
+            # `--older-than 30` taken as seconds would prune everything.
+            if not older_than[-1:].isalpha():
+                raise ValueError(f"{older_than!r} needs a unit, such as 30d")
+            limits.append(datetime.now(UTC) - timedelta(seconds=duration_s(older_than)))
+        except (ValueError, OverflowError) as error:
+            raise click.BadParameter(str(error), param_hint="--older-than") from None
+    return min(limits, default=None)

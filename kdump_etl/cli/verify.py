@@ -1,0 +1,33 @@
+"""`kdump verify`."""
+
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import format_option, lake_option
+
+
+@click.command("verify")
+@lake_option
+@format_option
+def command(lake: Path, output_format: str) -> int:
+    """Check every stored file against its manifest; exit 1 if any is damaged.
+
+    \b
+    kdump verify --lake /srv/lake
+    """
+    from kdump_etl.lake.layout import Layout
+    from kdump_etl.lake.verify import verify
+    from kdump_etl.present.rows import print_rows
+    from kdump_etl.present.values import counted
+
+    found = verify(Layout.existing(lake))
+    if found.damaged or output_format != "table":
+        print_rows(("run_id", "damage"), [(item.run_id, item.message) for item in found.damaged], output_format)
+    summary = f"{counted(found.run_count, 'run')}, {counted(found.file_count, 'file')}: {len(found.damaged)} damaged."
+    if found.damaged:
+        summary += (
+            " Restore those from a backup, load their runs again with --replace, or delete them to keep the rest."
+        )
+    click.echo(summary, err=output_format != "table")
+    return int(bool(found.damaged))

@@ -1,0 +1,79 @@
+"""Dropping the bulk of old runs, or old runs whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import pyarrow as pa
+
+from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.manifest import Manifest, StoredFile, read_manifests, stored_manifests
+from kdump_etl.lake.reading import open_session
+from kdump_etl.lake.run_row import commit_run
+from kdump_etl.lake.transaction import Transaction, transaction
+from kdump_etl.lake.writer import StagedWriter
+from kdump_etl.tables.logs import LOG_LINES
+from kdump_etl.tables.tensors import TENSOR_VALUES, TENSORS
+
+#: Nearly all of a lake's bytes. No verdict reads them.
+BULK = (TENSOR_VALUES.name, LOG_LINES.name)
+
+# A run with no start time has no age, so it is pruned only by name.
+_OLD_RUNS = """
+select run_id from runs
+where started_at is not null
+qualify row_number() over (partition by series order by started_at desc, run_id desc) > $keep_last
+    and ($before::timestamptz is null or started_at < $before)
+order by started_at, run_id
+"""
+
+
+@dataclass(frozen=True)
+class Pruning:
+    run_id: str
+    whole: bool
+    files: tuple[StoredFile, ...]
+
+
+def plan_pruning(
+    layout: Layout, run_ids: Sequence[str], *, before: datetime | None, keep_last: int | None, whole: bool
+) -> list[Pruning]:
+    """What would go. Every given condition must hold for a run."""
+    chosen = stored_manifests(layout, run_ids)
+    if before or keep_last is not None:
+        old = open_session(layout.root).rows(_OLD_RUNS, {"before": before, "keep_last": keep_last or 0})
+        candidates = {manifest.run_id: manifest for manifest in chosen or read_manifests(layout)[0]}
+        chosen = [candidates[row["run_id"]] for row in old if row["run_id"] in candidates]
+    plans = (Pruning(manifest.run_id, whole, _unwanted(manifest, whole)) for manifest in chosen)
+    return [plan for plan in plans if plan.files]
+
+
+def _unwanted(manifest: Manifest, whole: bool) -> tuple[StoredFile, ...]:
+    return tuple(file for file in manifest.files if whole or file.table in BULK)
+
+
+def prune(layout: Layout, plan: Pruning) -> None:
+    with transaction(layout, plan.run_id) as change:
+        manifest = change.manifest
+        unwanted = _unwanted(manifest, plan.whole)
+        change.remove(set(unwanted))
+        if plan.whole:
+            manifest.dropped = True
+            change.commit(None)
+            layout.seen(change.staging.name).unlink(missing_ok=True)
+            return
+        manifest.pruned = sorted({*manifest.pruned, *(file.table for file in unwanted)})
+        if any(file.table == TENSOR_VALUES.name for file in unwanted):
+            _mark_values_gone(change)
+        commit_run(change)
+
+
+def _mark_values_gone(change: Transaction) -> None:
+    """Comparisons must fall back on statistics, as for `--values none`."""
+    column = TENSORS.schema.get_field_index("has_values")
+    old = change.manifest.files_of(TENSORS.name)
+    with StagedWriter(change.staging) as writer:
+        for rows in (rows for file in old for rows in change.row_groups(file)):
+            writer.write(TENSORS, rows.set_column(column, "has_values", pa.repeat(False, rows.num_rows)))
+        change.remove(old)
+        change.add(writer.finish())
