@@ -22,11 +22,11 @@ _PLACEMENTS = {
     "unused": "unused",
 }
 _REGISTER_FIELDS = {
-    "mte_error": "MTE: {}",
+    "mte_error": "{}",
     "mte_address": "on-chip end of the transfer {}",
     "vec_address": "UB address {}",
     "vec_repeat": "repeat {}",
-    "ifu_error": "IFU: {}",
+    "ifu_error": "code fetch: {}",
     "ifu_address": "fetch address {}",
     "ccu_address": "CCU address {}",
     "cube_address": "CUBE address {}",
@@ -37,7 +37,7 @@ _REGISTER_FIELDS = {
 def fault_facts(fault: Record) -> Facts:
     """In the order in which an engineer asks for them. What is unknown is left out."""
     facts = {
-        "Kernel": [phrase(fault, kernel_name="{}"), phrase(fault, func_name="function {}", inner_kernel="in it, {}")],
+        "Kernel": [phrase(fault, kernel_name="{}"), phrase(fault, func_name="function {}", inner_kernel="failed inside it: {}")],
         "Operator": [phrase(fault, op_name="{}", op_type="type {}", module="module {}")],
         "Case": [fault["case_name"], _echoes(fault["echo_cases"])],
         "Device": [_device(fault), phrase(fault, repeat_count="the console left out {} similar lines of other workers")],
@@ -45,7 +45,7 @@ def fault_facts(fault: Record) -> Facts:
         "Errors": _errors(fault),
         "Offset": _offsets(fault),
         "Tensors": _cut([_tensor(tensor) for tensor in fault["tensors"] if tensor["role"] != "tiling"], 2 * _SHOWN),
-        "Tiling": [phrase(fault, tiling_key="key {}", block_dim="{} blocks"), _tiling_data(fault)],
+        "Tiling": [_tiling_key(fault), _tiling_data(fault)],
         "Dump": [fault["dump_source"] or phrase(fault, dump_path="{} (not among these files)")],
         "Last output": _cut([_last_record(record) for record in fault["last_records"]]),
         "Seen in": _cut([place(sighting) for sighting in fault["seen_in"]], 4),
@@ -78,7 +78,8 @@ def _ranges(numbers: Iterable[int | None]) -> str:
 def _core_names(cores: Sequence[Record]) -> str:
     by_type = defaultdict(list)
     for core in cores:
-        by_type[_CORE_TYPES.get(core["core_type"], "core")].append(core["core_id"])
+        is_unified = core["generation"] == "v1" and core["core_type"] == "aic"  # It has a vector unit too.
+        by_type["core" if is_unified else _CORE_TYPES.get(core["core_type"], "core")].append(core["core_id"])
     return "; ".join(f"{name} {_ranges(ids) or 'of unknown id'}" for name, ids in by_type.items())
 
 
@@ -109,25 +110,32 @@ def _errors(fault: Record) -> list[str]:
     if cores and cores[0]["error_bits"] == []:
         lines.append("no error bit set")
     if cores and (fields := phrase(cores[0], **_REGISTER_FIELDS)):
-        lines.append(f"{_core_names(cores[:1])}: {fields}")
+        lines.append(f"registers of {_core_names(cores[:1])}: {fields}")
     return [*lines, phrase(fault, result_code="result {}") + phrase(fault, result=": {}")]
 
 
 def _offsets(fault: Record) -> list[str]:
-    alike = defaultdict(list)
+    by_offset = defaultdict(list)
     for core in fault["cores"]:
         if core["pc_offset"] is not None:
-            source = _PC_SOURCES.get(core["error_pc_from"]) if core["error_offset"] else None
-            alike[core["pc_offset"], core["error_offset"] if source else None, source].append(core)
-    lines = []
-    for (stopped, failed, source), cores in alike.items():
-        text = f"stopped at {stopped}; " + (f"faulting instruction at {failed}, {source}" if source else "approximate")
-        lines.append(text if len(alike) == 1 else f"{text} ({_core_names(cores)})")
-    if alike:
-        stopped, failed, _ = next(iter(alike))
-        binary = fault["kernel_file"] or "the kernel's binary"
-        lines = [*_cut(lines, 3), f"disassemble {binary} at {failed or stopped}" + phrase(fault, symbol=" ({})")]
-    return lines or [phrase(fault, kernel_file="not recorded; the binary is {}")]
+            by_offset[core["pc_offset"]].append(core)
+    if not by_offset:
+        return [phrase(fault, kernel_file="unknown; the binary is {}")]
+    lines = [
+        f"{_core_names(cores) + ' ' if len(by_offset) > 1 else ''}stopped at {offset}; {_faulting(cores)}"
+        for offset, cores in by_offset.items()
+    ]
+    binary = fault["kernel_file"] or "the kernel's binary"
+    return [*_cut(lines, 3), f"disassemble {binary}" + phrase(fault, disassemble_at=" at {}") + phrase(fault, symbol=" ({})")]
+
+
+def _faulting(cores: Sequence[Record]) -> str:
+    if sound := [core for core in cores if core["is_error_pc_sound"]]:
+        offsets = ", ".join(_cut(list(dict.fromkeys(core["error_offset"] for core in sound)), 3))
+        return f"faulting instruction at {offsets}, {_PC_SOURCES[sound[0]['error_pc_from']]}"
+    if doubtful := [core for core in cores if core["error_pc_from"] == "register" and core["error_offset"]]:
+        return f"approximate: the error register gives {doubtful[0]['error_offset']}, too far away to trust"
+    return "approximate, as the pc runs ahead of the fault"
 
 
 def _tensor(tensor: Record) -> str:
@@ -143,6 +151,12 @@ def _tensor(tensor: Record) -> str:
         tensor["is_near_limit"] and "warning: near the limit of its type",
     ]
     return f"{name}: {', '.join(filter(None, notes))}"
+
+
+def _tiling_key(fault: Record) -> str:
+    """In decimal, as kernel names and sources write it."""
+    key = None if fault["tiling_key"] is None else int(fault["tiling_key"], 16)
+    return phrase({"key": key, "blocks": fault["block_dim"]}, key="key {}", blocks="{} blocks")
 
 
 def _tiling_data(fault: Record) -> str:

@@ -24,6 +24,7 @@ def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
     sections: list[Section] = []
     briefly: Facts = defaultdict(list)
     told = set()
+    last_gaps: list[str] = []
     for diagnosis in diagnoses:
         record = diagnosis.record
         if diagnosis.fault_id is None:
@@ -36,7 +37,12 @@ def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
             briefly["Same cause"].append(_one_line(record))
         else:
             told.add((diagnosis.signature, diagnosis.cause))
-            sections.append(Section(_headline(record), fault_facts(record) | _conclusions(record)))
+            facts = fault_facts(record) | _conclusions(record)
+            gaps = _gaps(record["not_recorded"])
+            if gaps:
+                facts["Not checked"] = ["as above"] if gaps == last_gaps else gaps
+            last_gaps = gaps
+            sections.append(Section(_headline(record), facts))
     if briefly:
         sections.append(Section("Other faults; `kdump diagnose --fault ID` explains one in full.", dict(briefly)))
     return sections
@@ -78,8 +84,6 @@ def _conclusions(fault: Record) -> Facts:
             *([] if is_cause else [f"Try: {finding['next_step']}"]),
         ]
     facts["Try next"] = [fault["next_step"]]
-    if fault["not_recorded"]:
-        facts["Not checked"] = _gaps(fault["not_recorded"])
     return facts
 
 
@@ -88,4 +92,4 @@ def _gaps(skipped: Sequence[Record]) -> list[str]:
     missing: dict[str, dict[str, None]] = defaultdict(dict)
     for check in skipped:
         missing[check["remedy"]][check["missing"]] = None
-    return [f"not recorded: {'; '.join(what)}. Next time, {remedy}." for remedy, what in missing.items()]
+    return [line for remedy, what in missing.items() for line in (f"not recorded: {'; '.join(what)}", f"  {remedy}")]

@@ -17,6 +17,7 @@
 -- error_pc: Address of the faulting instruction.
 -- error_offset: `error_pc` as an offset in the kernel.
 -- error_pc_from: `reported` by firmware or runtime, refined from a `register`, or only `current`, and so approximate.
+-- is_error_pc_sound: It was reported, or refined to a place in the kernel within 4 KiB of `pc_current`.
 -- para_base: Device address of the arguments.
 -- mte_error_type: Type field of the MTE register.
 -- mte_error: That type in words.

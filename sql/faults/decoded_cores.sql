@@ -122,6 +122,9 @@ select
         when register_pc >= 0 then 'register'
         when current is not null then 'current'
     end as error_pc_from,
+    coalesce(
+        error_offset is not null and (reported_pc is not null or abs(register_pc - current) <= 4096), false
+    ) as is_error_pc_sound,
     core.para_base as para_base,
     internal.bit_field(mte, 26, 24) as mte_error_type,
     mte_errors.meaning as mte_error,

@@ -2,7 +2,7 @@
 create macro internal.all_skipped_checks(context) as table
 with remedies as (
     select
-        'set ASCEND_DUMP_SCENE=aic_err_norm_dump, and keep extra-info/data-dump and the run and debug logs' as dump_on,
+        'set ASCEND_DUMP_SCENE=aic_err_norm_dump; keep extra-info/data-dump, and the run and debug logs' as dump_on,
         'set ASCEND_GLOBAL_LOG_LEVEL=1, and ASCEND_HOST_LOG_FILE_NUM=1000 so that no file is dropped' as info_on,
         'keep the device and driver logs, as `asys collect` gathers them' as device_logs,
         'keep the whole console and the host log, ~/ascend/log/debug/plog' as host_log
@@ -43,7 +43,9 @@ gaps as (
                 applies: 'mte_biu_rdwr_resp' in error_names and page_fault is null
             },
             {
-                checks: ['args_overwritten'], missing: 'arguments before and after the launch', remedy: dump_on,
+                checks: ['args_overwritten'],
+                missing: if(args_after is null, 'argument words', 'argument words before the launch'),
+                remedy: dump_on,
                 applies: args_after is null or list_bool_or([it.value <> 0 for it in args_before]) is not true
             },
             {
@@ -52,7 +54,11 @@ gaps as (
             },
             {checks: ['missing_memset'], missing: 'the kernel''s JSON', remedy: dump_on, applies: json is null},
             {
-                checks: ['nonfinite_input'], missing: 'input values with their types', remedy: dump_on,
+                checks: ['nonfinite_input'], missing: 'typed input values',
+                remedy: if(
+                    dump is null and 'dump_file' in [it.clue for it in clues],
+                    'the exception dump was written: add it to these files', dump_on
+                ),
                 applies: list_bool_or(
                     [it.role = 'input' and it.is_trusted and it.nan_count is not null for it in dump.tensors]
                 ) is not true

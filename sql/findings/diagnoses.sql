@@ -74,7 +74,7 @@ select
     stale_reason,
     base_kernel,
     failure.kernel_name as kernel_name,
-    failure.func_name as func_name,
+    nullif(failure.func_name, failure.kernel_name) as func_name,
     inner_kernel,
     op_name,
     op_type,
@@ -98,6 +98,7 @@ select
     bits as errors,
     cores[1].pc_offset as pc_offset,
     cores[1].error_offset as error_offset,
+    if(cores[1].is_error_pc_sound, cores[1].error_offset, cores[1].pc_offset) as disassemble_at,
     symbol.text || '+' || internal.hex_text(symbol.pc_offset) as symbol,
     coalesce(
         [it for it in binaries if not ends_with(it, '_host.o')][1],
