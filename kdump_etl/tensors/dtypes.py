@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import ml_dtypes
@@ -61,6 +61,8 @@ class DType:
         """The values of unpacked elements. A complex one gives two: its real and its imaginary part."""
         if self.numpy.itemsize == 1:
             return self.byte_values.take(elements.view(np.uint8))
+        if self.name == "float16":
+            return _float16_values().take(elements.view(np.uint16))
         with np.errstate(invalid="ignore"):  # Widening a signalling NaN is no error here.
             return elements.view(self.part_type).astype(np.float64)
 
@@ -72,6 +74,13 @@ class DType:
             return np.array([self.meaning(code) for code in codes.tolist()], np.float64)
         with np.errstate(invalid="ignore"):
             return codes.view(self.numpy).astype(np.float64)
+
+
+@cache
+def _float16_values() -> NDArray[np.float64]:
+    """NumPy's own conversion branches on each element, and is slow on a mix of zeros and other values."""
+    with np.errstate(invalid="ignore"):
+        return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float64)
 
 
 def _hifloat8(code: int) -> float:

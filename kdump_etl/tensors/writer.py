@@ -13,7 +13,7 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from kdump_etl.tables.tensors import TENSOR_VALUES, TENSORS
 from kdump_etl.tensors import statistics
-from kdump_etl.tensors.chunks import WORD_BYTES, chunk_columns, padded
+from kdump_etl.tensors.chunks import WORD_BYTES, chunk_columns, groups, matrix, padded
 from kdump_etl.tensors.dtypes import RAW, Array, DType, stored_type
 from kdump_etl.tensors.statistics import PIECE
 
@@ -57,6 +57,8 @@ class TensorWriter:
         if data is None:
             self._out.row(TENSORS, **row, tensor_id=self._id(self._reserve(1)), has_values=False)
             return
+        if kind is RAW:
+            row.pop("size_bytes", None)  # Nothing else says how many bytes were stored.
         if isinstance(data, Iterator):
             stretches = _stretches(data, kind, numel)
         else:
@@ -81,8 +83,8 @@ class TensorWriter:
         offsets, numels = np.asarray(offsets, np.int64), np.asarray(numels, np.int64)
         sizes = padded(numels * kind.numpy.itemsize)
         alone = (sizes > _BATCH_BYTES) | (kind.bits < 8)
-        groups = (np.cumsum(sizes) // _BATCH_BYTES) + np.arange(len(sizes)) // _BATCH_TENSORS
-        edges = np.flatnonzero((np.diff(groups) > 0) | alone[1:] | alone[:-1]) + 1
+        batch_nos = (np.cumsum(sizes) // _BATCH_BYTES) + np.arange(len(sizes)) // _BATCH_TENSORS
+        edges = np.flatnonzero((np.diff(batch_nos) > 0) | alone[1:] | alone[:-1]) + 1
         for start, end in pairwise([0, *edges.tolist(), len(sizes)] if len(sizes) else []):
             part = {name: _slice(column, start, end) for name, column in columns.items()}
             if alone[start]:
@@ -94,21 +96,21 @@ class TensorWriter:
 
     def flush(self) -> None:
         """Measure and pass on the gathered tensors."""
-        held, groups = np.frombuffer(self._held, np.uint8), self._batches
+        held, batches = np.frombuffer(self._held, np.uint8), self._batches
         if self._rows:
             columns = {name: [row.get(name) for row in self._rows] for name in set().union(*self._rows)}
-            groups.append((columns, np.array(self._row_places, _PLACE)))
+            batches.append((columns, np.array(self._row_places, _PLACE)))
         self._clear()
-        if not groups:
+        if not batches:
             return
-        places, names = np.concatenate([places for _, places in groups]), list(self._type_nos)
+        places, names = np.concatenate([places for _, places in batches]), list(self._type_nos)
         kinds = [stored_type(name) for name in names]
         ordinals = pc.utf8_lpad(pa.array(places["ordinal"]).cast(pa.string()), _ORDINAL_DIGITS, "0")
         ids = pc.binary_join_element_wise(self._file_ids.take(places["file_no"]), ordinals, "-")
         is_numeric = np.array([kind.is_numeric for kind in kinds])[places["type_no"]]
         measured = {"tensor_id": ids, **self._measured(_summaries(held, places, kinds), is_numeric)}
         start = 0
-        for given, group in groups:
+        for given, group in batches:
             part = {name: _slice(column, start, start + len(group)) for name, column in measured.items()}
             self._out.batch(TENSORS, {**given, **part}, file_nos=group["file_no"])
             start += len(group)
@@ -148,7 +150,7 @@ class TensorWriter:
         sizes = kind.size_bytes(numels)
         ends = np.cumsum(padded(sizes))
         starts, copied = ends - padded(sizes), np.zeros(ends[-1], np.uint8)
-        for size, members in _groups(sizes):
+        for size, members in groups(sizes):
             targets = sliding_window_view(copied, size, writeable=True)
             targets[starts[members]] = sliding_window_view(data, size)[offsets[members]]
         view, spans = data.data, zip(offsets.tolist(), (offsets + sizes).tolist(), strict=True)
@@ -157,7 +159,8 @@ class TensorWriter:
         places["file_no"], places["ordinal"] = self._out.file_no, self._reserve(len(sizes)) + np.arange(len(sizes))
         places["type_no"], places["start"], places["numel"] = self._type_no(dtype), starts + len(self._held), numels
         known = {"size_bytes": sizes, "dtype": pa.scalar(dtype, pa.string()), "numel": None if kind is RAW else numels}
-        self._batches.append(({"digest": digests, **known, **columns}, places))
+        stored = {"digest": digests, "size_bytes": sizes} if kind is RAW else {"digest": digests}
+        self._batches.append((known | columns | stored, places))
         self._held += copied.data
         self._gathered(len(sizes))
 
@@ -201,30 +204,24 @@ class TensorWriter:
 
 def _summaries(held: Array, places: Array, kinds: list[DType]) -> Array:
     found = statistics.blank(len(places))
-    for key, members in _groups(places["numel"] * len(kinds) + places["type_no"]):
+    for key, members in groups(places["numel"] * len(kinds) + places["type_no"]):
         numel, kind = key // len(kinds), kinds[key % len(kinds)]
         if not numel or not kind.is_numeric:
             continue
-        tensors, starts = sliding_window_view(held, numel * kind.numpy.itemsize), places["start"][members]
+        starts = places["start"][members]
         if numel > PIECE:
             for member, start in zip(members, starts, strict=True):
-                found[member] = statistics.combine(_piece_summaries(tensors[start].view(kind.numpy), kind))[0]
+                elements = np.frombuffer(held, kind.numpy, numel, start)
+                found[member] = statistics.combine(_piece_summaries(elements, kind))[0]
         else:
             for at in range(0, len(members), step := PIECE // numel):
-                rows = tensors[starts[at : at + step]].view(kind.numpy)
+                rows = matrix(held, starts[at : at + step], numel, kind)
                 found[members[at : at + step]] = statistics.summarise(rows, kind)
     return found
 
 
 def _piece_summaries(elements: Array, kind: DType) -> list[Array]:
     return [statistics.summarise(elements[None, at : at + PIECE], kind) for at in range(0, len(elements), PIECE)]
-
-
-def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
-    """Each distinct key, and the indices that hold it."""
-    order = np.argsort(keys, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-        yield int(keys[members[0]]), members
 
 
 def _stretches(buffers: Iterator[Any], kind: DType, numel: int | None) -> Iterator[Array]:

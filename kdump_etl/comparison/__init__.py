@@ -1,0 +1,1 @@
+"""`kdump diff`: two runs, folders or files, tensor by tensor."""

@@ -1,0 +1,44 @@
+-- One row per case that has a tensor beyond tolerance: its first such row of `tensor_diff`, in execution order. If that
+-- tensor only magnified a smaller difference, the row is the earlier output that made it.
+--
+-- different_count: Tensors of the case that are beyond tolerance.
+-- tensor_key: Its key in `run_b`; in `run_a` if it is missing.
+-- role: `input`, `output`, `workspace`, `buffer` or `tiling`; null for what a kernel dumped.
+-- slot: Position among the tensors of that role.
+-- cause: `made` if the inputs of its operator do not explain the difference, `received` if they do; null if they were
+--   not recorded.
+-- inputs_equal: The inputs of its operator had the same values in both runs; null if that is unknown.
+-- peak_error: `max_abs_error` as a share of the largest magnitude in the reference.
+-- op_key: The execution of its operator.
+-- op_name_a: Its operator in `run_a`, which fusion may have named differently.
+-- execution_no: Place in execution order in `run_b`.
+-- status: `identical` (the same bits), `close`, `different`, `missing`, `added` or `incomparable`.
+-- reason: Why, in words; null if identical.
+-- cosine_similarity: 1 if both are all zero or have one element; NaN if only one is all zero. Like the errors below, it
+--   covers the places where both are finite, and is null if the values are not stored.
+-- max_abs_error: Greatest absolute difference.
+-- mean_abs_error: Mean absolute difference.
+-- max_rel_error: Greatest difference relative to the reference; it counts as 0 where the reference is 0.
+-- mean_rel_error: Mean of those relative differences.
+-- accumulated_rel_error: Their sum.
+-- rel_euclidean_distance: Norm of the difference over the norm of the reference; 0 if that is 0.
+-- rms_error: Root mean square of the differences.
+-- kl_divergence: Kullback-Leibler divergence from the reference, after each side is scaled to 0..1 and to a sum of 1.
+-- mean_a: Mean of the reference.
+-- mean_b: Mean of the tested tensor.
+-- std_a: Population standard deviation of the reference.
+-- std_b: That of the tested tensor.
+-- mismatch_count: Elements beyond tolerance. The two parts of a complex element count apart.
+-- nonfinite_mismatch_count: Those of them where either side is NaN or Inf. NaN matches NaN, and Inf the same Inf.
+-- first_mismatch_idx: Row-major index of the first of them.
+-- rtol: An element may differ by `atol + rtol * abs(reference)`.
+-- atol: See `rtol`.
+-- dtype: Type of the tested tensor.
+-- shape: Its shape.
+-- numel: Its elements.
+-- tensor_id_a: The reference.
+-- tensor_id_b: The tested tensor.
+create macro first_divergence(run_a, run_b) as table
+with whole_diff as (from tensor_diff(run_a, run_b))
+
+from internal.divergences('whole_diff');

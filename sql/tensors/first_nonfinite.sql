@@ -1,0 +1,97 @@
+-- One row per run, case and kind of numerical trouble: where it first shows in execution order.
+-- A -Inf that was fed in, as a mask is, is passed over if there is any other NaN or Inf.
+--
+-- kind: `nonfinite` (NaN or Inf), `saturation` (float16 at 65504) or `overflow` (an Opdebug record).
+-- cause: `made` if the operator's inputs were sound, `received` if not; null if they were not recorded.
+-- detail: What was found, in words.
+-- tensor_key: The tensor; null for an overflow.
+-- tensor_id: Joins to `tensors`.
+-- role: `input` or `output`; null for what a kernel dumped.
+-- slot: Position among the tensors of that role.
+-- step: Iteration.
+-- first_bad_idx: Row-major index of the first such element; null if only statistics were recorded.
+-- nan_count: NaN elements.
+-- inf_count: Infinite elements.
+-- may_be_mask: It holds no NaN or +Inf, and no operator is known to have made it.
+create view first_nonfinite as
+with marked as (
+    select
+        *,
+        coalesce(nan_count > 0 or inf_count > coalesce(neg_inf_count, 0), false) as is_harmful,
+        coalesce(nan_count > 0 or inf_count > 0, false) as is_nonfinite,
+        coalesce(dtype = 'float16' and (max_value >= 65504 or min_value <= -65504), false) as is_saturated
+    from tensors
+    where
+        coalesce(role, 'input') in ('input', 'output')
+        and is_golden is not true
+        and may_be_misaligned is not true
+        -- A kernel that faulted never finished its outputs.
+        and (origin, role) is distinct from ('exception_dump', 'output')
+),
+
+with_inputs as (
+    select
+        *,
+        bool_or(is_harmful) filter (role = 'input') over execution as given_harmful,
+        bool_or(is_nonfinite) filter (role = 'input') over execution as given_nonfinite,
+        bool_or(is_saturated) filter (role = 'input') over execution as given_saturated
+    from marked
+    window execution as (partition by run_id, case_name, op_key)
+    qualify is_nonfinite or is_saturated
+),
+
+troubles as (
+    select
+        *,
+        case
+            when role = 'input' then true
+            when kind = 'saturation' then given_saturated
+            when is_harmful then given_harmful
+            else given_nonfinite
+        end as was_received,
+        if(kind = 'saturation', max_value >= 65504, is_harmful) is not true
+        and (role is distinct from 'output' or coalesce(was_received, false)) as may_be_mask
+    from (
+        select *, unnest([if(is_nonfinite, 'nonfinite', null), if(is_saturated, 'saturation', null)]) as kind
+        from with_inputs
+    )
+    where kind is not null
+),
+
+-- A -Inf that an operator made is the origin of the first NaN, unless that NaN came from finite inputs.
+ranked as (
+    select
+        *,
+        kind = 'nonfinite' and not is_harmful
+        and arg_min(role = 'output' and given_nonfinite is false, execution_no) filter (is_harmful) over in_case
+        as is_bystander
+    from troubles
+    -- Float16 masks also hold -65504.
+    where kind = 'nonfinite' or not may_be_mask or role is null
+    window in_case as (partition by run_id, case_name, kind)
+),
+
+in_tensors as (
+    select
+        run_id, case_name, kind, op_type, op_name,
+        case when was_received then 'received' when not was_received then 'made' end as cause,
+        case
+            when kind = 'saturation' then format('values from {:g} to {:g}', min_value, max_value)
+            else concat_ws(', ', nullif(nan_count, 0) || ' NaN', nullif(inf_count, 0) || ' Inf')
+        end as detail,
+        tensor_key, tensor_id, role, slot, desc_id, block_idx, step,
+        if(kind = 'saturation', first_saturated_idx, least(first_nan_idx, first_inf_idx)) as first_bad_idx,
+        nan_count, inf_count, may_be_mask, stream_id, task_id, source
+    from ranked
+    qualify
+        row_number() over (
+            partition by run_id, case_name, kind order by may_be_mask or coalesce(is_bystander, false), execution_no
+        ) = 1
+)
+
+from in_tensors
+union all by name
+select
+    run_id, case_name, 'overflow' as kind, op_type, op_name, 'made' as cause, detail, block_idx, step,
+    false as may_be_mask, stream_id, task_id, source
+from internal.first_overflows;

@@ -1,0 +1,16 @@
+-- The first statistic by which two tensors (`internal.comparable`) prove to differ beyond a tolerance; else null.
+-- A figure that was recorded as text has about six digits.
+create macro internal.statistics_gap(a, b, rtol, atol) as
+case
+    when a.nan_count <> b.nan_count then 'NaN count'
+    when a.inf_count <> b.inf_count then 'Inf count'
+    when abs(a.max_value - b.max_value) > atol + rtol * abs(a.max_value) then 'maximum'
+    when abs(a.min_value - b.min_value) > atol + rtol * abs(a.min_value) then 'minimum'
+    when
+        abs(a.mean_value - b.mean_value)
+        > atol + greatest(rtol, 1e-5) * coalesce(a.l2_norm / sqrt(a.numel), a.peak, abs(a.mean_value))
+        then 'mean'
+    when abs(a.l2_norm - b.l2_norm) > atol * sqrt(coalesce(a.numel, 1)) + greatest(rtol, 1e-5) * a.l2_norm then 'norm'
+    when list_distance(a.position_sums, b.position_sums) / 2 > 2 * (atol * sqrt(a.numel) + rtol * a.l2_norm)
+        then 'position sums'
+end;
