@@ -127,9 +127,11 @@ def _entry(item: Tensor, role: str, position: int, inline: bool) -> bytes:
     fields = [(1, HEADER_DTYPE_CODES[item.dtype]), (2, FORMAT_CODES[item.format]), (3, _shape(item.shape))]
     if role == "input":
         return message(*fields, *enumerate(shared, 4), (10, item.arg_index), (11, item.input_type))
-    before_fusion = item.original_op and message(
-        *enumerate((*item.original_op, HEADER_DTYPE_CODES[item.dtype], FORMAT_CODES[item.original_format]), 1)
-    )
+    before_fusion = None
+    if item.original_op:
+        name, slot = item.original_op
+        codes = (3, HEADER_DTYPE_CODES[item.dtype]), (4, FORMAT_CODES[item.original_format])
+        before_fusion = message((1, name), (2, slot), *codes)
     return message(*fields, (4, before_fusion), *enumerate(shared, 5), (12, item.arg_index))
 
 

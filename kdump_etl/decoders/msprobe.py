@@ -44,7 +44,7 @@ def _decode(source: Source, out: Output) -> None:
             for arg_index, value in enumerate(values if isinstance(values, list) else [values]):
                 for tensor in _tensors(value):
                     place = {"role": role, "slot": slots[role], "arg_index": arg_index if key == "input_args" else None}
-                    out.tensors.add(None, **columns, **place, **_columns(tensor, line_no, out))
+                    out.tensors.add(None, **columns | place | _columns(tensor, line_no, out))
                     slots[role] += 1
 
 

@@ -49,7 +49,7 @@ class NpyError(Exception):
 def row_major(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
     """The elements, little-endian and in row-major order, a bounded number at a time."""
     for box in boxes(array.shape):
-        piece = array[(..., *(slice(*ends) for ends in box))]
+        piece = array[tuple(slice(*ends) for ends in box)] if box else array
         yield piece.astype(array.dtype.newbyteorder("<"), order="C", copy=False).reshape(-1)
 
 

@@ -177,10 +177,11 @@ def _row(heading: _Heading, line: str, line_no: int, source: Source, out: Output
 def _decode(source: Source, out: Output) -> None:
     name = parse_name(re.sub(r"(?i)\.[ct]sv$", "", real_name(source, out)))
     shared = folder_columns(source.name) | (name.columns if name else {})
-    sequence_no, operator, seen = 0, None, set()
+    sequence_no, operator = 0, None
+    seen: set[tuple[str, int | None]] = set()
     for row in _rows(source, out):
         place = (row["role"], row.get("slot"))
-        if "op_name" in row:
+        if "op_name" in row:  # An execution ends where another operator begins, or a slot comes again.
             if (row["op_name"], row.get("task_id")) != operator or place in seen:
                 sequence_no, operator, seen = sequence_no + 1, (row["op_name"], row.get("task_id")), set()
             seen.add(place)

@@ -5,7 +5,9 @@ from typing import Any
 
 from kdump_etl.decoders import tlv
 from kdump_etl.decoders.base import Decoder, Source
+from kdump_etl.decoders.console.embedded import read_embedded
 from kdump_etl.decoders.dump_mapping import real_name
+from kdump_etl.decoders.kernel_dump import decode_embedded
 from kdump_etl.decoders.operator_dump import container, dfx, inline, names, payloads
 from kdump_etl.decoders.operator_dump.header import Header
 from kdump_etl.decoders.operator_dump.names import DumpName
@@ -15,8 +17,11 @@ from kdump_etl.problems import MALFORMED
 from kdump_etl.tables.logs import OPERATORS
 from kdump_etl.tables.models import OVERFLOWS
 
-_OPERATOR_COLUMNS = ("device_id", "stream_id", "task_id", "context_id", "thread_id", "op_type", "op_name")
+# Which of the shared columns go where.
+_TASK_COLUMNS = ("device_id", "stream_id", "task_id")
+_OPERATOR_COLUMNS = (*_TASK_COLUMNS, "context_id", "thread_id", "op_type", "op_name")
 _OVERFLOW_COLUMNS = ("device_id", "rank", "model_name", "step", "dumped_at")
+_KERNEL_COLUMNS = (*_OPERATOR_COLUMNS, "rank", "model_name", "step", "dumped_at")
 #: Tiling data has some hundred bytes. Its row in `tensors` holds it whatever its size.
 _MAX_TILING_BYTES = 1 << 20
 
@@ -46,6 +51,7 @@ def _decode(source: Source, out: Output) -> None:
         out.problem(payloads.MISALIGNED, "the sizes do not add up to the file's; the host log has the true lengths")
     if header.dfx_message:
         dfx.fill_addresses(header.entries, header.dfx_message, out)
+        read_embedded(header.dfx_message, out, **_some(columns, _TASK_COLUMNS))
     _add_operator(source, header, name, columns, out)
     if str(columns.get("op_type")).lower() == "opdebug" or header.op_name == "Node_OpDebug":
         _add_overflows(source, header, columns, out)
@@ -73,8 +79,12 @@ def _shared_columns(source: Source, header: Header, name: DumpName | None) -> di
     return columns
 
 
+def _some(columns: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: columns.get(key) for key in keys}
+
+
 def _add_operator(source: Source, header: Header, name: DumpName | None, columns: dict[str, Any], out: Output) -> None:
-    row = {key: columns.get(key) for key in _OPERATOR_COLUMNS}
+    row = _some(columns, _OPERATOR_COLUMNS)
     if name:
         row |= {"kernel_name": name.kernel_name, "logged_at": name.local_time}
     if header.attributes:
@@ -90,10 +100,13 @@ def _add_tensors(source: Source, header: Header, columns: dict[str, Any], out: O
     has_arg_indexes = header.lists_arguments or any(entry.arg_index for entry in header.entries)
     for entry in header.entries:
         payloads.add_tensor(entry, data, out, columns | {"arg_index": entry.arg_index} if has_arg_indexes else columns)
+        # Without the kernel's hints, an exception dump lists its workspace as one more untyped input.
+        if not entry.is_typed and entry.start is not None:
+            decode_embedded(source.data, entry.start, entry.start + entry.size, out, **_some(columns, _KERNEL_COLUMNS))
 
 
 def _add_overflows(source: Source, header: Header, columns: dict[str, Any], out: Output) -> None:
-    place = {key: columns.get(key) for key in _OVERFLOW_COLUMNS}
+    place = _some(columns, _OVERFLOW_COLUMNS)
     for entry in header.entries:
         if entry.role != "output" or entry.start is None:
             continue

@@ -139,7 +139,8 @@ def _fractal_z(stored: Shape, extents: dict[str, int], groups: int) -> Callable[
 
 def boxes(shape: Sequence[int]) -> Iterator[Box]:
     """Ranges on each axis that cover a tensor in row-major order, a bounded number of elements at a time."""
-    steps, room = [], _BOX_ELEMENTS
+    steps: list[int] = []
+    room = _BOX_ELEMENTS
     for extent in reversed(shape):
         steps.insert(0, max(1, min(extent, room)))
         room = room // steps[0] if steps[0] == extent else 1

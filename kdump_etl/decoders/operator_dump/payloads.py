@@ -39,7 +39,9 @@ def locate(header: Header, file_size: int, out: Output) -> bool:
     # The device lists a tensor whose address is null, but writes nothing for it.
     skips_null = shortfall > 0 and shortfall == sum(entry.size for entry in header.entries if _is_null(entry))
     skips_null = skips_null and any(entry.address for entry in header.entries)
-    position, kept, lost = header.end, [], []
+    position = header.end
+    kept: list[Entry] = []
+    lost: list[Entry] = []
     for entry in header.entries:
         if entry.size and not (skips_null and _is_null(entry)):
             entry.start, position = position, position + entry.size
