@@ -1,0 +1,17 @@
+<?xml version='1.0' encoding='utf-8'?>
+<testsuites>
+  <testsuite name="pytest" tests="10" hostname="npu-ci-01">
+    <testcase classname="tests.test_ops" name="test_add" time="4.040" />
+    <testcase classname="tests.test_ops" name="test_all_reduce" time="17.390">
+      <flakyFailure message="RuntimeError: the link to rank 1 was not ready within 120 s" />
+    </testcase>
+    <testcase classname="tests.test_ops" name="test_flash_attention" time="10.670" />
+    <testcase classname="tests.test_ops" name="test_gather" time="5.290" />
+    <testcase classname="tests.test_ops" name="test_kv_cache" time="9.310" />
+    <testcase classname="tests.test_ops" name="test_matmul" time="7.330" />
+    <testcase classname="tests.test_ops" name="test_mlp_block" time="14.370" />
+    <testcase classname="tests.test_ops" name="test_rms_norm" time="4.930" />
+    <testcase classname="tests.test_ops" name="test_softmax" time="5.420" />
+    <testcase classname="tests.test_ops" name="test_transpose" time="4.460" />
+  </testsuite>
+</testsuites>
