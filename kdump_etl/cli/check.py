@@ -99,7 +99,9 @@ def command(
         click.echo(documents[output_format])
     else:
         click.echo(documents["table"], err=True)  # Rows have no place for what was compared.
-        print_rows(rendering.COLUMNS, (row for verdict in verdicts for row in rendering.to_rows(verdict)), output_format)
+        print_rows(
+            rendering.COLUMNS, (row for verdict in verdicts for row in rendering.to_rows(verdict)), output_format
+        )
     for name, path in (("junit", junit), ("markdown", markdown)):
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -82,7 +82,7 @@ class Evidence:
     @cached_property
     def faults(self) -> dict[str, list[Row]]:
         return self._by_run(
-            "select run_id, case_name, signature, base_kernel, host, chip_id, die_id, is_stale"
+            "select run_id, case_name, signature, signature_id, base_kernel, host, chip_id, die_id, is_stale"
             " from faults join runs using (run_id) where is_first and run_id in $runs order by all"
         )
 
@@ -97,7 +97,7 @@ class Evidence:
         """Cases known to flip, in the runs where they failed at least once."""
         return self._by_run(
             "select run_id, case_name from case_history where run_id in $runs and is_flaky"
-            " and (outcome in ('failed', 'error', 'timeout') or attempts > 1) order by all"
+            " and (internal.is_failure(outcome) or passed_on_retry) order by all"
         )
 
     @cached_property

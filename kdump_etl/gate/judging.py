@@ -63,9 +63,13 @@ def card_name(card: Row) -> str:
 
 def _regression(row: Row, evidence: Evidence) -> Regression:
     columns = {column.name: row[column.name] for column in fields(Regression) if column.name in row}
-    faults = (fault for fault in evidence.faults[row["run_id"]] if not fault["is_stale"])
-    cases = tuple(fault["case_name"] for fault in faults if fault["signature"] == row["signature"])
-    return Regression(**columns, is_pinned=evidence.baseline is not None, fault_cases=cases)
+    faults = [fault for fault in evidence.faults[row["run_id"]] if fault["signature"] == row["signature"]]
+    return Regression(
+        **columns,
+        is_pinned=evidence.baseline is not None,
+        signature_id=faults[0]["signature_id"] if faults else None,
+        fault_cases=tuple(fault["case_name"] for fault in faults if not fault["is_stale"]),
+    )
 
 
 def _errors(run: Row) -> Iterator[str]:

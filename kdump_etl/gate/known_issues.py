@@ -1,7 +1,6 @@
 """The file of known issues: regressions that are tracked elsewhere, and should no longer fail the gate."""
 
 import csv
-import hashlib
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,10 +27,9 @@ class KnownIssue:
     reason: str = ""
 
     def covers(self, regression: Regression) -> bool:
-        signature = regression.signature or ""
-        names = (signature, hashlib.md5(signature.encode(), usedforsecurity=False).hexdigest()[:8])
+        names = [name.lower() for name in (regression.signature, regression.signature_id) if name]
         return (
-            (not self.signature or (bool(signature) and any(_matches(name, self.signature.lower()) for name in map(str.lower, names))))
+            (not self.signature or any(_matches(name, self.signature.lower()) for name in names))
             and (not self.case or _matches(regression.case_name, self.case))
             and self.kind in ("", regression.kind)
         )
@@ -42,7 +40,9 @@ def mute(verdict: Verdict, issues: Sequence[KnownIssue]) -> None:
     rows = [*verdict.new, *verdict.ongoing]
     covering = {row: issue for issue in reversed(issues) for row in rows if issue.covers(row)}
     by_case = {case_name: issue for row, issue in covering.items() for case_name in row.fault_cases}
-    covering = {row: by_case[row.case_name] for row in rows if row.kind == "case_failed" and row.case_name in by_case} | covering
+    covering = {
+        row: by_case[row.case_name] for row in rows if row.kind == "case_failed" and row.case_name in by_case
+    } | covering
     verdict.known = [
         replace(row, known_as=" ".join(filter(None, (covering[row].reason, covering[row].link))) or "known issue")
         for row in rows

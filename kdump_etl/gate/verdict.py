@@ -30,7 +30,8 @@ class Regression:
     value: float | None = None
     baseline_value: float | None = None
     is_pinned: bool = False
-    #: Of a fault: every case that had it in this run.
+    #: Of a fault: its short name, and every case that had it in this run.
+    signature_id: str | None = None
     fault_cases: tuple[str, ...] = ()
     #: The reason and link of the known issue that mutes it.
     known_as: str | None = None

@@ -23,6 +23,7 @@ cards as (
         count(distinct run_id) as run_count,
         count(distinct base_kernel) as kernel_count,
         list_distinct(list(device_id)) as device_ids,
+        list_distinct(list(series)) as series_seen,
         arg_max(lone_kernels, (len(lone_kernels), started_at)) as lone_kernels,
         arg_min(run_id, (started_at, run_id)) as first_run_id,
         arg_max(run_id, (started_at, run_id)) as last_run_id
@@ -38,7 +39,7 @@ traces as (
     from files
     where kind is not null
     union all
-    select run_id, case_name, null from cases where outcome <> 'skipped'
+    select run_id, case_name, null from case_history where outcome <> 'skipped'
     union all
     select run_id, case_name, device_id from faulted
 ),
@@ -49,13 +50,14 @@ case_devices as (
     -- Files at the root are a use of their own only if they name a device, or the run has no cases.
     qualify case_name <> '' or len(device_ids) > 0 or count(*) over (partition by run_id) = 1
 ),
-uses as (select host, device_ids, count(*) as case_count from case_devices join runs using (run_id) group by all),
+uses as (select host, series, device_ids, count(*) as case_count from case_devices join runs using (run_id) group by all),
 usage as (
     select
         cards.host, chip_id, die_id,
         uses.host is not distinct from cards.host
         and (0 in (len(uses.device_ids), len(cards.device_ids)) or list_has_any(uses.device_ids, cards.device_ids)) as is_here,
         len(uses.device_ids) > 0 as is_known,
+        if(uses.series in series_seen, case_count, 0) as rival_count,
         case_count
     from cards cross join uses
 ),
@@ -63,7 +65,7 @@ totals as (
     select
         host, chip_id, die_id,
         sum(case_count) filter (is_here)::bigint as use_count,
-        sum(case_count) filter (is_here and is_known) / sum(case_count) as known_share
+        sum(rival_count) filter (is_here and is_known) / sum(rival_count) as known_share
     from usage
     group by all
 )

@@ -3,7 +3,7 @@
 -- `shows_faults`: had it faulted we would know, since it passed or the run kept its logs.
 create view internal.case_runs as
 with evidence as (
-    select run_id, case_name, outcome, was_flaky, message from case_history
+    select run_id, case_name, outcome, attempts, was_flaky, is_flaky, message from case_history
     union all by name
     select run_id, case_name, bool_or(kind in ('cann_log', 'console')) as has_log
     from files
@@ -20,11 +20,13 @@ merged as (
         coalesce(case_name, '') as case_name,
         any_value(outcome) as outcome,
         any_value(message) as message,
+        any_value(attempts) as attempts,
         coalesce(bool_or(was_flaky), false) as was_flaky,
+        coalesce(bool_or(is_flaky), false) as is_flaky,
         coalesce(bool_or(has_log), false) as has_log,
         coalesce(bool_or(has_fault), false) as has_fault,
         coalesce(bool_or(is_echo), false) as is_echo,
-        coalesce(bool_or(outcome in ('failed', 'error', 'timeout')), false) as is_failed
+        coalesce(bool_or(internal.is_failure(outcome)), false) as is_failed
     from (from evidence union all by name select distinct run_id, '' as case_name from evidence)
     group by all
 )

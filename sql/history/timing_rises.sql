@@ -9,10 +9,6 @@ with timed as (
     from internal.timings timings join query_table(timeline) using (run_id) cross join settings
 )
 select
-    *,
-    coalesce(us_per_cycle, 1) as scale,
-    case
-        when measure = 'span' then if(us_per_cycle is null, 'cycles', 'us')
-        else nullif(regexp_extract(lower(metric), '[^a-z](ns|us|ms|s|cycles)[^a-z]*$', 1), '')
-    end as unit
+    * replace (case when measure = 'span' then if(us_per_cycle is null, 'cycles', 'us') else unit end as unit),
+    coalesce(us_per_cycle, 1) as scale
 from internal.rises('timed');

@@ -10,17 +10,18 @@ with launch_times as (
 samples as (
     select run_id, case_name, 'span' as measure, span as metric, cycles as value, us_per_cycle from launch_times
     union all by name
-    select run_id, case_name, 'duration' as measure, 'duration_s' as metric, duration_s as value
+    select run_id, case_name, 'duration' as measure, 'duration_s' as metric, 's' as unit, duration_s as value
     from cases
     where outcome = 'passed'
     union all by name
-    select run_id, case_name, 'column' as measure, metric, value from case_timings where value > 0
+    select run_id, case_name, 'column' as measure, metric, unit, value from case_timings where value > 0
 )
 select
     run_id,
     case_name,
     measure,
     metric,
+    max(unit) as unit,
     quantile_disc(value, 0.25)::double as value,
     count(*) as sample_count,
     max(us_per_cycle) as us_per_cycle

@@ -5,11 +5,11 @@ with outcomes as (
         *,
         max(step) filter (not is_failed) over nights as passed_step,
         arg_max(run_id, step) filter (not is_failed) over nights as passed_run_id,
-        -- Laplace's rule, so that a short history claims neither 0 nor 1.
-        (count(*) filter (is_failed) over history + 1) / (count(*) over history + 2) as failure_rate,
-        was_flaky or (is_pinned and lag(was_flaky) over nights) as is_flaky
+        -- Per attempt, by Laplace's rule, so that a short history claims neither 0 nor 1.
+        (sum(attempts - (not is_failed)::int) over history + 1) / (sum(attempts) over history + 2) as failure_rate,
+        was_flaky or (is_pinned and lag(is_flaky) over nights) as is_known_to_flip
     from query_table(case_steps) cross join settings
-    where ran and outcome in ('passed', 'failed', 'error', 'timeout')
+    where ran and (is_failed or outcome = 'passed')
     window
         nights as (partition by line, case_name order by step),
         history as (partition by line, case_name order by step rows between history_runs preceding and 1 preceding)
@@ -17,8 +17,8 @@ with outcomes as (
 streaks as (
     select
         *,
-        row_number() over streak as streak_length,
-        first_value(is_flaky) over streak as began_flaky,
+        sum(attempts) over streak as streak_length,
+        first_value(is_known_to_flip) over streak as began_flaky,
         not began_flaky or first_value(failure_rate) over streak ** streak_length < flaky_chance as is_broken
     from outcomes
     where is_failed and passed_step is not null

@@ -65,7 +65,14 @@ def blocks(*values):
         fact
         for block, item in enumerate(values)
         for fact in tensor(
-            item, None, None, origin="kernel_dump", core_type="aiv", core_id=int(cores[block]), block_idx=block, desc_id=5
+            item,
+            None,
+            None,
+            origin="kernel_dump",
+            core_type="aiv",
+            core_id=int(cores[block]),
+            block_idx=block,
+            desc_id=5,
         )
     ]
 
@@ -85,6 +92,13 @@ HISTORIES = {
     "the baseline is the last run where the case ran": (outcomes("pssf"), [(4, "case_failed")]),
     "a new case that fails did not get worse": (outcomes("--ff"), []),
     "a case that was repaired can break again": (outcomes("ppfffpppf"), [(3, "case_failed"), (9, "case_failed")]),
+    "a case known to flip is flaky": (outcomes("pfppfppfpffp"), [(2, "case_failed"), (5, "case_failed")]),
+    "a flaky case can break for good": (outcomes("fpfpppppppppfffffff"), [(3, "case_failed"), (17, "case_failed")]),
+    "a pass on retry makes a case flaky": ([passed(), result("passed", retries=1), failed(), passed()], []),
+    "failing every retry is more than a rare flake": (
+        [result("passed", retries=1), *[passed()] * 19, result("failed", retries=2)],
+        [(21, "case_failed")],
+    ),
     "a skipped case is not missing": (outcomes("ppss"), []),
     "a missing case is reported once": (outcomes("pp--p"), [(3, "case_missing")]),
     "a case that seldom runs stops being missed": (outcomes("p-p-p-p-"), [(2, "case_missing"), (4, "case_missing")]),
@@ -142,14 +156,20 @@ HISTORIES = {
     "all blocks drift as one": ([blocks(A, A), blocks(A, A), blocks(B, B)], [(3, "tensor_drift")]),
     "statistics alone show drift": (statistics(1, 1, 1.000001, 1.1), [(4, "tensor_drift")]),
     "a slowdown is reported once": (durations(*STEADY, *[12.2] * 25), [(6, "slower")]),
-    "a second slowdown is another incident": (durations(*STEADY * 2, 12.5, 12.5, 16, 16), [(11, "slower"), (13, "slower")]),
+    "a second slowdown is another incident": (
+        durations(*STEADY * 2, 12.5, 12.5, 16, 16),
+        [(11, "slower"), (13, "slower")],
+    ),
     "three nights are too few to judge a time": (durations(10, 10, 10, 20), []),
     "an outlier in the history hides nothing": (durations(90, 10, 10.2, 9.9, 10.1, 12.2), [(6, "slower")]),
     "a small slowdown does not count": (durations(*[10] * 6, 11), []),
     "a noisy test has more room": (durations(10, 14, 8, 12, 7, 11, 15), []),
     "milliseconds of a test do not count": (durations(*[0.01] * 6, 0.03), []),
     "losing a speed-up is a slowdown": (durations(*STEADY * 3, 7, 7, 7, 7, 10), [(20, "slower")]),
-    "a failed test's duration is no time": ([*durations(*STEADY), result("timeout", seconds=600)], [(6, "case_failed")]),
+    "a failed test's duration is no time": (
+        [*durations(*STEADY), result("timeout", seconds=600)],
+        [(6, "case_failed")],
+    ),
     "slow launches are outliers unless nearly all are": (
         [*[launches(1000, 1010, 990)] * 5, launches(9000, 1000, 5000), launches(1250, 1260, 1240)],
         [(7, "slower")],

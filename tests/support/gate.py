@@ -13,9 +13,10 @@ START = datetime(2026, 1, 1, tzinfo=UTC)
 MB = 1 << 20
 
 
-def result(outcome, case="c", seconds=None):
-    row = {"case_name": case, "test_id": case, "outcome": outcome, "attempt": 1, "duration_s": seconds, "line_no": 1}
-    return [("cases", row)]
+def result(outcome, case="c", seconds=None, retries=0):
+    row = {"case_name": case, "duration_s": seconds}
+    attempts = enumerate([*["failed"] * retries, outcome], 1)
+    return [("cases", {**row, "outcome": word, "attempt": number}) for number, word in attempts]
 
 
 def passed(case="c", seconds=None):
@@ -40,9 +41,9 @@ def fault(kernel="Add", case="c", *, chip=0, pid=7, second=0, build=0, **columns
     shared = {"case_name": case, "source": "plog.log", "pid": pid, "tid": pid, "origin": "host", "second": second}
     start = 0x1000 * (build + 1)
     core = {
-        **{"generation": "stars", "chip_id": chip, "die_id": 0, "serial_no": second, "core_type": "aiv"},
-        **{"core_id": build, "error_bits": [23], "error_names": ["mte_biu_rdwr_resp"], "is_complete": True},
-        **{"pc_start": start, "pc_current": start + 8 * build, "line_no": 2 * second + 1},
+        "generation": "stars", "chip_id": chip, "die_id": 0, "serial_no": second, "core_type": "aiv",
+        "core_id": build, "error_bits": [23], "error_names": ["mte_biu_rdwr_resp"], "is_complete": True,
+        "pc_start": start, "pc_current": start + 8 * build, "line_no": 2 * second + 1,
     }
     failure = {"device_id": chip, "stream_id": 2, "task_id": second + build, "line_no": 2 * second + 2}
     return [
@@ -54,7 +55,12 @@ def fault(kernel="Add", case="c", *, chip=0, pid=7, second=0, build=0, **columns
 def tensor(values, op="op", role="output", case="c", **columns):
     if isinstance(values, list):
         values = np.array(values, np.float32)
-    return [("tensors", {"values": values, "op_name": op, "role": role, "case_name": case, "source": op or "dump", **columns})]
+    return [
+        (
+            "tensors",
+            {"values": values, "op_name": op, "role": role, "case_name": case, "source": op or "dump", **columns},
+        )
+    ]
 
 
 def operator(given, made, op="op", case="c"):
@@ -68,7 +74,7 @@ def launches(*cycles, case="c", cores=1):
         for launch, length in enumerate(cycles):
             entry = (launch + 1) * 10**7
             for index, cycle in enumerate((entry, entry + (length[core] if isinstance(length, tuple) else length))):
-                stamp = {"desc_id": 70000 + index, "cycle": int(cycle), "entry_cycle": entry, "launch_at": entry}
+                stamp = {"desc_id": 70000 + index, "cycle": int(cycle), "entry_cycle": entry}
                 where = {"core_type": "aiv", "core_id": core, "block_idx": core, "source": f"dump/core{core}.bin"}
                 rows.append(("timestamps", {"case_name": case, "byte_offset": launch * 100 + index, **stamp, **where}))
     return rows

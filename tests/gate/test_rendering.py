@@ -1,0 +1,50 @@
+from xml.etree import ElementTree
+
+from kdump_etl.gate import Regression, Verdict, to_junit, to_markdown, to_text
+
+NASTY = "<script>|`x`\x1b[2J\n=cmd()"
+
+
+def verdict(*rows, **more):
+    new, ongoing = ([row for row in rows if row.is_new == is_new] for is_new in (True, False))
+    return Verdict("n2", None, "main", new, ongoing, compared="Compared with n1: 2 cases.", has_baseline=True, **more)
+
+
+def row(kind, case, detail="worse", since="n2"):
+    return Regression("n2", kind, case, "subject", detail, since)
+
+
+def test_the_text_is_a_headline_the_regressions_and_what_was_compared():
+    told = verdict(
+        row("slower", "add"), row("case_failed", "matmul", "failed", "n1"), not_judged=["1 case skipped (x)"]
+    )
+    assert to_text(told).splitlines() == [
+        "n2 (main): 1 new regression, 1 ongoing",
+        "  new      slower       add     worse",
+        "  ongoing  case_failed  matmul  since n1: failed",
+        "  Compared with n1: 2 cases.",
+        "  Not judged: 1 case skipped (x).",
+    ]
+
+
+def test_a_lost_shard_is_one_line():
+    lines = to_text(verdict(*(row("case_missing", f"c{n}") for n in range(40)))).splitlines()
+    assert lines[1:-1] == ["  new  case_missing  40 cases  c0, c1, c2, c3, c4, c5 and 34 more"]
+
+
+def test_names_stay_text_in_every_form():
+    told = verdict(row("slower", NASTY, NASTY), errors=[NASTY], notes=[NASTY])
+    assert "\x1b" not in to_text(told)
+    (line,) = [line for line in to_markdown(told).splitlines() if "slower" in line]
+    assert "<" not in to_markdown(told)
+    assert line.count("|") - line.count("\\|") == 5
+    assert "<script>" in ElementTree.fromstring(to_junit([told]))[0][1].get("classname")
+
+
+def test_junit_fails_exactly_what_fails_the_gate():
+    rows = (row("slower", "a"), row("slower", "b", since="n1"))
+    verdicts = [verdict(), verdict(*rows), verdict(*rows, fails_on_ongoing=True), verdict(errors=["lost"])]
+    suites = ElementTree.fromstring(to_junit(verdicts))
+    counts = [[int(suite.get(name)) for name in ("tests", "failures", "skipped")] for suite in suites]
+    assert counts == [[1, 0, 0], [3, 1, 1], [3, 2, 0], [1, 1, 0]]
+    assert [item.passed for item in verdicts] == [True, False, False, False]
