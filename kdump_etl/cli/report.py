@@ -1,0 +1,39 @@
+"""`kdump report`."""
+
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import lake_option
+
+
+@click.command("report")
+@click.argument("run", required=False)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default="report.html",
+    show_default=True,
+    help="A .html or .md file; - prints Markdown.",
+)
+@lake_option
+def command(run: str | None, output: Path, lake: Path) -> None:
+    """Write the verdict on a run, with charts and evidence, as one file.
+
+    HTML needs no network and no other file. Markdown is for pasting. RUN defaults to the latest.
+
+    \b
+    kdump report -o report.html
+    kdump report 2026-09-07 -o - >> "$GITHUB_STEP_SUMMARY"
+    """
+    from kdump_etl.lake.reading import open_session
+    from kdump_etl.report import render_report, write_report
+
+    session = open_session(lake)
+    run_id = session.run_id(run)
+    if output == Path("-"):
+        click.echo(render_report(session, run_id, ".md"), nl=False)
+    else:
+        write_report(session, run_id, output)
+        click.echo(f"Wrote {output}", err=True)

@@ -1,0 +1,104 @@
+"""Each regression with its chart and its evidence, from the `_trails` macros of `sql/display`."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from kdump_etl.gate import Regression
+from kdump_etl.present.values import json_records
+from kdump_etl.query.session import Session
+from kdump_etl.report.charts import Chart, Point, chart
+from kdump_etl.report.listing import Listing, listing_of
+
+Row = dict[str, Any]
+_EVIDENCE_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    trails: str
+    #: What the chart shows. It can name `subject`, `baseline` and `unit`.
+    plotted: str
+    is_count: bool = False
+    #: A run with no row counts as zero, rather than as not recorded.
+    absent_is_zero: bool = False
+
+
+KINDS = {
+    "new_fault": Kind("New fault", "fault_trails", "Failed launches with this signature", True, True),
+    "fault_back": Kind("Fault is back", "fault_trails", "Failed launches with this signature", True, True),
+    "new_nonfinite": Kind("NaN or Inf", "tensor_trails", "NaN and Inf values in {subject}", True),
+    "tensor_drift": Kind("Drift", "tensor_trails", "Estimated distance from {baseline}, %"),
+    "slower": Kind("Slower", "timing_trails", "{subject}{unit}"),
+    "memory_growth": Kind("More memory", "memory_trails", "{subject}, MiB"),
+    "case_failed": Kind("Failed", "case_trails", "Failed attempts", True),
+    "case_missing": Kind("Missing", "case_trails", "Attempts", True, True),
+}
+_MEMORY_NAMES = {"peak_bytes": "Peak memory", "live_bytes": "Memory never freed"}
+
+
+@dataclass(frozen=True)
+class Card:
+    regression: Regression
+    title: str
+    chart: Chart | None
+    #: The rows of the judged run, and of its baseline.
+    evidence: Listing
+
+
+def cards(session: Session, regressions: Sequence[Regression], runs: Mapping[str, str]) -> list[Card]:
+    """`runs` gives the label of each run to plot. There is one query for each kind of trail, not for each card."""
+    trails: dict[int, list[Row]] = defaultdict(list)
+    for macro in {KINDS[regression.kind].trails for regression in regressions}:
+        wanted = {number: one for number, one in enumerate(regressions) if KINDS[one.kind].trails == macro}
+        for row in _trail_rows(session, macro, wanted, runs):
+            trails[row.pop("regression_no")].append(row)
+    return [
+        Card(one, KINDS[one.kind].title, _chart(one, trails[number], runs), _evidence(one, trails[number]))
+        for number, one in enumerate(regressions)
+    ]
+
+
+def _trail_rows(session: Session, macro: str, wanted: Mapping[int, Regression], runs: Mapping[str, str]) -> list[Row]:
+    columns = {
+        name: pa.array([getattr(regression, name) for regression in wanted.values()], pa.string())
+        for name in ("run_id", "baseline_run_id", "kind", "case_name", "subject")
+    }
+    session.connection.register("wanted_regressions", pa.table({"regression_no": list(wanted), **columns}))
+    run_ids = {*runs, *(regression.baseline_run_id for regression in wanted.values())} - {None}
+    return json_records(session.sql(f"from internal.{macro}('wanted_regressions', $runs)", {"runs": list(run_ids)}))
+
+
+def _chart(regression: Regression, rows: list[Row], runs: Mapping[str, str]) -> Chart | None:
+    kind = KINDS[regression.kind]
+    plotted = {row["run_id"]: row for row in rows if isinstance(row["plotted"], int | float)}
+    run_ids = list(runs)
+    first_bad = run_ids.index(regression.since_run_id) if regression.since_run_id in runs else 0
+    points = [
+        Point(
+            run_id,
+            label,
+            plotted[run_id]["plotted"] if run_id in plotted else 0 if kind.absent_is_zero else None,
+            is_bad=place >= first_bad,
+        )
+        for place, (run_id, label) in enumerate(runs.items())
+    ]
+    unit = plotted.get(regression.run_id, {}).get("unit")
+    title = kind.plotted.format(
+        subject=_MEMORY_NAMES.get(regression.subject, regression.subject),
+        baseline=regression.baseline_run_id,
+        unit=f", {unit}" if unit else "",
+    )
+    return chart(title, points, as_bars=kind.is_count)
+
+
+def _evidence(regression: Regression, rows: list[Row]) -> Listing:
+    names = [name for row in rows[:1] for name in row if name != "plotted"]
+    chosen = [
+        row for run_id in (regression.run_id, regression.baseline_run_id) for row in rows if row["run_id"] == run_id
+    ]
+    return listing_of(names, ([row[name] for name in names] for row in chosen), _EVIDENCE_ROWS)

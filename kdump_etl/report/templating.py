@@ -1,0 +1,38 @@
+"""The two template environments. In both, a value is text unless the template says otherwise."""
+
+import re
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from kdump_etl import __version__
+from kdump_etl.gate.verdict import counted
+from kdump_etl.present.values import markdown_text
+from kdump_etl.report import charts
+from kdump_etl.report.recording import how_to_record
+
+
+def _environment(**escaping: Any) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("kdump_etl.report"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **escaping,
+    )
+    environment.globals.update(
+        version=__version__, frame=charts, counted=counted, fenced=_fenced, how_to_record=how_to_record
+    )
+    return environment
+
+
+def _fenced(text: str, language: str) -> Markup:
+    """A code block whose fence is longer than any in the text."""
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    return Markup(f"{fence}{language}\n{text.rstrip()}\n{fence}")
+
+
+HTML = _environment(autoescape=True)
+MARKDOWN = _environment(finalize=lambda value: value if isinstance(value, Markup) else markdown_text(str(value)))

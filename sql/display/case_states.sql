@@ -1,0 +1,15 @@
+-- One row per run and case, with the one word that a cell of the grid shows: `failed`, `faulted`, `retried`, `passed`,
+-- `skipped`, or `ran` where files exist but no outcome. The run as a whole has a row only if it stands for something.
+create view internal.case_states as
+select
+    run_id,
+    case_name,
+    case
+        when has_fault then 'faulted'
+        when is_failed then 'failed'
+        when known.outcome = 'passed' and attempts > 1 then 'retried'
+        else coalesce(known.outcome, 'ran')
+    end as state,
+    known.outcome
+from internal.case_runs known left join case_history using (run_id, case_name)
+qualify case_name <> '' or has_fault or count(*) over (partition by run_id) = 1;
