@@ -7,9 +7,8 @@ select
     case
         when has_fault then 'faulted'
         when is_failed then 'failed'
-        when known.outcome = 'passed' and attempts > 1 then 'retried'
-        else coalesce(known.outcome, 'ran')
-    end as state,
-    known.outcome
-from internal.case_runs known left join case_history using (run_id, case_name)
+        when outcome = 'passed' and attempts > 1 then 'retried'
+        else coalesce(outcome, 'ran')
+    end as state
+from internal.case_runs
 qualify case_name <> '' or has_fault or count(*) over (partition by run_id) = 1;
