@@ -15,9 +15,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 DTYPE_CODES = {
-    **{"float32": 0, "float16": 1, "int8": 2, "int32": 3, "uint8": 4, "int16": 6, "uint16": 7, "uint32": 8},
-    **{"int64": 9, "uint64": 10, "float64": 11, "bool": 12, "complex64": 16, "complex128": 17, "bfloat16": 27},
-    **{"float8_e5m2": 35, "float8_e4m3fn": 36},
+    "float32": 0,
+    "float16": 1,
+    "int8": 2,
+    "int32": 3,
+    "uint8": 4,
+    "int16": 6,
+    "uint16": 7,
+    "uint32": 8,
+    "int64": 9,
+    "uint64": 10,
+    "float64": 11,
+    "bool": 12,
+    "complex64": 16,
+    "complex128": 17,
+    "bfloat16": 27,
+    "float8_e5m2": 35,
+    "float8_e4m3fn": 36,
 }
 POSITIONS = ("GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF", "REG")
 RING_BYTES = 32768 - 104

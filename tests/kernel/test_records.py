@@ -156,3 +156,10 @@ def test_a_record_of_an_unknown_tag_is_stepped_over(decode):
 def test_records_that_are_not_padded_are_read_too():
     records = [tlv(1, struct.pack("<8xQ", 8) + b"x" * (n % 7) + b"\0") for n in range(400)]
     assert messages(from_fifo(records)) == ["x" * (n % 7) for n in range(400)]
+
+
+def test_a_fifo_tensor_is_ordered_by_the_entry_of_its_launch():
+    first = [Stamp(0, 100, block=1, entry=100), Tensor(SIX, block=1)]
+    second = [Tensor(SIX, block=2), Stamp(0, 900, block=2, entry=900), Tensor(SIX, block=2)]
+    assert column(from_fifo(first + second)["tensors"], "sequence_no") == [100, 900, 900]
+    assert column(from_fifo([Tensor(SIX)])["tensors"], "sequence_no") == [None]

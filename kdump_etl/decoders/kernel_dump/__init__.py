@@ -35,7 +35,7 @@ def _decode(source: Source, out: Output) -> None:
 
 
 def _decode_dump(dump: Dump, out: Output, tensor_columns: dict[str, Any]) -> None:
-    tensor_reader, last_block = TensorReader(dump), None
+    tensor_reader, clock, last_block = TensorReader(dump), rows.LaunchClock(), None
     for batch in reader.read(dump):
         for block in batch.blocks:
             if block is not last_block:
@@ -45,8 +45,11 @@ def _decode_dump(dump: Dump, out: Output, tensor_columns: dict[str, Any]) -> Non
             out.batch(PRINTS, columns)
         for columns in rows.timestamps(batch):
             out.batch(TIMESTAMPS, columns)
+        entries = clock.entries(batch)
         for tensors in tensor_reader.read(batch):
-            rows.add_tensors(out, tensors, tensor_columns)
+            # A large tensor may have begun in an earlier batch.
+            own = entries[tensors.indices] if tensors.batch is batch else entries[:1]
+            rows.add_tensors(out, tensors, own, tensor_columns)
     tensor_reader.finish()
 
 

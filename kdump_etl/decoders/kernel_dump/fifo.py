@@ -138,15 +138,21 @@ class _Writer:
             return None
         self._searches += 1
         search = ReplaySearch(self._last_lap, self._ring_len, origin, bounds)
-        replay = search.by_skip_record() or search.by_content(ring_is_known=self._saw_skip)
+        if replay := search.by_skip_record():
+            return replay
+        replay = search.by_content(ring_is_known=self._saw_skip)
         if replay == range(0):
-            self._doubt("this lap of the ring repeats records of the last, and nothing shows if the host did", origin)
+            self._doubt(
+                "this lap repeats records of the last, and nothing shows if the host did; all were kept", origin
+            )
+        elif replay and search.may_hold_new_record(replay):
+            self._doubt("a replay was dropped here, but the kernel may have written its first record", replay.start)
         return replay
 
     def _doubt(self, why: str, at: int) -> None:
         if not self._has_doubted:
             self._has_doubted = True
-            self._report(problems.REPLAY_POSSIBLE, f"{why}; all were kept", byte_offset=at)
+            self._report(problems.REPLAY_POSSIBLE, why, byte_offset=at)
 
     def _skip(self, bounds: Offsets, length: int) -> Offsets:
         size = self._ring_len - 8 - length
@@ -174,7 +180,9 @@ class _Writer:
         self._origin, self._lost_place = None, True
         data, sample = self._stream.data, self._stream.follow(int(bounds[0]), self.at + self._ring_len)[:4096].tolist()
         if len({data[start:end] for start, end in pairwise(sample)}) < len(sample) - 1:
-            self._doubt("records repeat, and a filtered file does not show where the ring wrapped", self.at)
+            self._doubt(
+                "records repeat, and a filtered file does not show where the ring wrapped; all were kept", self.at
+            )
 
     def _cross_gap(self, bounds: Offsets) -> Offsets:
         stream, at = self._stream, self.at

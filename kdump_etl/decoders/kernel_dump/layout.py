@@ -140,10 +140,27 @@ POSITIONS = ("GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF", "REG")
 #: Left out, and so kept as bytes: 33, which is complex32 or an old writer's "unsupported", and the types whose packing
 #: no writer shows (int4, uint1, the float6 types, string).
 DTYPES = {
-    **{0: "float32", 1: "float16", 27: "bfloat16", 11: "float64", 16: "complex64", 17: "complex128", 12: "bool"},
-    **{2: "int8", 6: "int16", 3: "int32", 9: "int64", 4: "uint8", 7: "uint16", 8: "uint32", 10: "uint64"},
-    **{34: "hifloat8", 35: "float8_e5m2", 36: "float8_e4m3fn", 37: "float8_e8m0"},
-    **{40: "float4_e2m1", 41: "float4_e1m2"},
+    0: "float32",
+    1: "float16",
+    2: "int8",
+    3: "int32",
+    4: "uint8",
+    6: "int16",
+    7: "uint16",
+    8: "uint32",
+    9: "int64",
+    10: "uint64",
+    11: "float64",
+    12: "bool",
+    16: "complex64",
+    17: "complex128",
+    27: "bfloat16",
+    34: "hifloat8",
+    35: "float8_e5m2",
+    36: "float8_e4m3fn",
+    37: "float8_e8m0",
+    40: "float4_e2m1",
+    41: "float4_e1m2",
 }
 
 _STAMP_RANGES = {

@@ -20,6 +20,7 @@ from kdump_etl.decoders.kernel_dump.model import NO_RECORDS, Offsets
 from kdump_etl.decoders.kernel_dump.stream import Stream
 
 _CANDIDATES_TRIED = 8
+_EDGE_RECORDS = 3
 
 
 def identity(stream: Stream, at: int) -> bytes:
@@ -99,7 +100,8 @@ class ReplaySearch:
     def by_skip_record(self) -> range | None:
         """The replay, if the lap ends in a skip record: that stands further into the file by the replay's size."""
         for size in self._implied_sizes():
-            starts = self._starts[self._starts + size <= self._reaches]
+            # The latest first: the kernel's own copy of a record has the same padding only at the same place.
+            starts = self._starts[self._starts + size <= self._reaches][::-1]
             bounds = self._last.bounds
             starts = starts[bounds[np.searchsorted(bounds, starts + size)] == starts + size]
             if len(starts) > 1:
@@ -111,18 +113,42 @@ class ReplaySearch:
 
     def by_content(self, *, ring_is_known: bool) -> range | None:
         """The likeliest replay. An empty range means that records do repeat, and the kernel may have repeated them."""
-        stretches = self._longest_matches()
-        if not stretches:
+        matches = self._longest_matches()
+        if not matches:
             return None
-        fitting = [(start, stop) for start, stop in stretches if self._ends_well(start, stop)]
+        # The kernel may have repeated the records at a match's edges, which then are not part of the replay.
+        fitting = [found for match in matches if (found := next(self._fitting_parts(*match), None))]
         is_forced = not self._ends_well(0, 0) and (ring_is_known or self._stream.claimed_end(self._stop) is None)
         if len(fitting) == 1 and (is_forced or (ring_is_known and self._last.has_stamp(*fitting[0]))):
             return self._in_file(*fitting[0])
-        if likely := fitting or (stretches if ring_is_known else []):
+        if likely := fitting or (matches if ring_is_known else []):
             evidence = self._last.evidence(*np.array(likely).T)
             if evidence.max() > 0 or (is_forced and fitting):
                 return self._in_file(*likely[evidence.argmax()])
         return range(0)
+
+    def may_hold_new_record(self, replay: range) -> bool:
+        """Whether the lap is unfinished, and the replay opens with a record that the kernel is known to repeat."""
+        start, bounds = replay.start - self._origin, self._last.bounds
+        index = np.searchsorted(bounds, start)
+        if self._ring_end(len(replay)) <= self._stream.end or bounds[index] != start:
+            return False
+        return not self._last.evidence(bounds[index : index + 1], bounds[index + 1 : index + 2])[0]
+
+    def _fitting_parts(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
+        """Parts of a match without which the lap ends well, the likeliest first."""
+        if start and self._ends_well(start, stop):
+            yield start, stop
+        bounds = self._last.bounds
+        starts = self._starts[self._starts >= start][:_EDGE_RECORDS].tolist()
+        stops = [stop, *bounds[bounds < stop][:-_EDGE_RECORDS:-1].tolist()]
+        parts = [(first, past) for first in starts for past in stops if first < past]
+        evidence = self._last.evidence(*np.array(parts).T)
+        parts = [part for part, count in zip(parts, evidence, strict=True) if count == evidence[0]]
+        # A ring wraps to make room for a record, so a replay seldom comes before the lap's first one.
+        for part in sorted(parts, key=lambda part: (part[0] == 0, part[0] - part[1])):
+            if self._ends_well(*part):
+                yield part
 
     def _implied_sizes(self) -> Iterator[int]:
         words = self._stream.words(self._origin, 2 * self._ring_len)
@@ -146,7 +172,9 @@ class ReplaySearch:
         at = self._end_without(start, stop) if stop else self._stop
         if stop and not start and at == self._origin + stop == stream.end:
             return False  # A ring only wraps to make room for a record.
-        if ring_end - at <= 8 or closes_lap(stream, at, ring_end):
+        if ring_end - at <= 8:
+            return stream.is_boundary(min(ring_end, stream.end))
+        if closes_lap(stream, at, ring_end):
             return True
         if end := stream.claimed_end(at):
             return end <= ring_end

@@ -73,10 +73,32 @@ def timestamps(batch: Batch) -> Iterator[Columns]:
     yield columns
 
 
-def add_tensors(out: Output, tensors: Tensors, given: Mapping[str, Any]) -> None:
+class LaunchClock:
+    """Says when the launch of a FIFO tensor began, which orders a block's tensors across the files of the cores."""
+
+    def __init__(self) -> None:
+        self._latest = 0
+
+    def entries(self, batch: Batch) -> Offsets:
+        """For each record, the entry of the stamp before it, or of the next if only that is its block's; else 0."""
+        stamps, tensors = batch.find(layout.STAMP), batch.find(layout.TENSOR, layout.LARGE_HEAD)
+        found = np.full(len(batch.offsets), self._latest)
+        if batch.dump.container is layout.FIFO and len(stamps):
+            own = batch.fields(layout.TENSOR, tensors)["block_idx"]
+            following = np.searchsorted(stamps, tensors)
+            before = batch.fields(layout.STAMP, stamps[(following - 1).clip(min=0)])
+            after = batch.fields(layout.STAMP, stamps[following.clip(max=len(stamps) - 1)])
+            is_ahead = (before["block_idx"] != own) & (after["block_idx"] == own)
+            found[tensors] = np.where(is_ahead, after["entry"], before["entry"])
+            self._latest = int(batch.fields(layout.STAMP, stamps[-1:])["entry"][0])
+        return found
+
+
+def add_tensors(out: Output, tensors: Tensors, entries: Offsets, given: Mapping[str, Any]) -> None:
     fields, ranks = tensors.fields, tensors.shapes[:, 0]
     dims = tensors.shapes[:, 1:][np.arange(layout.MAX_DIMS) < ranks[:, None]]
     columns = {
+        "sequence_no": pa.array(entries, mask=entries == 0),
         **{name: pa.scalar(value) for name, value in {"origin": "kernel_dump", **given}.items() if value is not None},
         **_writer(tensors.batch, tensors.indices, fields),
         "desc_id": fields["desc"].astype(np.int64),
