@@ -34,18 +34,23 @@ def _recognises(source: Source) -> bool:
 
 
 def _decode(source: Source, out: Output) -> None:
-    shared = folder_columns(source.name) | {"origin": "msprobe"}
+    shared: dict[str, Any] = folder_columns(source.name) | {"origin": "msprobe"}
     for sequence_no, (line_no, name, call) in enumerate(_calls(str(source.data, "utf-8-sig", "replace"), out)):
         op_type = next((part for part in reversed(name.split(".")) if not _NOT_A_TYPE.fullmatch(part)), None)
         columns = shared | {"op_name": name, "op_type": op_type, "sequence_no": sequence_no, "line_no": line_no}
-        slots: Counter[str] = Counter()
-        for key, values in call.items():
-            role = "input" if key in _INPUT_KEYS else "output"
-            for arg_index, value in enumerate(values if isinstance(values, list) else [values]):
-                for tensor in _tensors(value):
-                    place = {"role": role, "slot": slots[role], "arg_index": arg_index if key == "input_args" else None}
-                    out.tensors.add(None, **columns | place | _columns(tensor, line_no, out))
-                    slots[role] += 1
+        for place, tensor in _placed(call):
+            out.tensors.add(None, **columns, **place, **_columns(tensor, line_no, out))
+
+
+def _placed(call: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each tensor of a call, after its role and slot."""
+    slots: Counter[str] = Counter()
+    for key, values in call.items():
+        role = "input" if key in _INPUT_KEYS else "output"
+        for index, value in enumerate(values if isinstance(values, list) else [values]):
+            for tensor in _tensors(value):
+                yield {"role": role, "slot": slots[role], "arg_index": index if key == "input_args" else None}, tensor
+                slots[role] += 1
 
 
 def _calls(text: str, out: Output) -> Iterator[tuple[int, str, dict[str, Any]]]:

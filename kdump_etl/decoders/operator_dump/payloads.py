@@ -6,7 +6,7 @@ from typing import Any
 
 from kdump_etl.decoders.ge_codes import FORMATS
 from kdump_etl.decoders.operator_dump.header import Entry, Header
-from kdump_etl.decoders.operator_dump.layouts import find_reading, may_be_padded, original_elements
+from kdump_etl.decoders.operator_dump.layouts import UNPADDED, find_reading, original_elements
 from kdump_etl.decoders.output import Output
 from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
 from kdump_etl.tensors.dtypes import DTYPES, DType
@@ -81,7 +81,7 @@ def add_tensor(entry: Entry, data: memoryview, out: Output, columns: dict[str, A
         "format": layout,
         "format_code": entry.format_code,
         "size_bytes": entry.size,
-        "may_include_padding": entry.format_code is not None and may_be_padded(layout) is not False,
+        "may_include_padding": None if entry.format_code is None else layout not in UNPADDED,
         "original_op_name": entry.original_op_name,
         "original_slot": entry.original_slot,
     }

@@ -1,0 +1,28 @@
+import gzip
+import shutil
+
+import numpy as np
+import pytest
+from support.dumps import NAME, counting
+from synth.operator import data_dump, dump_folder, tiled
+
+from kdump_etl import Lake, ingest
+
+
+@pytest.mark.parametrize("packing", [None, "zip", "gztar"])
+def test_a_hashed_dump_loads_with_its_mapping_and_comes_back_exactly(tmp_path, packing):
+    weights = counting(70, 300, 3, 3)  # Large enough to be mapped, and restored in pieces.
+    run = tmp_path / "night"
+    folder = dump_folder(run / "conv" / "dump", device_id=3, step=2)
+    folder.mkdir(parents=True)
+    dump = data_dump("", [tiled(weights, "FRACTAL_Z")])
+    (folder / "8301936274011928374").write_bytes(dump)
+    (folder / f"{NAME}.gz").write_bytes(gzip.compress(dump, 1))
+    (folder / "mapping.csv").write_text(f"8301936274011928374,{NAME}\n")
+    ingest([shutil.make_archive(str(run), packing, run) if packing else run], tmp_path / "lake")
+
+    lake = Lake(tmp_path / "lake")
+    assert lake.sql("select distinct status from files").fetchall() == [("ok",)]
+    rows = lake.sql("select tensor_id, case_name, op_name, device_id, step from tensors").fetchall()
+    assert [row[1:] for row in rows] == [("conv", "layer_add", 3, 2)] * 2
+    assert all(np.array_equal(lake.tensor(row[0]), weights) for row in rows)
