@@ -3,10 +3,10 @@ import shutil
 
 import numpy as np
 import pytest
-from support.dumps import NAME, counting
-from synth.operator import data_dump, dump_folder, tiled
 
 from kdump_etl import Lake, ingest
+from support.dumps import NAME, counting
+from synth.operator import data_dump, dump_folder, tiled
 
 
 @pytest.mark.parametrize("packing", [None, "zip", "gztar"])
