@@ -99,13 +99,15 @@ class ReplaySearch:
 
     def by_skip_record(self) -> range | None:
         """The replay, if the lap ends in a skip record: that stands further into the file by the replay's size."""
+        bounds = self._last.bounds
         for size in self._implied_sizes():
-            # The latest first: the kernel's own copy of a record has the same padding only at the same place.
-            starts = self._starts[self._starts + size <= self._reaches][::-1]
-            bounds = self._last.bounds
-            starts = starts[bounds[np.searchsorted(bounds, starts + size)] == starts + size]
+            starts, reaches = self._starts, self._reaches
+            fits = (starts + size <= reaches) & (bounds[np.searchsorted(bounds[:-1], starts + size)] == starts + size)
+            starts, reaches = starts[fits], reaches[fits]
             if len(starts) > 1:
-                starts = starts[np.argsort(-self._last.evidence(starts, starts + size), kind="stable")]
+                # Within one match, the latest: the kernel's copy of a record has the same padding in the same place,
+                # but the record after a replay belongs to another place.
+                starts = starts[np.lexsort((-starts, reaches, -self._last.evidence(starts, starts + size)))]
             for start in starts[:_CANDIDATES_TRIED].tolist():
                 if closes_lap(self._stream, self._end_without(start, start + size), self._ring_end(size)):
                     return self._in_file(start, start + size)
