@@ -7,6 +7,19 @@ from kdump_etl.tables.model import BOOL, HEX, INT, TEXT, Column, Table
 
 _WRITER = (*PROVENANCE, BYTE_OFFSET, LINE_NO, CORE_TYPE, CORE_ID, BLOCK_IDX)
 
+
+def _parquet(repeated: list[str], stepping: list[str]) -> dict[str, object]:
+    """A dump has millions of small records. Trying a dictionary on every column would take half the time of a load."""
+    return {
+        "use_dictionary": [*(column.name for column in PROVENANCE), "core_type", *repeated],
+        "column_encoding": dict.fromkeys(
+            ["byte_offset", "line_no", "core_id", "block_idx", *stepping], "DELTA_BINARY_PACKED"
+        ),
+        "write_statistics": ["run_id", "is_assert"],
+        "write_batch_size": 1 << 14,
+    }
+
+
 KERNEL_BLOCKS = Table(
     "kernel_blocks",
     "One row per core's slot in a legacy kernel dump, per FIFO file header, or per `DumpHead` line.",
@@ -30,6 +43,7 @@ PRINTS = Table(
         Column("is_assert", BOOL, "A failed assertion; the kernel trapped afterwards."),
         Column("message", TEXT, "The text, rendered as C would."),
     ),
+    parquet=_parquet([], []),
 )
 
 TIMESTAMPS = Table(
@@ -44,6 +58,7 @@ TIMESTAMPS = Table(
         Column("entry_cycle", INT, "The counter when this launch began on this core; null if not recorded."),
         Column("header_at", INT, "`byte_offset` or `line_no` of its row in `kernel_blocks`, if it has one."),
     ),
+    parquet=_parquet(["desc_id", "name", "pc"], ["cycle", "entry_cycle", "header_at"]),
 )
 
 TABLES = (KERNEL_BLOCKS, PRINTS, TIMESTAMPS)
