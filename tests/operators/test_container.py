@@ -142,6 +142,7 @@ def test_a_payload_that_claims_more_than_the_file():
 
 def test_a_file_cut_before_its_signature_is_known_by_its_name():
     assert codes(decoded(data_dump("op", [A])[:10], NAME)) == ["truncated"]
+    assert decoded(b"libm.so.1", "libm.so.1.2")["kind"] is None
 
 
 def test_a_nano_dump():

@@ -1,6 +1,7 @@
 """Operator dumps: data dumps, exception dumps, nano dumps, the old inline variant and Opdebug overflow records."""
 
 import json
+import re
 from typing import Any
 
 from kdump_etl.decoders import tlv
@@ -31,8 +32,10 @@ def _recognises(source: Source) -> bool:
 
 
 def _is_stump(source: Source) -> bool:
-    """Cut before its signature, a dump can only be told by its name."""
-    return len(source.data) < container.SIGNATURE_BYTES and names.parse_name(source.basename) is not None
+    """Cut before its signature, a dump can only be told by its name, with the time in it."""
+    if len(source.data) >= container.SIGNATURE_BYTES or not re.search(r"\.\d{16}", source.basename):
+        return False
+    return names.parse_name(source.basename) is not None
 
 
 def _decode(source: Source, out: Output) -> None:
