@@ -52,8 +52,10 @@ by_code as (
 select
     * exclude (nearest_no, same_code_no, nearest_failure),
     case
-        when failure is not null or pc_start is null or nearest_failure.pc_start is null then nearest_no
+        when failure is not null or pc_start is null then nearest_no
+        when nearest_failure is not null and nearest_failure.pc_start is null then nearest_no
         when same_code_no is not null then same_code_no
+        when nearest_failure is null then nearest_no
         -- The line of a mixed kernel gives the start of only one of its two halves.
         when contains(nearest_failure.kernel_name, '_mix_') then nearest_no
         when bool_or(same_code_no = nearest_no) over (partition by run_id, lane, nearest_no) then nearest_no
