@@ -46,7 +46,7 @@ class Sides:
 
 
 def compare(session: Session, sides: Sides, filters: Filters) -> duckdb.DuckDBPyRelation:
-    """The rows of `tensor_diff`, most telling first. They stay as `diff_rows`, and the first divergences as `diff_firsts`."""
+    """The rows of `tensor_diff`, most telling first. The session keeps the tables `diff_rows` and `diff_firsts`."""
     condition, patterns = filters.condition()
     runs = {"run_a": sides.run_a, "run_b": sides.run_b}
     session.sql(f"create or replace temp table diff_pairs as from {sides.pairing} where {condition}", runs | patterns)

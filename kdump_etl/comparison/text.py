@@ -70,9 +70,7 @@ def _name(row: Row) -> str:
         return row["tensor_key"]
     op_type = f" ({row['op_type']})" if row["op_type"] else ""
     slot = f", {row['role']} {row['slot']}" if row["role"] else ""
-    # Name the step, rank or repeat only where there is one.
-    is_plain = row["op_key"].endswith("#0") and "/" not in row["op_key"].removeprefix("step0/")
-    return f"{row['op_name']}{op_type}{slot}" + ("" if is_plain else f"  [{row['tensor_key']}]")
+    return f"{row['op_name']}{op_type}{slot}  [{row['tensor_key']}]"
 
 
 def _place(row: Row) -> str:

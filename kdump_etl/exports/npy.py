@@ -1,8 +1,8 @@
 """Stored tensors as `.npy` files, bit for bit."""
 
 import re
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,12 +11,63 @@ import numpy as np
 from numpy.lib import format as npy_format
 from xxhash import xxh3_64_hexdigest
 
+from kdump_etl.comparison.diff import Filters
+from kdump_etl.comparison.sides import lake_holding, warn_of_damage
+from kdump_etl.errors import KdumpError
+from kdump_etl.lake.reading import open_session
+from kdump_etl.load.scratch import scratch_session
 from kdump_etl.query.session import Session
 from kdump_etl.tensors.dtypes import DType, stored_type
 from kdump_etl.tensors.reader import Tensor, read_stretches, shape_of, stored_tensor
 
 _UNSAFE = re.compile(r"[^\w.-]+|^[.-]")
 _MAX_NAME_BYTES = 180
+_COLUMNS = "run_id, case_name, source, tensor_id, tensor_key, dtype, shape, numel, size_bytes, has_values"
+
+
+def export(what: str | None, out: Path, lake: Path, filters: Filters, *, widen: bool) -> tuple[list[Path], int]:
+    """Write the tensors of a run, a tensor id or a path. Returns the files, and how many tensors had no values."""
+    condition, patterns = filters.condition()
+    with _chosen(what, lake) as (session, run_id, tensor_id):
+        query = f"""
+            select {_COLUMNS} from tensors
+            where run_id = $run and tensor_id = coalesce($tensor, tensor_id) and ({condition})
+            order by case_name, execution_no
+        """
+        matching = session.rows(query, {"run": run_id, "tensor": tensor_id, **patterns})
+        tensors, name = [tensor for tensor in matching if tensor["has_values"]], what or run_id
+        if not matching:
+            raise KdumpError(f"no tensor of {name} matches {filters}" if patterns else f"{name} holds no tensor")
+        if not tensors:
+            raise KdumpError(f"{name} has only statistics for these {len(matching):,} tensors, and no values")
+        paths = _targets(tensors, out, widen)
+        write_all(session, tensors, paths, widen=widen)
+    return paths, len(matching) - len(tensors)
+
+
+@contextmanager
+def _chosen(what: str | None, lake: Path) -> Iterator[tuple[Session, str, str | None]]:
+    """A session, a run in it, and perhaps a tensor of that."""
+    if what is not None and Path(what).exists() and not lake_holding(lake, [what]):
+        with scratch_session({"path": [Path(what)]}) as session:
+            warn_of_damage(session, {"path": what})
+            yield session, "path", None
+        return
+    session = open_session(lake)
+    if what is None or session.rows("from runs where run_id = ?", [what]):
+        yield session, session.run_id(what), None
+    elif session.rows("select 1 from internal.stored_tensors where tensor_id = ?", [what]):
+        yield session, stored_tensor(session, what)["run_id"], what
+    else:
+        raise KdumpError(f"{what!r} is no run, tensor id or path; `kdump runs` lists the runs")
+
+
+def _targets(tensors: Sequence[Tensor], out: Path, widen: bool) -> list[Path]:
+    if out.suffix.lower() != ".npy" or out.is_dir():
+        return [out / path for path in file_paths(tensors, widen=widen)]
+    if len(tensors) > 1:
+        raise KdumpError(f"{len(tensors):,} tensors do not fit in {out}; give a folder, or choose one with --key")
+    return [out]
 
 
 def write_npy(session: Session, tensor_id: str, path: Path, *, widen: bool = False) -> None:
@@ -25,7 +76,7 @@ def write_npy(session: Session, tensor_id: str, path: Path, *, widen: bool = Fal
     write_all(session, [stored_tensor(session, tensor_id)], [path], widen=widen)
 
 
-def write_all(session: Session, tensors: list[Tensor], paths: Sequence[Path], *, widen: bool = False) -> None:
+def write_all(session: Session, tensors: Sequence[Tensor], paths: Sequence[Path], *, widen: bool = False) -> None:
     """Write tensors of one run in one pass, never holding a whole one. A file appears only when it is complete."""
     starts: dict[int, int] = {}
     with ExitStack() as stack:
@@ -41,7 +92,7 @@ def write_all(session: Session, tensors: list[Tensor], paths: Sequence[Path], *,
                     header = {"descr": written.str, "fortran_order": False, "shape": shape_of(tensors[index])}
                     npy_format.write_array_header_1_0(file, header)
                     starts[index] = file.tell()
-                if widen and _is_foreign(kind):
+                if widen and kind.is_foreign:
                     elements = kind.to_float64(elements).astype(np.float32)
                 file.seek(starts[index] + first_idx * written.itemsize)
                 file.write(elements.view(np.uint8).data)
@@ -49,13 +100,13 @@ def write_all(session: Session, tensors: list[Tensor], paths: Sequence[Path], *,
                 partial.replace(path)
 
 
-def file_paths(tensors: list[Tensor], *, widen: bool = False) -> list[Path]:
-    """A distinct relative path for each row of `tensors`: its case, then its key, then its type if the file hides it."""
+def file_paths(tensors: Sequence[Tensor], *, widen: bool = False) -> list[Path]:
+    """A distinct path for each row of `tensors`: its case, then its key, then its type if the file hides it."""
     paths: dict[str, Path] = {}
     for tensor in tensors:
         folder = Path(*(_safe(name) for name in tensor["case_name"].split("/") if name))
         name = _safe(tensor["tensor_key"].removesuffix("#0").replace("/", ".").replace("#", ".") or "tensor")
-        suffix = f".{tensor['dtype']}.npy" if _is_foreign(stored_type(tensor["dtype"])) and not widen else ".npy"
+        suffix = f".{tensor['dtype']}.npy" if stored_type(tensor["dtype"]).is_foreign and not widen else ".npy"
         path = folder / f"{name}{suffix}"
         if str(path).casefold() in paths:
             path = folder / f"{name}~{len(paths)}{suffix}"  # No safe name has a tilde.
@@ -70,13 +121,8 @@ def _safe(name: str) -> str:
     return xxh3_64_hexdigest(safe) + safe[16 - _MAX_NAME_BYTES :].decode(errors="ignore")
 
 
-def _is_foreign(kind: DType) -> bool:
-    """Whether plain NumPy lacks the type."""
-    return kind.is_numeric and (kind.numpy.isbuiltin != 1 or (kind.meaning is not None and kind.name != "bool"))
-
-
 def _file_type(kind: DType, widen: bool) -> np.dtype[Any]:
-    if not _is_foreign(kind):
+    if not kind.is_foreign:
         return kind.numpy
     if widen:
         return np.dtype(np.complex64 if kind.parts == 2 else np.float32)

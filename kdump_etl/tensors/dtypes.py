@@ -31,6 +31,11 @@ class DType:
         """Numbers in one element."""
         return 2 if self.name.startswith("complex") else 1
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether plain NumPy, and so the `.npy` format, lacks it."""
+        return self.numpy.isbuiltin != 1 or (self.meaning is not None and self.name != "bool")
+
     @cached_property
     def part_type(self) -> np.dtype[Any]:
         return np.dtype(f"<f{self.bits // 16}") if self.parts == 2 else self.numpy

@@ -1,7 +1,7 @@
 """Stored values back as NumPy arrays, bit for bit."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,13 @@ Tensor = Mapping[str, Any]
 
 
 def read_tensor(session: Session, tensor_id: str) -> Array:
-    """A tensor in its shape. It is flat if it has more or fewer elements than that, and bytes if its type is unknown."""
+    """A tensor in its shape. It is flat if its elements do not fit that, and bytes if its type is unknown."""
     tensor = stored_tensor(session, tensor_id)
-    [(_, values)] = read_tensors(session, [tensor])
+    values = np.empty(shape_of(tensor), stored_type(tensor["dtype"]).numpy)
+    flat = values.reshape(-1)
+    for _, first_idx, elements, _ in read_stretches(session, [tensor]):
+        # Copied as bytes, since a conversion may tidy a NaN or a bool.
+        flat[first_idx : first_idx + len(elements)].view(np.uint8)[:] = elements.view(np.uint8)
     return values
 
 
@@ -42,20 +46,7 @@ def shape_of(tensor: Tensor) -> tuple[int, ...]:
     return tuple(shape) if fits else (tensor["numel"],)
 
 
-def read_tensors(session: Session, tensors: list[Tensor]) -> Iterator[tuple[Tensor, Array]]:
-    """Tensors of one run, in one pass over its values. Each is held only until it is whole."""
-    filling: dict[int, Array] = {}
-    for index, first_idx, elements, is_last in read_stretches(session, tensors):
-        shape = shape_of(tensors[index])
-        if index not in filling:
-            filling[index] = np.empty(math.prod(shape), elements.dtype)
-        # Copied as bytes, since a conversion may tidy a NaN or a bool.
-        filling[index][first_idx : first_idx + len(elements)].view(np.uint8)[:] = elements.view(np.uint8)
-        if is_last:
-            yield tensors[index], filling.pop(index).reshape(shape)
-
-
-def read_stretches(session: Session, tensors: list[Tensor]) -> Iterator[tuple[int, int, Array, bool]]:
+def read_stretches(session: Session, tensors: Sequence[Tensor]) -> Iterator[tuple[int, int, Array, bool]]:
     """The values of tensors of one run, in no order. Each item is an index in `tensors`, the index of an element,
     the elements from there on, and whether that tensor is now complete."""
     kinds = [stored_type(tensor["dtype"]) for tensor in tensors]
