@@ -6,6 +6,13 @@ from kdump_etl.gate.rendering import to_junit, to_markdown, to_text
 from kdump_etl.gate.verdict import Regression, Verdict
 
 __all__ = [
-    *("Regression", "Verdict"),
-    *("judge", "judge_runs", "story", "story_markdown", "to_junit", "to_markdown", "to_text"),
+    "Regression",
+    "Verdict",
+    "judge",
+    "judge_runs",
+    "story",
+    "story_markdown",
+    "to_junit",
+    "to_markdown",
+    "to_text",
 ]

@@ -27,7 +27,8 @@ recorded as (
     qualify max(run_no) over (partition by series, case_name, kind) >= first_no
 )
 select run_id from recorded cross join settings
-qualify row_number() over (partition by series, case_name, kind, run_no < first_no order by run_no desc) <= 3 * history_runs
+qualify 3 * history_runs
+    >= row_number() over (partition by series, case_name, kind, run_no < first_no order by run_no desc)
 union
 select run_id from ordered join bounds using (series) cross join settings
 where run_no between first_no - 3 * history_runs and last_no
@@ -35,14 +36,15 @@ where run_no between first_no - 3 * history_runs and last_no
 
 _LOADS = """
 with recognised as (select distinct run_id from files where kind is not null and run_id in $runs),
+lost as (select *, run_id in (select run_id from runs) as is_known from problems where severity = 'error'),
 -- A run whose manifest is damaged is not in `runs`. It may be tonight's, so it counts against every verdict.
 losses as (
     select judged.run_id, count(*) as loss_count, min(concat_ws(': ', source, message)) as first_loss
-    from (select run_id, source, message, run_id in (select run_id from runs) as is_known from problems where severity = 'error') lost
+    from lost
     join (select unnest($runs) as run_id) judged on judged.run_id = lost.run_id or not is_known
     group by all
 )
-select run_id, started_at, suite, branch, soc, detected, recognised.run_id is not null as has_files, loss_count, first_loss
+select runs.*, recognised.run_id is not null as has_files, loss_count, first_loss
 from runs left join recognised using (run_id) left join losses using (run_id)
 where run_id in $runs
 """

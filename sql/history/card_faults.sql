@@ -24,10 +24,11 @@ recent as (
     )
 ),
 lone as (
-    select run_id, {host: host, chip_id: chip_id, die_id: die_id} as card, list_sort(list_distinct(list(base_kernel))) as kernels
+    select run_id, chip_id, die_id, list_sort(list_distinct(list(base_kernel))) as kernels
     from recent
     group by all
 )
 select placed.*, coalesce(kernels, []) as lone_kernels
 from placed
-left join lone on lone.run_id = placed.run_id and card = {host: placed.host, chip_id: placed.chip_id, die_id: placed.die_id};
+left join lone
+    on lone.run_id = placed.run_id and lone.chip_id = placed.chip_id and lone.die_id is not distinct from placed.die_id;

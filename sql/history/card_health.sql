@@ -50,13 +50,15 @@ case_devices as (
     -- Files at the root are a use of their own only if they name a device, or the run has no cases.
     qualify case_name <> '' or len(device_ids) > 0 or count(*) over (partition by run_id) = 1
 ),
-uses as (select host, series, device_ids, count(*) as case_count from case_devices join runs using (run_id) group by all),
+uses as (
+    select host, series, device_ids, count(*) as case_count from case_devices join runs using (run_id) group by all
+),
 usage as (
     select
         cards.host, chip_id, die_id,
-        uses.host is not distinct from cards.host
-        and (0 in (len(uses.device_ids), len(cards.device_ids)) or list_has_any(uses.device_ids, cards.device_ids)) as is_here,
-        len(uses.device_ids) > 0 as is_known,
+        len(uses.device_ids) > 0 and len(cards.device_ids) > 0 as is_known,
+        uses.host is not distinct from cards.host and (not is_known or list_has_any(uses.device_ids, cards.device_ids))
+            as is_here,
         if(uses.series in series_seen, case_count, 0) as rival_count,
         case_count
     from cards cross join uses

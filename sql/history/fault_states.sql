@@ -11,7 +11,7 @@ sightings as (
     select
         line, step, signature, history_runs, known_returns,
         arg_min(
-            {case_name: case_name, base_kernel: base_kernel, kind: kind, error_names: error_names, run_before: run_before},
+            struct_pack(case_name, base_kernel, kind, error_names, run_before),
             (case_name = '', run_before is null, case_name, fault_id)
         ) as first,
         count(*) as fault_count,

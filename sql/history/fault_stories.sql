@@ -16,7 +16,10 @@ select
     since.cann as first_bad_cann,
     nullif(concat_ws(
         ', ',
-        case when good.commit_sha <> since.commit_sha then format('commit {:.10}..{:.10}', good.commit_sha, since.commit_sha) end,
+        case
+            when good.commit_sha <> since.commit_sha
+            then 'commit ' || left(good.commit_sha, 10) || '..' || left(since.commit_sha, 10)
+        end,
         case when good.cann <> since.cann then format('CANN {} to {}', good.cann, since.cann) end
     ), '') as changes
 from internal.fault_states(timeline, case_steps) states

@@ -4,7 +4,8 @@ case
     when now.dtype <> before.dtype then format('changed type from {} to {}', before.dtype, now.dtype)
     when now.shape <> before.shape then format('changed shape from {} to {}', before.shape::varchar, now.shape::varchar)
     when now.numel <> before.numel then format('went from {} to {} elements', before.numel, now.numel)
-    when now.min_value = before.min_value and now.max_value = before.max_value
+    when now.position_sums <> before.position_sums
+        and now.min_value = before.min_value and now.max_value = before.max_value
         and abs(now.l2_norm - before.l2_norm) <= 1e-9 * before.l2_norm
         and abs(now.mean_value - before.mean_value) <= 1e-9 * before.l2_norm then 'holds its values in other places'
     when abs(now.l2_norm - before.l2_norm) > before.rtol * before.l2_norm

@@ -1,3 +1,3 @@
--- A gap as a multiple of a tolerance, which may be zero.
+-- A gap as a multiple of a tolerance, which may be zero: the result is then infinite.
 create macro internal.in_tolerances(gap, tolerance) as
-case when gap = 0 then 0 when tolerance = 0 and gap > 0 then 'inf'::double else gap / tolerance end;
+if(gap = 0, 0, abs(gap) / tolerance::double);

@@ -18,6 +18,7 @@ worse as (
     union all by name from internal.new_fault('stories')
     union all by name from internal.fault_back('stories')
     union all by name from nonfinite_rows
+    union all by name from internal.new_overflow('case_steps', 'nonfinite_rows')
     union all by name from internal.tensor_drift('moves', 'nonfinite_rows')
     union all by name from internal.slower('times')
     union all by name from internal.memory_growth('sizes')

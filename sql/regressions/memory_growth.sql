@@ -1,7 +1,8 @@
 -- A case whose peak memory, or what it never frees, rose. `rises` names rows of `internal.memory_rises`.
 create macro internal.memory_growth(rises) as table
 with incidents as (
-    select *, if(worst.baseline_value > worst.min_step * 0.5001, worst.baseline_value, 0) as usual
+    -- Sizes under half the least step were raised to that, so that they have a logarithm.
+    select *, if(worst.baseline_value > worst.min_step * 0.51, worst.baseline_value, 0) as usual
     from internal.rise_incidents(rises)
 )
 select
@@ -14,7 +15,7 @@ select
         if(worst.metric = 'peak_bytes', 'peak memory is ', 'memory never freed is '),
         internal.amount(worst.value, 'bytes'),
         if(usual > 0, ', usually ' || internal.amount(usual, 'bytes'), ', usually next to none'),
-        case when other_count > 0 then if(worst.metric = 'peak_bytes', '; more is never freed', '; the peak rose too') end
+        if(other_count = 0, '', if(worst.metric = 'peak_bytes', '; more is never freed', '; the peak rose too'))
     ) as detail,
     worst.previous_run_id as baseline_run_id,
     since_run_id,

@@ -9,7 +9,7 @@ with per_case as (
     having bool_and(is_complete)
 ),
 -- A process that failed had no chance to free what it held.
-cut_short as (select distinct run_id, case_name, true as is_cut from query_table(case_steps) where is_failed or has_fault),
+cut_short as (select run_id, case_name from query_table(case_steps) where is_failed or has_fault),
 sizes as (
     select run_id, case_name, 'peak_bytes' as metric, peak_bytes as value from per_case
     union all

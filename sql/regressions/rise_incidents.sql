@@ -7,11 +7,12 @@ with high as (
 ),
 -- What only creeps over its limit soon after another measure of the case did is part of the same incident.
 starts as (
-    select line, case_name, step as since_step, bool_or(is_jump or is_pinned or x - previous_x > margin / 2) as is_sudden
+    select line, case_name, step as since_step
     from high
     where is_start
     group by line, case_name, step, history_runs
-    qualify is_sudden or coalesce(step - lag(step) over (partition by line, case_name order by step) > history_runs, true)
+    qualify bool_or(is_jump or is_pinned or x - previous_x > margin / 2)
+        or coalesce(step - lag(step) over (partition by line, case_name order by step) > history_runs, true)
 )
 select
     line,

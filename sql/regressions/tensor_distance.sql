@@ -9,10 +9,10 @@ case
     when now.digest <> before.digest and before.rtol = 0 then 'inf'::double
     else greatest(
         if(now.digest <> before.digest, 1e-9, 0),
-        internal.in_tolerances(abs(now.min_value - before.min_value), before.atol + before.rtol * abs(before.min_value)),
-        internal.in_tolerances(abs(now.max_value - before.max_value), before.atol + before.rtol * abs(before.max_value)),
+        internal.in_tolerances(now.min_value - before.min_value, before.atol + before.rtol * abs(before.min_value)),
+        internal.in_tolerances(now.max_value - before.max_value, before.atol + before.rtol * abs(before.max_value)),
         internal.in_tolerances(
-            abs(now.mean_value - before.mean_value),
+            now.mean_value - before.mean_value,
             before.atol + before.rtol * coalesce(
                 before.l2_norm / sqrt(before.numel), greatest(abs(before.min_value), abs(before.max_value))
             )

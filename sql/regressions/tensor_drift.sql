@@ -27,8 +27,9 @@ changes as (
     )
 ),
 swings as (
-    select *, sum((not goes_back)::int) over (partition by line, case_name, tensor_key, nonfinite order by step) as swing
+    select *, count(*) filter (not goes_back) over tensor as swing
     from changes
+    window tensor as (partition by line, case_name, tensor_key, nonfinite order by step)
 ),
 -- Going back is a repair; going back on the repair is drift again.
 repairs as (
@@ -38,14 +39,15 @@ repairs as (
         and not is_pinned as is_repair
     from swings
 ),
+spoilt as (select distinct line, step, case_name from query_table(nonfinite_rows)),
+-- A NaN upstream moves finite tensors too, and is reported as such.
 events as (
     select
         line, step, case_name, tensor_key, nonfinite, is_repair,
         is_unusual and not is_repair and (not follows_move or goes_back or is_pinned)
         and (is_determined or spoilt.step is null) as is_drift,
-        run_id, previous_run_id, previous, figures, is_determined, distance
-    from repairs
-    left join (select distinct line, step, case_name from query_table(nonfinite_rows)) spoilt using (line, step, case_name)
+        run_id, previous_run_id, previous, figures, is_determined
+    from repairs left join spoilt using (line, step, case_name)
 ),
 drifted as (
     select nights.line, nights.step, nights.case_name, nights.tensor_key, nights.execution_no, event
@@ -54,7 +56,7 @@ drifted as (
         on event.line = nights.line and event.case_name = nights.case_name and event.tensor_key = nights.tensor_key
         and event.nonfinite = nights.nonfinite and event.step <= nights.step
     where event.is_drift and nights.step < event.step + nights.history_runs
-    ),
+),
 firsts as (
     select line, step, case_name, arg_min(event, execution_no) as first, count(*) as tensor_count
     from drifted
@@ -69,7 +71,7 @@ select
     concat(
         first.tensor_key, ' ', internal.drift_text(first.figures, first.previous),
         if(first.is_determined, ' while its inputs stayed the same', ''),
-        case when tensor_count > 1 then format('; {} moved with it', internal.counted(tensor_count - 1, 'later tensor')) end
+        if(tensor_count > 1, format('; {} moved with it', internal.counted(tensor_count - 1, 'later tensor')), '')
     ) as detail,
     first.previous_run_id as baseline_run_id,
     first.run_id as since_run_id,

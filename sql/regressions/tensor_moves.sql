@@ -33,8 +33,9 @@ with_history as (
 with_neighbours as (
     select
         *,
-        moved * 4 > compared as is_restless,
-        bool_or(moved * 4 > compared) over (partition by run_id, case_name) as has_restless_neighbour
+        -- One incident and its repair are two moves, which even a short history may hold.
+        moved * 4 > compared and not (moved <= 2 and compared - moved >= 2) as is_restless,
+        bool_or(is_restless) over (partition by run_id, case_name) as has_restless_neighbour
     from with_history
 ),
 -- A pinned baseline may have no past. The run's own series then tells whether the tensor is random.

@@ -20,7 +20,11 @@ Case = "test_a[1]"
 reason = "太慢"
 owner = "someone"
 """
-CSV = 'signature,case,link,reason\nAdd:exception:mte,,https://example.org/1#c2,"bad tiling, being fixed"\n,test_a[1],,太慢\n'
+CSV = """\
+signature,case,link,reason
+Add:exception:mte,,https://example.org/1#c2,"bad tiling, being fixed"
+,test_a[1],,太慢
+"""
 
 
 @pytest.mark.parametrize(

@@ -136,6 +136,11 @@ HISTORIES = {
     ),
     "an overflow in random data is found": (outputs(noise(), noise(), [INF] * 64), [(3, "new_nonfinite")]),
     "NaN in a renamed operator is found": ([tensor(A), tensor(WITH_NAN, "fused")], [(2, "new_nonfinite")]),
+    "an overflow record is new once": (
+        [log(), *[[*log(), ("overflows", {"case_name": "c"})]] * 2],
+        [(2, "new_nonfinite")],
+    ),
+    "an early incident leaves a tensor steady": (outputs(A, A, B, A, A, C), [(3, "tensor_drift"), (6, "tensor_drift")]),
     "NaN in the first run is no regression": (outputs(WITH_NAN, WITH_NAN), []),
     "a steady tensor moves on night 3": (outputs(A, A, B, B), [(3, "tensor_drift")]),
     "one night does not make a tensor steady": (outputs(A, B), []),

@@ -41,9 +41,18 @@ def fault(kernel="Add", case="c", *, chip=0, pid=7, second=0, build=0, **columns
     shared = {"case_name": case, "source": "plog.log", "pid": pid, "tid": pid, "origin": "host", "second": second}
     start = 0x1000 * (build + 1)
     core = {
-        "generation": "stars", "chip_id": chip, "die_id": 0, "serial_no": second, "core_type": "aiv",
-        "core_id": build, "error_bits": [23], "error_names": ["mte_biu_rdwr_resp"], "is_complete": True,
-        "pc_start": start, "pc_current": start + 8 * build, "line_no": 2 * second + 1,
+        "generation": "stars",
+        "chip_id": chip,
+        "die_id": 0,
+        "serial_no": second,
+        "core_type": "aiv",
+        "core_id": build,
+        "error_bits": [23],
+        "error_names": ["mte_biu_rdwr_resp"],
+        "is_complete": True,
+        "pc_start": start,
+        "pc_current": start + 8 * build,
+        "line_no": 2 * second + 1,
     }
     failure = {"device_id": chip, "stream_id": 2, "task_id": second + build, "line_no": 2 * second + 2}
     return [
