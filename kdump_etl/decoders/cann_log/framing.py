@@ -9,11 +9,11 @@ from kdump_etl.options import LOG_LEVELS
 
 #: CANN's own header, and the thread id in what follows it. Both keep to the syntax that `re` and Polars share.
 HEADER = (
-    r"\[(?P<level>[A-Z0-9]{1,8})\] (?P<module>[A-Za-z0-9_]{1,32})"
-    r"\((?P<pid>-?[0-9]{1,10}),(?P<process>[^)\r\n]{0,255})\):"
+    r"\[(?P<level>[A-Z0-9]+)\] (?P<module>[A-Za-z0-9_]+)"
+    r"\((?P<pid>-?[0-9]{1,10}),(?P<process>[^)\[\r\n]*)\):"
     r"(?P<time>[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3}\.[0-9]{3}) ?"
 )
-TID = r"^(?:\[[^\]]*\] ?){1,4}?(?:[\[(]tid: ?|\[curpid: ?[0-9]+, ?)?([0-9]{1,10})[ \])]"
+TID = r"^(?:\[[^\]]*\] ?)+?(?:[\[(]tid: ?|\[curpid: ?[0-9]+, ?)?([0-9]{1,10})[ \])]"
 #: The writer ends a longer line here, with no mark.
 LINE_LIMIT_BYTES = 1022
 CANN_HEADER = re.compile(HEADER)

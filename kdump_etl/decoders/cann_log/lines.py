@@ -8,7 +8,7 @@ from kdump_etl.decoders.text import blocks
 
 #: Below this size, importing and calling Polars costs more than it saves.
 SIEVE_MIN_BYTES = 256 << 10
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 12 << 20
 
 
 def unread_lines(

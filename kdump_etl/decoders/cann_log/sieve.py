@@ -125,23 +125,32 @@ def _time(text: pl.Expr) -> pl.Expr:
 
 
 def _apply_rules(records: pl.DataFrame, out: Output, origin: str) -> None:
-    triggered = {
-        triggers: records.filter(pl.col("message").str.contains(_any_of(triggers)))
-        for triggers in dict.fromkeys(rule.triggers for rule in RULES)
-    }
+    found = records.select(pl.col("message").str.extract_all(_any_of(_frequent_triggers())).alias("trigger"))
+    hits = found.with_row_index().explode("trigger").group_by("trigger").agg("index")
+    lines_with = {trigger: indices.to_numpy() for trigger, indices in zip(hits["trigger"], hits["index"], strict=True)}
     for rule in RULES:
-        if len(candidates := triggered[rule.triggers]):
-            rows = _rows(rule, candidates.filter(pl.col("message").str.contains(rule.pattern)))
-            if rule.table is FAULT_CLUES:
-                rows = rows.with_columns(origin=pl.lit(origin), line_pos=0)
-            _write(out, rule.table, rows)
+        if candidates := [lines_with[trigger] for trigger in rule.triggers if trigger in lines_with]:
+            is_candidate = np.zeros(len(records), bool)
+            is_candidate[np.concatenate(candidates)] = True
+            _write(out, rule.table, _rows(rule, records.filter(is_candidate), origin))
 
 
-def _rows(rule: Rule, records: pl.DataFrame) -> pl.DataFrame:
-    cells = records["message"].str.extract_groups(rule.pattern).struct.unnest()
-    values = cells.select(_value(rule, name).alias(name) for name in cells.columns)
-    constants = {name: pl.lit(text) for name, text in rule.constants.items()}
-    return records.select(_LINE).hstack(values).with_columns(**constants)
+def _rows(rule: Rule, records: pl.DataFrame, origin: str) -> pl.DataFrame:
+    cells = records["message"].str.extract_groups(f"(?P<matched>{rule.pattern})").struct.unnest()
+    if cells["matched"].null_count() == len(cells):
+        return pl.DataFrame()
+    constants = {**rule.constants, **({"origin": origin, "line_pos": 0} if rule.table is FAULT_CLUES else {})}
+    return (
+        cells.hstack([records[name] for name in _LINE])
+        .lazy()
+        .drop_nulls("matched")
+        .select(
+            *_LINE,
+            **{name: _value(rule, name) for name in cells.columns[1:]},
+            **{name: pl.lit(constant) for name, constant in constants.items()},
+        )
+        .collect()
+    )
 
 
 def _value(rule: Rule, name: str) -> pl.Expr:

@@ -50,7 +50,7 @@ _POINTER = r"(?P<address>0[xX]0{0,15}[1-9a-fA-F][0-9a-fA-F]{0,15}|[1-9][0-9]{0,1
 _OTHER = rf"(?P<other_address>{ADDRESS})\b"
 _SIZE = rf"(?P<size_bytes>{COUNT})"
 _TENSOR = rf"(?P<role>input|output)\[(?P<slot>{COUNT})\]"
-_NODE = r"name\[(?P<op_name>[^\]]*)\] "
+_NODE = r"name\[(?P<op_name>[^\[\]]*)\] "
 _KIND = r"type\[(?P<memory_type>[A-Z])\] "
 _STREAM_TASK = rf"stream_id=(?P<stream_id>{COUNT}), task_id=(?P<task_id>{COUNT}), "
 # Up to two stage tags, such as [EXEC][DEFAULT], stand between a function's name and its message.
@@ -60,23 +60,23 @@ _ALLOCATION = (
     rf"type=(?P<memory_type>{COUNT}), (?:moduleId=(?P<module_id>{COUNT}), )?(?:start )?ptr="
 )
 _VIRTUAL = rf"{_SAYS}device malloc Succ, size={_SIZE}(?:\(bytes\))?, start ptr={_POINTER}"
-_ALLOCATED = ("alloc ok", "DevMalloc", "device malloc")
+_ALLOCATED = ("alloc ok", "DevMalloc", "device malloc,")
 
 RULES = (
     _memory("alloc", _ALLOCATED, _ALLOCATION + _POINTER),
-    _memory("alloc_failed", _ALLOCATED, _ALLOCATION + r"(?:(?:0[xX])?0+\b[^xX]|0$|\(nil\))"),
+    _memory("alloc_failed", ("start ptr=0,", "start ptr=0x0", "start ptr=(nil)"), _ALLOCATION + r"(?:(?:0x)?0+|\(nil\)),"),
     _memory("free", ("DevFree",), rf"DevFree{_SAYS}(?:Device memory free\. |device free )?mem={_ADDRESS}"),
     # These four share their wordings, so here the function's name decides.
-    _memory("reserve", ("device malloc",), rf"(?:ReserveMemAddress|MemReserveAddress){_VIRTUAL}"),
-    _memory("map", ("device malloc",), rf"MapMem{_VIRTUAL}"),
-    _memory("release", ("device free",), rf"(?:ReleaseMemAddress|MemReleaseAddress){_SAYS}device free mem={_ADDRESS}"),
-    _memory("unmap", ("device free",), rf"Un[mM]apMem{_SAYS}device free mem={_ADDRESS}"),
+    _memory("reserve", ("device malloc Succ",), rf"(?:ReserveMemAddress|MemReserveAddress){_VIRTUAL}"),
+    _memory("map", ("device malloc Succ",), rf"MapMem{_VIRTUAL}"),
+    _memory("release", ("ReleaseMemAdd", "MemReleaseAdd"), rf"(?:ReleaseMemAddress|MemReleaseAddress){_SAYS}device free mem={_ADDRESS}"),
+    _memory("unmap", ("apMem:",), rf"Un[mM]apMem{_SAYS}device free mem={_ADDRESS}"),
     _memory("graph_tensor", ("[IMAS]",), rf"graph_[0-9]+ {_KIND}{_NODE}{_TENSOR} memaddr\[{_ADDRESS}\]"),
     _memory("graph_memory", ("[IMAS]",), rf"MallocMemory {_KIND}memaddr\[{_ADDRESS}\] mem_size\[{_SIZE}\]"),
     _memory(
         "graph_plan",
         ("[IMAS]",),
-        rf"{_NODE}(?:optype\[[^\]]*\] )?{_TENSOR} ?offset to (?:[a-z]*\[[-0-9]*\] ){{1,8}}noalignsize\[{_SIZE}\]",
+        rf"{_NODE}(?:optype\[[^\[\]]*\] )?{_TENSOR} ?offset to (?:[a-z]*\[[-0-9]*\] ){{1,8}}noalignsize\[{_SIZE}\]",
     ),
     _memory(
         "zero_copy",
@@ -90,11 +90,11 @@ RULES = (
         rf"\[ZCPY\] (?P<op_name>[^ ]+) update task, args_addr: [^,]*, size: [^,]*, offset: [^,]*, "
         rf"virtual_addr: {_ADDRESS}, user_data_addr: {_OTHER}",
     ),
-    _memory("zero_copy", ("[ZCPY]",), rf"Copy Blobs.{{0,80}}? addr: ?{_ADDRESS}.{{0,80}}? data: ?{_OTHER}"),
+    _memory("zero_copy", ("[ZCPY]",), rf"Copy Blobs[ -~]{{0,80}}? addr: ?{_ADDRESS}[ -~]{{0,80}}? data: ?{_OTHER}"),
     _memory(
         "refresh",
         ("refresh to addr",),
-        rf"\bop:(?P<op_name>[^ (]+)\([^ ]*\) (?P<role>input|output) index:(?P<slot>{COUNT}) addr:{_ADDRESS} "
+        rf"\bop:(?P<op_name>[!-'*-~]{{1,500}})\([A-Za-z0-9_]*\) (?P<role>input|output) index:(?P<slot>{COUNT}) addr:{_ADDRESS} "
         rf"refresh to addr:{_OTHER}",
     ),
     Rule(
@@ -123,14 +123,14 @@ RULES = (
     ),
     Rule(
         ("OpExceptionInfo",),
-        rf"save dump op \[(?P<op_name>[^\]]*)\] info of task_id: (?P<task_id>{COUNT}), "
+        rf"save dump op \[(?P<op_name>[^\[\]]*)\] info of task_id: (?P<task_id>{COUNT}), "
         rf"stream_id: (?P<stream_id>{COUNT})",
         FAULT_CLUES,
         {"clue": "task_op"},
     ),
     Rule(
         ("OpExceptionInfo",),
-        rf"\] op\[(?P<op_name>[^\]]*)\] dev_id: (?P<device_id>{COUNT}), stream_id: (?P<stream_id>{COUNT}), "
+        rf"\] op\[(?P<op_name>[^\[\]]*)\] dev_id: (?P<device_id>{COUNT}), stream_id: (?P<stream_id>{COUNT}), "
         rf"task_id: (?P<task_id>{COUNT}), context_id: (?:4294967295|(?P<context_id>{COUNT})), "
         rf"thread_id: (?:4294967295|(?P<thread_id>{COUNT})), args: (?:{_ADDRESS}|\(nil\)), args_size: {_SIZE}, "
         r"tiling_key: (?P<tiling_key>[0-9]{1,20})",
