@@ -17,7 +17,7 @@ _DISTINCT_STRETCHES = 8
 
 
 def write_info_logs(folder: Path, size_bytes: int, seed: int) -> None:
-    """About `size_bytes` of INFO logs, a process per file. About a tenth of the lines give rows, and one process faults.
+    """About `size_bytes` of INFO logs, a process per file. A tenth of the lines give rows, and one process faults.
 
     Formatting every line would take longer than the benchmark, so a few stretches recur under other pids and dates.
     """

@@ -190,7 +190,7 @@ FAULT_CLUES = Table(
             " `error_pc` (`address`, `pc_start`, `pc_offset`), `error_symbol` (`text`, `pc_offset` in it), `dha_status`"
             " (`code`), `ras_fault` (`text`), `memset` (`op_name` is what follows `AtomicLaunchKernelWithFlag_`),"
             " `assert` (a kernel assert in a CANN log; `text`; it is also in `prints`),"
-            " `failing_op` and `task_op` (a failed or any task's `op_name`), `not_tvm` (why `op_name` has no AIC_INFO).",
+            " `failing_op` and `task_op` (a failed or any task's `op_name`), `not_tvm` (`op_name` gets no AIC_INFO).",
         ),
         *_TASK,
         _CONTEXT_ID,

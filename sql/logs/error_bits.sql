@@ -205,14 +205,14 @@ select
         when regexp_matches(name, 'lsu_atomic') then 'a scalar atomic operation met writes that were still in the cache'
         when regexp_matches(name, 'lsu_err') then 'the scalar unit could not reach its stack'
         when regexp_matches(name, 'ktable') then 'the K table was read when empty or written when full'
+        when regexp_matches(name, 'col2img') then 'col2img was given invalid sizes or positions'
+        when regexp_matches(name, 'wino|cov_pad|_[wh]_size|_dws?_')
+            then 'a convolution load was given invalid sizes or padding'
         when regexp_matches(name, '(read|rd)_.*(ov|oob)') then who || ' read out of bounds' || place
         when regexp_matches(name, '(write|wr)_.*(ov|oob)') then who || ' wrote out of bounds' || place
-        when regexp_matches(name, 'col2img') then 'col2img was given invalid sizes or positions'
         when regexp_matches(name, 'wrap_around|overflow|obound|mpu_err') then who || ' went out of bounds' || place
         when regexp_matches(name, 'aipp|xgamma|hebc') then 'image processing was set up wrongly'
         when regexp_matches(name, 'unzip|comp$') then 'compressed data or its index is inconsistent'
-        when regexp_matches(name, 'wino|cov_pad|_[wh]_size|_dws?_')
-            then 'a convolution load was given invalid sizes or padding'
         when regexp_matches(name, 'fmap|fsize|fm_size|3d_size|stride|padding_cfg|chn|_k_m_|smallk')
             then 'load3d was given invalid sizes or positions'
         when regexp_matches(name, 'ub_size_cfg') then 'the kernel asked for more UB than there is'

@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 
 from kdump_etl.decoders.cann_log import lines
+from support.logs import having, read_log, same_rows
 from support.rows import decode_bytes
 
 LOGS = [
@@ -54,10 +55,6 @@ def sample(shared):
 def distinct(rows, *names):
     found = sorted({tuple(row[name] for name in names) for row in rows if None not in map(row.get, names)})
     return [values[0] if len(names) == 1 else list(values) for values in found]
-
-
-def having(rows, **wanted):
-    return [row for row in rows if wanted.items() <= row.items()]
 
 
 @pytest.mark.parametrize("name", LOGS)
@@ -181,9 +178,6 @@ def test_graph_addresses_and_zero_copy(sample):
 def test_polars_and_python_agree(shared, monkeypatch, name):
     data = next((shared / "samples/logs").rglob(name)).read_bytes()
     monkeypatch.setattr(lines, "BLOCK_BYTES", 200_000)
-    sifted = decode_bytes(data, "plog-1_20250101000000000.log", log_level="info")
+    sifted = read_log(data, log_level="info")
     monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", len(data) + 1)
-    plain = decode_bytes(data, "plog-1_20250101000000000.log", log_level="info")
-    assert sifted.keys() == plain.keys()
-    for table in sifted.keys() - {"kind"}:
-        assert sorted(map(str, sifted[table])) == sorted(map(str, plain[table]))
+    assert same_rows(sifted, read_log(data, log_level="info"))

@@ -12,7 +12,7 @@ BLOCK_BYTES = 12 << 20
 
 
 def unread_lines(
-    source: Source, out: Output, triggers: Sequence[str], origin: str
+    source: Source, out: Output, triggers: Sequence[str], origin: str, margin: int | None = None
 ) -> Iterator[list[tuple[int, bytes]]]:
     """Block by block, all the lines of a small file, and of a large one those that the sieve leaves."""
     for line_no, block in blocks(source, out, BLOCK_BYTES):
@@ -21,4 +21,4 @@ def unread_lines(
         else:
             from kdump_etl.decoders.cann_log.sieve import sift
 
-            yield sift(block, line_no, out, triggers, origin)
+            yield sift(block, line_no, out, triggers, origin, margin)

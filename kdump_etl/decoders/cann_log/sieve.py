@@ -25,9 +25,12 @@ _LINE = ("line_no", "logged_at", "pid", "tid")
 
 
 def sift(
-    block: bytes, first_line_no: int, out: Output, triggers: Sequence[str], origin: str
+    block: bytes, first_line_no: int, out: Output, triggers: Sequence[str], origin: str, margin: int | None
 ) -> list[tuple[int, bytes]]:
-    """Write the rows of the ordinary lines, and return the others. A line with one of `triggers` is not ordinary."""
+    """Write the rows of the ordinary lines, and return the others. A line with one of `triggers` is not ordinary.
+
+    With a `margin`, a line that has no header is returned only if it lies that near a trigger or the block's ends.
+    """
     lines = _Lines(block)
     is_frequent = np.zeros(len(lines.starts), bool)
     is_left = lines.is_undecodable.copy()
@@ -40,17 +43,24 @@ def sift(
     parsed = np.flatnonzero(~is_dropped | is_frequent)
     records = _records(lines.text[parsed], parsed + first_line_no)
     is_odd = np.zeros_like(is_left)
-    is_odd[parsed] = records["logged_at"].is_null().to_numpy()
+    is_odd[parsed] = is_unframed = records["logged_at"].is_null().to_numpy()
+    if margin is not None:
+        is_odd &= _near(is_left | (is_frequent & is_odd), margin)
     # An odd line may continue the one before it, as the next block's first may continue this block's last.
     is_left |= is_odd | np.append(is_odd[1:], True)
 
-    _write(out, LOG_LINES, records.filter(~(is_left | is_dropped)[parsed]).with_columns(line_count=1))
+    _write(out, LOG_LINES, records.filter(~((is_left | is_dropped)[parsed] | is_unframed)).with_columns(line_count=1))
     frequent = records.filter((is_frequent & ~is_left)[parsed])
     if len(frequent):
         _apply_rules(frequent, out, origin)
     left = np.flatnonzero(is_left)
     spans = zip(left.tolist(), lines.starts[left].tolist(), lines.ends[left].tolist(), strict=True)
     return [(first_line_no + index, block[start:end]) for index, start, end in spans]
+
+
+def _near(marked: Mask, margin: int) -> Mask:
+    seen = np.cumsum(np.pad(marked, (margin + 1, margin), constant_values=True))
+    return seen[2 * margin + 1 :] > seen[: len(marked)]
 
 
 class _Lines:
@@ -99,8 +109,11 @@ def _any_of(literals: tuple[str, ...]) -> str:
 def _records(lines: pl.Series, line_nos: NDArray[np.integer]) -> pl.DataFrame:
     """The columns of `log_lines`; `logged_at` is null where a line has no sound header."""
     message = pl.col("line").str.strip_prefix(pl.col("header")).str.strip_suffix("\n").str.strip_suffix("\r")
+    # Most lines give the thread right after their first bracket, where it costs next to nothing.
+    usual_tid = r"(?:\[[^\]]*\] ?(?P<tid>[0-9]{1,10}) )?"
+    other_tid = pl.when(pl.col("tid").is_null()).then("message").str.extract(TID)
     return (
-        lines.str.extract_groups(f"^(?P<header>{HEADER})")
+        lines.str.extract_groups(f"^(?P<header>{HEADER}){usual_tid}")
         .struct.unnest()
         .lazy()
         .with_columns(lines, line_no=line_nos)
@@ -112,7 +125,7 @@ def _records(lines: pl.Series, line_nos: NDArray[np.integer]) -> pl.DataFrame:
             "process",
             "message",
             pid=pl.col("pid").cast(pl.Int64),
-            tid=pl.col("message").str.extract(TID).cast(pl.Int64),
+            tid=pl.coalesce("tid", other_tid).cast(pl.Int64),
             logged_at=_time(pl.col("time")),
         )
         .collect()

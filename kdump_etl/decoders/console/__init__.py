@@ -2,8 +2,9 @@
 
 from kdump_etl.decoders.base import Decoder, Source
 from kdump_etl.decoders.cann_log.lines import unread_lines
+from kdump_etl.decoders.console import openings
 from kdump_etl.decoders.console.cleaning import without_colours
-from kdump_etl.decoders.console.excerpts import Excerpts
+from kdump_etl.decoders.console.excerpts import LINES_AFTER, Excerpts
 from kdump_etl.decoders.console.scanner import Scanner
 from kdump_etl.decoders.messages.reader import RARE, by_trigger
 from kdump_etl.decoders.output import Output
@@ -18,7 +19,7 @@ _SIGNS = (
     *(b"NPU&nbsp;out", b"NPU\xc2\xa0out", b"error code is", b"runtime result", b"failed: 507"),
     *(b"Traceback (most", b"Segmentation fault", b"core dumped"),
 )
-_TRIGGERS = (*by_trigger(RARE), "\x1b")
+_TRIGGERS = (*by_trigger((*RARE, *openings.PARSERS)), "&nbsp;", "\N{NO-BREAK SPACE}")
 
 
 def _recognises(source: Source) -> bool:
@@ -27,7 +28,8 @@ def _recognises(source: Source) -> bool:
 
 def _decode(source: Source, out: Output) -> None:
     scanner, excerpts = Scanner(out), Excerpts(out)
-    for lines in unread_lines(source, out, _TRIGGERS, "console"):
+    margin = None if out.options.log_level == "debug" else LINES_AFTER
+    for lines in unread_lines(source, out, _TRIGGERS, "console", margin):
         line_nos = [line_no for line_no, _ in lines]
         text = without_colours(b"\n".join(line.rstrip(b"\r") for _, line in lines).decode("utf-8-sig", "replace"))
         failures, framed = scanner.read(line_nos, text)

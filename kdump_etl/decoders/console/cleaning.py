@@ -32,4 +32,4 @@ def clean(text: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    return _SPACES.sub(" ", text)
+    return _SPACES.sub(" ", text).replace(" ,", ",").replace(" :", ":")

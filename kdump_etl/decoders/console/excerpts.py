@@ -28,6 +28,7 @@ class Excerpts:
                 self._keep_until = upcoming.pop() + LINES_AFTER
             if keeps_all or line_no <= self._keep_until:
                 self._out.row(LOG_LINES, line_no=line_no, message=text, line_count=1)
+                skipped.clear()
             else:
                 skipped.append((line_no, text))
         self._held = skipped[-LINES_BEFORE:]

@@ -52,7 +52,7 @@ _ID = codes.MESSAGE_ID
 _ID_STARTS = ("E19999", *(f"E{module}{digit}" for module in "EHILZ" for digit in "0123689"))
 PARSERS = (
     Parser(
-        ("[PID", "9999", *_ID_STARTS),
+        ("[PID", *_ID_STARTS),
         rf"(?:(?<![\w/=.-])(?P<id>{_ID})(?=\s*(?::|\[PID|\))|\s+[A-Z\[])|(?=\[PID))[:\s]*"
         rf"(?:\[PID\s*:\s*(?P<pid>\d{{1,10}})\s*\]\s*)?(?P<time>{TIME})?(?:\s*\w{{0,60}}\((?P<later_id>{_ID})\))?",
         _opening,
@@ -64,9 +64,9 @@ PARSERS = (
     ),
     # Programs print results in words of their own, so here the shape of the number has to decide.
     Parser(
-        ("507", "207", "107"),
+        tuple(before + start for before in " =:[(" for start in ("5070", "2070", "1070")),
         r"(?i:failed|\bret(?:code)?|(?<!runtime )result|\berror|\berror_?code|\berrno)"
-        r"\s*[:=\[(]?\s*(?P<code>[125]07\d{3})\b(?!\.\d)",
+        r"\s*[:=\[(]?\s*(?P<code>[125]070\d\d)\b(?!\.\d)",
         codes.api_result,
     ),
     Parser(("Traceback (most",), r"Traceback \(most recent call last\)", _new_error),

@@ -16,11 +16,12 @@ _TAG = re.compile(f"(?P<process>{_PROCESS})|{_RANK}", re.ASCII)
 _CI_TIME = r"(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]{8,18}Z?\]? |\[?\d\d:\d\d:\d\d\]? )"
 #: srun, pdsh and Compose name the writer with a bare word that ends in a digit.
 _LABEL = re.compile(
-    rf"{_CI_TIME}? ?(?!E[A-Z0-9]\d{{4}}\b)(?:\[(\d{{1,4}})\]:? |([\w.-]{{0,60}}\d)(?:: | ?\| ))", re.ASCII
+    rf"{_CI_TIME}? ?(?!E[A-Z0-9]\d{{4}}\b)(?:\[(\d{{1,4}})\]:? |([\w.-]{{0,60}}\d)(?:: | {{0,40}}\| ))", re.ASCII
 )
 #: What stands before the text of a line, as far as it can be told from the text.
 PREFIX = re.compile(
-    rf"(?:{_CI_TIME}|{_PROCESS} ?|{_RANK}(?:<std\w+>)?:? ?|[A-Z]{{4,7}} \d\d-\d\d [\d:]{{8}} \[[\w./]+:\d+\] |E {{3,}}|> )*",
+    rf"(?:{_CI_TIME}|{_PROCESS} ?|{_RANK}(?:<std\w+>)?:? ?"
+    r"|[A-Z]{4,7} \d\d-\d\d [\d:]{8} \[[\w./]+:\d+\] |E {3,}|> )*",
     re.ASCII,
 )
 #: Tags this close together belong to one prefix.

@@ -61,7 +61,8 @@ def _literals(text: str) -> list[Any] | None:
     """The members of a Python tuple as JSON values. The text is parsed, never run."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            parsed = ast.literal_eval(_NamesAsText().visit(ast.parse(text.strip(), mode="eval")))
+            tree = ast.parse(text.strip(), mode="eval")
+        parsed = ast.literal_eval(_NamesAsText().visit(tree) if re.search(r"\b(?:inf|nan)\b", text) else tree)
         members = json.loads(json.dumps(parsed, default=str), parse_constant=str)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):  # The last is the parser's stack.
         return None

@@ -48,12 +48,16 @@ _UNITS = {"v1": _MASK_UNITS, "stars": _MASK_UNITS, "950": ("sc", "su", "mte", "v
 
 _KIND = re.compile(r"(?i)(?:\bis|\bof|\ban?) (?:ffts ?plus )?ai ?(core|vec(?:tor)?)\b")
 # The same opening reports errors of the copy engine, the AI CPU and waits.
-_OTHER_REPORT = re.compile(r"(?i)serial number is\s*\d+\W+(?:(?!the)\w{4}|the.{4,60}?(?:error(?! is| of)|timeout)\W)")
+_OTHER_REPORT = re.compile(
+    r"(?i)serial number is.{0,200}?(?:sdma|cpu|notify|wait|timeout|(?:is an?|error is|of) (?:\w+ ){1,3}error\b)"
+)
 _MASK = re.compile(rf"error code\s*(?:[=:]|is)\s*(0[xX][0-9a-fA-F]{{1,16}}|0){CLOSED}")
 _BIT_LIST = re.compile(r"error code\s*(?:[=:]|is)\s*((?:\d{1,4}(?:\s*,\s*\d{1,4}){0,400})?)[\s,;]*dump")
 _SU = re.compile(rf"su error info\s*[:=]\s*({WORD}(?:\s*,\s*{WORD}){{0,7}})[\s,;]+mte")
-_DESCRIPTION = re.compile(r"(?:errorStr|error string)\s*[:=]\s*(.*?)(?:dump info|fixp_error0|subErrType|\[repeated|$)")
-_WORDS = re.compile(rf"errcode\s*[:=]?\s*\(\s*((?:{WORD}(?:\s*,\s*{WORD}){{0,400}})?)[\s,]*\)")
+_DESCRIPTION = re.compile(
+    r"(?:errorStr|error string)\s*[:=]\s*(.*?)(?:dump info|fixp_error0|subErrType|\[repeated|\[FUNC|$)"
+)
+_WORDS = re.compile(rf"errcode\s*[:=]?\s*\(\s*((?:{WORD}(?:\s*[,;]\s*{WORD}){{0,400}})?)[\s,]*\)")
 
 
 @dataclass
@@ -67,7 +71,7 @@ class _Record:
 
 def _read(found: re.Match[str], at: Place) -> None:
     # The trailer proves that the last value is whole.
-    text = found[0] + ("," if found.string.startswith("[FUNC", found.end()) else "")
+    text = found[0] + (",[FUNC" if found.string.startswith("[FUNC", found.end()) else "")
     if not found["extend"]:
         _read_record(found, text, at)
     elif not re.match(r"\s*(?:comes )?from", found["rest"]):  # The first generation's adds nothing that we keep.
@@ -152,7 +156,7 @@ def _read_extend(found: re.Match[str], text: str, at: Place) -> None:
     row |= {column: value(text, name, CLOSED) for column, name in _EXTEND_FIELDS.items()} | code
     row |= {"error_text": _description(text), "message": f"{row['message']}\n{found[0].strip()}"}
     # Early releases end the line after `sublk`.
-    if not code or (row["sub_error_type"] is None and not re.search(r"sublk\W+\d+(?:\.|,$)", text)):
+    if not code or (row["sub_error_type"] is None and not re.search(r"sublk\W+\d+(?:\.(?!\.)|,\[FUNC)", text)):
         row["is_complete"] = False
         at.damaged("the extend line of a core error record is cut or garbled")
     at.thread.finish(at.out, "core")

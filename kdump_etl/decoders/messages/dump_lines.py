@@ -139,10 +139,13 @@ PARSERS = (
     ),
     Parser(
         (*_TAGGED, "maybe invalid"),
-        r"(?:the address maybe invalid|\[Dump\]\[Exception\][^\r\n]{0,200}?(?:D2H|Dump exception[^\r\n]{0,200}?) failed)"
-        + LINE,
+        r"(?:the address maybe invalid|\[Dump\]\[Exception\].{0,200}?(?:D2H|Dump exception.{0,200}?) failed)" + LINE,
         _bad_address,
     ),
-    Parser((*_TAGGED, "Begin to dump"), rf"Begin to dump (?P<callback>callback )?exception\.{LINE}", _begin_dump),
+    Parser(
+        (*_TAGGED, "Begin to dump exc", "dump callback"),
+        rf"Begin to dump (?P<callback>callback )?exception\.{LINE}",
+        _begin_dump,
+    ),
     Parser(("information. coreId",), rf"Error (?P<what>PC|symbol) information\.{LINE}", _error_place),
 )

@@ -8,10 +8,11 @@ from kdump_etl.tables.logs import TASK_FAILURES
 
 _NEXT_FIELD = r"\s*[,;.]?\s*(?:(?:fault )?kernel info ext|program i[ds]|func_name|blockDim|hash\s*[=:])"
 # A C++ name can hold commas and spaces, so the next field ends it where there is one.
-_NAME = rf"\s*[=:]\s*(?:(.{{0,1000}}?){_NEXT_FIELD}|([^\s,]{{1,1000}}?)(?:\s*,|\.(?:\s|$)))"
+_NAME = rf"\s*[=:]\s*(?:(.{{0,1000}}?){_NEXT_FIELD}|([^\s,]{{1,1000}}?)(?:\s*[,;]|\.(?:\s|$)))"
 _KERNEL_NAME = re.compile(rf"kernel[_ ]name{_NAME}")
 _FUNC_NAME = re.compile(rf"(?:func_name|kernel info ext){_NAME}")
 _ERROR_TEXT = re.compile(r"err_type\s*=\s*\d+\s*\[([^\]]*)\]")
+_ENDING = re.compile(r"NULL|(?:hash|func_name|info ext|program id)\s*=\s*\w+\.(?!\.)|kernel_name\s*=\s*\S*\w\.$")
 #: Wordings that end in these fields have no full stop.
 _OPEN_ENDED = re.compile(r"(?:func_name|, kernel info ext|blockDim)\s*=\s*\S+$")
 
@@ -20,7 +21,8 @@ def _read(found: re.Match[str], at: Place) -> None:
     if not found["task_type"] and _is_another_message(found):
         return
     text = found[0].strip()
-    if found.string.startswith("[FUNC", found.end()) or (_OPEN_ENDED.search(text) and not at.message.is_cut):
+    is_closed = found.string.startswith("[FUNC", found.end()) or (_OPEN_ENDED.search(text) and not at.message.is_cut)
+    if is_closed:
         text = text.removesuffix(".") + ","
     task_type = _task_type(found["task_type"] or "")
     task = task_ids(text, CLOSED)
@@ -38,7 +40,7 @@ def _read(found: re.Match[str], at: Place) -> None:
     # An FFTS+ line may stop before the name, and so may one whose program is gone.
     if not re.search(r"kernel[_ ]name\s*=\s*(?:none)?,|is NULL", text) and (task_type != "fftsplus" or "fault" in text):
         lost += ["kernel_name"] * (row["kernel_name"] is None)
-    if not lost and task_type != "fftsplus" and not re.search(r"(?<!\.)[.!,](?:\s|$)(?!.*=)", text[-200:]):
+    if not (lost or is_closed or task_type == "fftsplus" or _ENDING.search(text)):
         lost.append("ending")
     if lost:
         at.damaged(f"a kernel failure line has no sound {', '.join(lost)}")

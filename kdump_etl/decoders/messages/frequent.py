@@ -56,7 +56,7 @@ _STREAM_TASK = rf"stream_id=(?P<stream_id>{COUNT}), task_id=(?P<task_id>{COUNT})
 # Up to two stage tags, such as [EXEC][DEFAULT], stand between a function's name and its message.
 _SAYS = r": ?(?:\[[A-Z_]+\]){0,2} ?"
 _ALLOCATION = (
-    rf"(?:[Mm]emory alloc ok|DevMalloc{_SAYS}Succ|device malloc), size={_SIZE}(?:\(bytes\))?, "
+    rf"(?:(?:dev|Device) memory alloc ok|DevMalloc{_SAYS}Succ|device malloc), size={_SIZE}(?:\(bytes\))?, "
     rf"type=(?P<memory_type>{COUNT}), (?:moduleId=(?P<module_id>{COUNT}), )?(?:start )?ptr="
 )
 _VIRTUAL = rf"{_SAYS}device malloc Succ, size={_SIZE}(?:\(bytes\))?, start ptr={_POINTER}"
@@ -64,12 +64,18 @@ _ALLOCATED = ("alloc ok", "DevMalloc", "device malloc,")
 
 RULES = (
     _memory("alloc", _ALLOCATED, _ALLOCATION + _POINTER),
-    _memory("alloc_failed", ("start ptr=0,", "start ptr=0x0", "start ptr=(nil)"), _ALLOCATION + r"(?:(?:0x)?0+|\(nil\)),"),
+    _memory(
+        "alloc_failed", ("start ptr=0,", "start ptr=0x0", "start ptr=(nil)"), _ALLOCATION + r"(?:(?:0x)?0+|\(nil\)),"
+    ),
     _memory("free", ("DevFree",), rf"DevFree{_SAYS}(?:Device memory free\. |device free )?mem={_ADDRESS}"),
     # These four share their wordings, so here the function's name decides.
     _memory("reserve", ("device malloc Succ",), rf"(?:ReserveMemAddress|MemReserveAddress){_VIRTUAL}"),
     _memory("map", ("device malloc Succ",), rf"MapMem{_VIRTUAL}"),
-    _memory("release", ("ReleaseMemAdd", "MemReleaseAdd"), rf"(?:ReleaseMemAddress|MemReleaseAddress){_SAYS}device free mem={_ADDRESS}"),
+    _memory(
+        "release",
+        ("ReleaseMemAdd", "MemReleaseAdd"),
+        rf"(?:ReleaseMemAddress|MemReleaseAddress){_SAYS}device free mem={_ADDRESS}",
+    ),
     _memory("unmap", ("apMem:",), rf"Un[mM]apMem{_SAYS}device free mem={_ADDRESS}"),
     _memory("graph_tensor", ("[IMAS]",), rf"graph_[0-9]+ {_KIND}{_NODE}{_TENSOR} memaddr\[{_ADDRESS}\]"),
     _memory("graph_memory", ("[IMAS]",), rf"MallocMemory {_KIND}memaddr\[{_ADDRESS}\] mem_size\[{_SIZE}\]"),
@@ -94,8 +100,8 @@ RULES = (
     _memory(
         "refresh",
         ("refresh to addr",),
-        rf"\bop:(?P<op_name>[!-'*-~]{{1,500}})\([A-Za-z0-9_]*\) (?P<role>input|output) index:(?P<slot>{COUNT}) addr:{_ADDRESS} "
-        rf"refresh to addr:{_OTHER}",
+        rf"\bop:(?P<op_name>[!-'*-~]{{1,500}})\([A-Za-z0-9_]*\) "
+        rf"(?P<role>input|output) index:(?P<slot>{COUNT}) addr:{_ADDRESS} refresh to addr:{_OTHER}",
     ),
     Rule(
         ("funcAddr",),
