@@ -1,4 +1,5 @@
 """One fault, as consoles, web pages and people pass it on."""
+# ruff: noqa: E501  (A log line is easier to read whole.)
 
 import html
 import json

@@ -1,4 +1,5 @@
 """Operator blocks, argument words, dump lines, compile parameters and kernel JSON."""
+# ruff: noqa: E501  (A log line is easier to read whole.)
 
 import json
 

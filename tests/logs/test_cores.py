@@ -1,4 +1,5 @@
 """Core records and failure lines of every generation."""
+# ruff: noqa: E501  (A log line is easier to read whole.)
 
 import csv
 

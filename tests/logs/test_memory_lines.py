@@ -1,4 +1,5 @@
 """Allocations, launches, graph addresses, page faults and exhaustion. The first three by Python and by Polars."""
+# ruff: noqa: E501  (A log line is easier to read whole.)
 
 import pytest
 

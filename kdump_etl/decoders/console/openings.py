@@ -49,7 +49,7 @@ def _crash(_: re.Match[str], at: Place) -> None:
 
 
 _ID = codes.MESSAGE_ID
-_ID_STARTS = ("E19999", *(f"E{module}{digit}" for module in "EHILZ" for digit in "0123689"))
+_ID_STARTS = ("9999:", "E19999", *(f"E{module}{digit}" for module in "EHILZ" for digit in "0123689"))
 PARSERS = (
     Parser(
         ("[PID", *_ID_STARTS),
@@ -59,7 +59,7 @@ PARSERS = (
     ),
     Parser(
         ("(PID",),
-        rf"(?:(?P<time>{TIME})\s*)?\(PID\s*:\s*(?P<pid>\d{{1,10}}),\s*Device\s*:\s*(?P<device>-?\d{{1,5}})[,)]",
+        rf"(?:(?P<time>{TIME})\s*)?\(PID\s*:\s*(?P<pid>\d{{1,10}})[,;]\s*Device\s*:\s*(?P<device>-?\d{{1,5}})[,;)]",
         _pytorch,
     ),
     # Programs print results in words of their own, so here the shape of the number has to decide.
