@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
+import duckdb
+import pyarrow as pa
+
 from kdump_etl.diagnosis import Diagnosis, explain
 from kdump_etl.diagnosis.outline import Section, outline
 from kdump_etl.gate import Regression
@@ -13,15 +16,13 @@ from kdump_etl.gate.judging import verdict_from
 from kdump_etl.query.session import Session
 from kdump_etl.report.cards import Card, cards
 from kdump_etl.report.grid import Grid, grid
-from kdump_etl.report.listing import Listing, listing, listing_of
+from kdump_etl.report.listing import Listing, listing_of
 
 # These bound the size of a page, whatever the size of the night.
 RUNS_SHOWN = 21
 _CARDS_OF_A_KIND = 10
 _DIAGNOSES = 10
-_CASES = 150
 _LISTED_REGRESSIONS = 500
-_ROWS = 50
 
 _FACTS = """
 select
@@ -46,6 +47,7 @@ select severity, code, source, line_no, byte_offset, message
 from problems
 where run_id = $run
 order by list_position(['error', 'warning', 'info'], severity), source, line_no, byte_offset, code
+limit 10000
 """
 
 
@@ -99,20 +101,29 @@ class Report:
         others = [one for one in self._diagnoses if not any(_explains(one, each) for each in regressions)]
         return outline(others)[:_DIAGNOSES]
 
-    def grid(self, containing: str = "") -> Grid:
-        return grid(self._session, self._runs, self.verdicts, _CASES, containing)
+    @property
+    def grid(self) -> Grid:
+        return grid(self._session, self._runs, self.verdicts)
 
     @property
-    def devices(self) -> Listing:
-        return listing(self._session.sql(DEVICES), _ROWS)
+    def story(self) -> duckdb.DuckDBPyRelation:
+        """The rows of `regressions` for the runs shown, latest first."""
+        rows = [one for verdict in reversed(self.verdicts) for one in verdict.new]
+        names = ("run_id", "kind", "case_name", "detail", "baseline_run_id")
+        columns = {name: pa.array([getattr(one, name) for one in rows], pa.string()) for name in names}
+        return self._session.connection.from_arrow(pa.table(columns))
 
     @property
-    def flaky(self) -> Listing:
-        return listing(self._session.sql(_FLAKY, self._run), _ROWS)
+    def devices(self) -> duckdb.DuckDBPyRelation:
+        return self._session.sql(DEVICES)
 
     @property
-    def problems(self) -> Listing:
-        return listing(self._session.sql(_PROBLEMS, self._run), _ROWS)
+    def flaky(self) -> duckdb.DuckDBPyRelation:
+        return self._session.sql(_FLAKY, self._run)
+
+    @property
+    def problems(self) -> duckdb.DuckDBPyRelation:
+        return self._session.sql(_PROBLEMS, self._run)
 
     @property
     def file_count(self) -> int:

@@ -28,29 +28,32 @@ STATES = {
     "skipped": State("skipped", "–", "skipped"),
     "absent": State("absent", "", "absent"),
 }
-_TROUBLE = ("faulted", "failed", "regressed", "ongoing", "retried")
+_TROUBLE = {"faulted": 3, "failed": 3, "regressed": 3, "ongoing": 2, "retried": 1}
+_MOST_CASES = 150
 
 
 @dataclass(frozen=True)
 class Grid:
     #: Each run's label, oldest first.
     runs: Mapping[str, str]
-    #: Each case's state in those runs.
+    #: Each case's state in those runs. The cases with the latest trouble come first.
     cases: dict[str, list[State]]
-    hidden_count: int
+    hidden_count: int = 0
 
     @property
     def legend(self) -> list[State]:
         used = {state for states in self.cases.values() for state in states}
         return [state for state in STATES.values() if state in used]
 
+    def shown(self, containing: str = "") -> "Grid":
+        """As many cases as suit a page, of those whose name contains the text."""
+        names = [name for name in self.cases if containing.casefold() in name.casefold()]
+        return Grid(self.runs, {name: self.cases[name] for name in names[:_MOST_CASES]}, len(names[_MOST_CASES:]))
 
-def grid(
-    session: Session, runs: Mapping[str, str], verdicts: Sequence[Verdict], most: int, containing: str = ""
-) -> Grid:
-    """Where there are more cases than `most`, those with the latest trouble are shown."""
+
+def grid(session: Session, runs: Mapping[str, str], verdicts: Sequence[Verdict]) -> Grid:
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    query = "select case_name, run_id, state from internal.case_states where run_id in $runs"
+    query = "select case_name, run_id, state from internal.case_states where run_id in $runs order by case_name"
     for case_name, run_id, state in session.sql(query, {"runs": list(runs)}).fetchall():
         found[case_name][run_id] = state
     for verdict in verdicts:
@@ -58,11 +61,6 @@ def grid(
             states = found[regression.case_name]
             if states.get(verdict.run_id) not in ("faulted", "failed", "regressed"):
                 states[verdict.run_id] = "regressed" if regression.is_new else "ongoing"
-
-    def recent_trouble(case_name: str) -> list[bool]:
-        return [found[case_name].get(run_id) in _TROUBLE for run_id in reversed(list(runs))]
-
-    names = sorted(name for name in found if containing.casefold() in name.casefold())
-    shown = sorted(names, key=recent_trouble, reverse=True)[:most]
-    cases = {name: [STATES[found[name].get(run_id, "absent")] for run_id in runs] for name in shown}
-    return Grid(runs, cases, len(names) - len(shown))
+    cases = {name: [states.get(run_id, "absent") for run_id in runs] for name, states in found.items()}
+    names = sorted(cases, key=lambda name: [_TROUBLE.get(state, 0) for state in reversed(cases[name])], reverse=True)
+    return Grid(runs, {name: [STATES[state] for state in cases[name]] for name in names})

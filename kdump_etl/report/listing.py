@@ -46,7 +46,7 @@ def listing_of(
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"
-    if value and isinstance(value, list) and all(isinstance(item, str) for item in value):
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = ", ".join(value)
     text = cell_text(value)
     return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"

@@ -10,6 +10,7 @@ from kdump_etl import __version__
 from kdump_etl.gate.verdict import counted
 from kdump_etl.present.values import markdown_text
 from kdump_etl.report import charts
+from kdump_etl.report.listing import listing
 from kdump_etl.report.recording import how_to_record
 
 
@@ -23,7 +24,12 @@ def _environment(**escaping: Any) -> Environment:
         **escaping,
     )
     environment.globals.update(
-        version=__version__, frame=charts, counted=counted, fenced=_fenced, how_to_record=how_to_record
+        version=__version__,
+        frame=charts,
+        counted=counted,
+        first_rows=listing,
+        fenced=_fenced,
+        how_to_record=how_to_record,
     )
     return environment
 

@@ -1,0 +1,51 @@
+"""`kdump dashboard`."""
+
+from pathlib import Path
+
+import click
+
+from kdump_etl.cli.options import lake_option
+
+
+@click.command("dashboard")
+@click.option(
+    "--edit",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    is_flag=False,
+    flag_value="notebooks",
+    default=None,
+    metavar="[DIR]",
+    help="Copy the notebooks to DIR (default ./notebooks) and open marimo's editor. Earlier copies are kept.",
+)
+@click.option("--port", type=click.IntRange(0, 65535), help="Port on 127.0.0.1.  [default: 2718, or a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@lake_option
+def command(folder: Path | None, port: int | None, no_browser: bool, lake: Path) -> None:
+    """Explore the lake in a browser.
+
+    Serves marimo notebooks on this machine alone, until Ctrl-C: overview, faults, tensors, timing, memory and SQL.
+
+    \b
+    kdump dashboard
+    kdump dashboard --edit my-notebooks
+    """
+    import webbrowser
+    from threading import Thread
+
+    from kdump_etl.dashboard import server
+    from kdump_etl.lake.reading import open_session
+
+    open_session(lake)  # A wrong path is told here, not in the browser.
+    with server.listen(port) as listener:
+        port = listener.getsockname()[1]
+        if folder is None:
+            address = f"http://{server.HOST}:{port}/"
+            click.echo(f"The dashboard is at {address} (Ctrl-C stops it)")
+            if not no_browser:
+                Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            server.serve(lake, listener)
+            return
+    server.copy_notebooks(folder)
+    click.echo(f"Your notebooks are in {folder}", err=True)
+    server.edit(lake, folder, port, browser=not no_browser)
