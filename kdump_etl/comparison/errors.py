@@ -22,7 +22,7 @@ BATCH_BYTES = 128 << 20
 #: A row of `wanted` costs about this much, which bounds a batch of tiny tensors too.
 _ROW_BYTES = 1 << 10
 _KINDS = list(DTYPES.values())
-_WIDTHS = np.array([kind.numpy.itemsize for kind in _KINDS])
+_WIDTHS = np.array([kind.width for kind in _KINDS])
 _TERMS = ("rtol", "atol", "unit", "floor_a", "span_a", "floor_b", "span_b")
 _SUMS = np.dtype(
     [
@@ -136,7 +136,7 @@ def _sums(
 
 
 def _are_wide_integers(*kinds: DType) -> bool:
-    return all(kind.numpy.kind in "iu" and not kind.meaning for kind in kinds) and any(k.bits == 64 for k in kinds)
+    return all(kind.holder.kind in "iu" and not kind.is_foreign for kind in kinds) and any(k.bits == 64 for k in kinds)
 
 
 def _exact_error(a: Array, b: Array) -> Array:

@@ -122,8 +122,6 @@ def _safe(name: str) -> str:
 
 
 def _file_type(kind: DType, widen: bool) -> np.dtype[Any]:
-    if not kind.is_foreign:
-        return kind.numpy
-    if widen:
+    if widen and kind.is_foreign:
         return np.dtype(np.complex64 if kind.parts == 2 else np.float32)
-    return np.dtype(f"<u{kind.numpy.itemsize}")
+    return kind.holder

@@ -53,7 +53,7 @@ def groups(keys: Array) -> Iterator[tuple[int, Array]]:
 
 def matrix(data: Array, starts: Array, numel: int, kind: DType) -> Array:
     """A copy of stretches of equal length that start at these bytes of `data`, one to a row."""
-    return sliding_window_view(data, numel * kind.numpy.itemsize)[starts].view(kind.numpy)
+    return sliding_window_view(data, numel * kind.width)[starts].view(kind.holder)
 
 
 @dataclass(frozen=True)

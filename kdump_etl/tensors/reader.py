@@ -51,12 +51,12 @@ def read_stretches(session: Session, tensors: Sequence[Tensor]) -> Iterator[tupl
     the elements from there on, and whether that tensor is now complete."""
     kinds = [stored_type(tensor["dtype"]) for tensor in tensors]
     left = [math.prod(shape_of(tensor)) for tensor in tensors]
-    yield from ((index, 0, np.empty(0, kinds[index].numpy), True) for index, count in enumerate(left) if not count)
+    yield from ((index, 0, np.empty(0, kinds[index].holder), True) for index, count in enumerate(left) if not count)
     indices = {tensor["tensor_id"]: index for index, tensor in enumerate(tensors) if left[index]}
     for chunks in read_chunks(session, tensors[0]["run_id"], list(indices)) if indices else ():
         for row, tensor_id in enumerate(chunks.tensor_ids.to_pylist()):
             index = indices[tensor_id]
-            elements = np.frombuffer(chunks.data, kinds[index].numpy, chunks.numels[row], chunks.starts[row])
+            elements = np.frombuffer(chunks.data, kinds[index].holder, chunks.numels[row], chunks.starts[row])
             left[index] -= len(elements)
             yield index, int(chunks.first_idx[row]), elements, not left[index]
     for tensor, count in zip(tensors, left, strict=True):

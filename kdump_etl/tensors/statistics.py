@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from kdump_etl.tensors.dtypes import Array, DType
+from kdump_etl.tensors.dtypes import Array, DType, bfloat16_values
 
 #: Elements. With `_BLOCK` and `_weights` it defines `position_sums`, which old lakes hold: none of them may change.
 PIECE = 1 << 16
@@ -101,10 +101,8 @@ def _quick_values(rows: Array, dtype: DType) -> tuple[Array, int]:
         bits &= ~0x70000000
         return bits.view(np.float32), 127 - 15
     if dtype.name == "bfloat16":
-        bits = rows.view(np.uint16).astype(np.uint32)
-        bits <<= 16
-        return bits.view(np.float32), 0
-    is_native = dtype.part_type.kind in "iuf" and dtype.part_type.isbuiltin == 1 and not dtype.meaning
+        return bfloat16_values(rows), 0
+    is_native = dtype.part_type.kind in "iuf" and not dtype.is_foreign
     return (rows.view(dtype.part_type) if is_native else dtype.to_float64(rows)), 0
 
 

@@ -64,8 +64,8 @@ class TensorWriter:
         else:
             data = _as_bytes(data)
             count = len(data) if kind is RAW or numel is None else numel
-            if count * kind.numpy.itemsize <= _BATCH_BYTES:
-                self._gather(kind.unpack(data, count), kind, row)
+            if count * kind.width <= _BATCH_BYTES:
+                self._gather(kind.unpack_bits(data, count), kind, row)
                 return
             stretches = _stretches(iter([data]), kind, numel)
         first = next(stretches)
@@ -81,7 +81,7 @@ class TensorWriter:
         """
         kind, data = stored_type(dtype), np.frombuffer(_as_bytes(buffer), np.uint8)
         offsets, numels = np.asarray(offsets, np.int64), np.asarray(numels, np.int64)
-        sizes = padded(numels * kind.numpy.itemsize)
+        sizes = padded(numels * kind.width)
         alone = (sizes > _BATCH_BYTES) | (kind.bits < 8)
         batch_nos = (np.cumsum(sizes) // _BATCH_BYTES) + np.arange(len(sizes)) // _BATCH_TENSORS
         edges = np.flatnonzero((np.diff(batch_nos) > 0) | alone[1:] | alone[:-1]) + 1
@@ -116,7 +116,7 @@ class TensorWriter:
             start += len(group)
         if self._out.options.keep_values:
             order = np.lexsort((places["numel"], places["start"]))
-            places, widths = places[order], np.array([kind.numpy.itemsize for kind in kinds])
+            places, widths = places[order], np.array([kind.width for kind in kinds])
             owners, chunks = chunk_columns(held, places["numel"], widths[places["type_no"]])
             chunks["tensor_id"] = ids.take(order[owners])
             chunks["dtype"] = pa.array(names, pa.string()).take(places["type_no"][owners])
@@ -180,7 +180,7 @@ class TensorWriter:
             if kind.is_numeric and len(elements):
                 pieces.append(np.concatenate(_piece_summaries(elements, kind)))
             if self._out.options.keep_values:
-                _, chunks = chunk_columns(elements.view(np.uint8), np.array([len(elements)]), kind.numpy.itemsize)
+                _, chunks = chunk_columns(elements.view(np.uint8), np.array([len(elements)]), kind.width)
                 chunks["first_idx"] += count
                 self._out.batch(TENSOR_VALUES, chunks | {"tensor_id": tensor_id, "dtype": pa.scalar(row["dtype"])})
             count += len(elements)
@@ -211,7 +211,7 @@ def _summaries(held: Array, places: Array, kinds: list[DType]) -> Array:
         starts = places["start"][members]
         if numel > PIECE:
             for member, start in zip(members, starts, strict=True):
-                elements = np.frombuffer(held, kind.numpy, numel, start)
+                elements = np.frombuffer(held, kind.holder, numel, start)
                 found[member] = statistics.combine(_piece_summaries(elements, kind))[0]
         else:
             for at in range(0, len(members), step := PIECE // numel):
@@ -226,16 +226,16 @@ def _piece_summaries(elements: Array, kind: DType) -> list[Array]:
 
 def _stretches(buffers: Iterator[Any], kind: DType, numel: int | None) -> Iterator[Array]:
     """Unpacked elements in stretches of exactly `_BATCH_BYTES`, then a shorter one, which may be empty."""
-    length = _BATCH_BYTES // kind.numpy.itemsize
+    length = _BATCH_BYTES // kind.width
     size, left = kind.size_bytes(length), statistics.NOWHERE if kind is RAW or numel is None else numel
     carried = bytearray()
     for data in map(_as_bytes, buffers):
         while left >= length and len(carried) + len(data) >= size:
             head, data = data[: size - len(carried)], data[size - len(carried) :]
-            yield kind.unpack(carried + head if carried else head, length)
+            yield kind.unpack_bits(carried + head if carried else head, length)
             carried, left = bytearray(), left - length
         carried += data[: size - len(carried)]
-    yield kind.unpack(carried, len(carried) if kind is RAW else left)
+    yield kind.unpack_bits(carried, len(carried) if kind is RAW else left)
 
 
 def _as_bytes(data: Any) -> memoryview:

@@ -41,7 +41,8 @@ changes as (
     select
         *,
         digest <> lag(digest) over same_task as is_change,
-        list_distance(position_sums, lag(position_sums) over same_task) / 2 / nullif(l2_norm, 0) as spread
+        lag(position_sums) over same_task as previous_sums,
+        internal.estimated_distance(position_sums, previous_sums) / nullif(l2_norm, 0) as spread
     from repeats
     window same_task as (partition by series, commit_sha, cann, case_name, task order by turn)
 ),

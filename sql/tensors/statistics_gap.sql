@@ -11,6 +11,6 @@ case
         > atol + greatest(rtol, 1e-5) * coalesce(a.l2_norm / sqrt(a.numel), a.peak, abs(a.mean_value))
         then 'mean'
     when abs(a.l2_norm - b.l2_norm) > atol * sqrt(coalesce(a.numel, 1)) + greatest(rtol, 1e-5) * a.l2_norm then 'norm'
-    when list_distance(a.position_sums, b.position_sums) / 2 > 2 * (atol * sqrt(a.numel) + rtol * a.l2_norm)
+    when internal.estimated_distance(a.position_sums, b.position_sums) > 2 * (atol * sqrt(a.numel) + rtol * a.l2_norm)
         then 'position sums'
 end;

@@ -42,7 +42,7 @@ select
     case
         when not is_changed then 0
         else
-            greatest(list_distance(position_sums, previous.position_sums) / 2, abs(l2_norm - previous.l2_norm))
+            greatest(internal.estimated_distance(position_sums, previous.position_sums), abs(l2_norm - previous.l2_norm))
             / nullif(previous.l2_norm, 0)
     end as estimated_change
 from paired;
