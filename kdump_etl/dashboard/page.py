@@ -20,7 +20,6 @@ from kdump_etl.report.templating import HTML
 BLUE, RED, GREY = "#3566b0", "#c92a3a", "#8b95a5"
 MOST_CSV_ROWS = 100_000
 _ROWS_SHOWN = 200
-_MOST_PLAIN_OPTIONS = 1000
 _RUN_COUNTS = (14, 30, 60, 90)
 
 
@@ -44,18 +43,14 @@ def run_choice() -> mo.ui.dropdown:
 
 def run_count_choice() -> mo.ui.dropdown:
     options = {f"{count} runs": count for count in _RUN_COUNTS}
-    return mo.ui.dropdown(options, value="30 runs", label="History", allow_select_none=False)
+    return mo.ui.dropdown(options, value="30 runs", label="History")
 
 
 def choice(label: str, options: Sequence[str], preferred: object = None) -> mo.ui.dropdown:
     """A dropdown that starts at the preferred option, or else the first. With no options its value is None."""
     named = {option or "(none)": option for option in options}
     start = next((name for name, option in named.items() if option == preferred), next(iter(named), None))
-    # marimo requires that a searchable or empty dropdown can be cleared.
-    is_plain = 0 < len(named) <= _MOST_PLAIN_OPTIONS
-    return mo.ui.dropdown(
-        named, value=start, label=label, searchable=len(named) > _MOST_PLAIN_OPTIONS, allow_select_none=not is_plain
-    )
+    return mo.ui.dropdown(named, value=start, label=label)
 
 
 def need_run(run_id: str | None) -> None:

@@ -146,6 +146,9 @@ class Report:
 
     @cached_property
     def _diagnoses(self) -> list[Diagnosis]:
+        shortages = "from memory_events where run_id = $run and event = 'oom' limit 1"
+        if not self._evidence.faults[self.verdict.run_id] and not self._session.rows(shortages, self._run):
+            return []  # Diagnosis is the dearest part of a report, even where there is nothing to explain.
         return [one for one in explain(self._session, self.verdict.run_id) if not one.is_remark]
 
 

@@ -17,7 +17,7 @@ select
         when tensor_key <> subject then null
         when kind = 'new_nonfinite' then coalesce(nan_count + inf_count, nan_count, inf_count)
         else 100 * coalesce(
-            greatest(abs(l2_norm - base.l2_norm), list_distance(position_sums, base.position_sums) / 2)
+            greatest(abs(l2_norm - base.l2_norm), internal.estimated_distance(position_sums, base.position_sums))
                 / nullif(base.l2_norm, 0),
             greatest(abs(min_value - base.min_value), abs(max_value - base.max_value), abs(mean_value - base.mean_value))
                 / nullif(greatest(abs(base.min_value), abs(base.max_value)), 0)
