@@ -112,7 +112,7 @@ def nightly(
 ) -> list[RunResult]:
     """Load each new or grown run in a drop folder, publish the verdict and write the report.
 
-    The arguments are the flags of `kdump nightly`. If a run cannot be loaded, the rest is done, and then the flow fails.
+    The arguments are the flags of `kdump nightly`. If a run cannot be loaded, the flow does the rest, then fails.
     """
     options = LoadOptions.among(locals())
     progress, logger = LISTENER.get(Progress()), get_run_logger()
