@@ -15,8 +15,9 @@ LABEL = "label."
 STATED = 100
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?", re.IGNORECASE)
+# The years stop short of 2048, which in a name is a size.
 _DATE_IN_NAME = re.compile(
-    r"(?<!\d)(?P<year>20\d\d)(?P<gap>[-_.]?)(?P<month>0[1-9]|1[0-2])(?P=gap)(?P<day>0[1-9]|[12]\d|3[01])"
+    r"(?<!\d)(?P<year>20[0-3]\d)(?P<gap>[-_.]?)(?P<month>0[1-9]|1[0-2])(?P=gap)(?P<day>0[1-9]|[12]\d|3[01])"
     r"(?:[-_T ]?(?P<hour>[01]\d|2[0-3])(?P<colon>[-_:.]?)(?P<minute>[0-5]\d)"
     r"(?:(?P=colon)(?P<second>[0-5]\d)(?:\d{3}){0,2})?(?P<utc>Z)?)?(?!\d)"
 )

@@ -1,5 +1,6 @@
 """`kdump sql`."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -28,14 +29,23 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: Pat
     kdump sql "from faults"
     kdump sql "select * from tensors where nan_count > 0" -o bad.parquet
     """
+    import duckdb
+
     from kdump_etl.lake.reading import open_session
     from kdump_etl.present.rows import print_relation
+    from kdump_etl.query.reference import entry
 
     written_as = output.suffix.lower().removeprefix(".") if output else None
     if written_as not in (None, "parquet", "csv", "json"):
         raise KdumpError(f"{output}: -o writes .parquet, .csv or .json")
     text = _query_text(query, file)
-    result = open_session(lake).sql(text)
+    try:
+        result = open_session(lake).sql(text)
+    except duckdb.CatalogException as error:
+        # DuckDB suggests only among the views created so far.
+        if unknown := re.search(r"Table with name (\S+) does not exist", str(error)):
+            entry(unknown[1])
+        raise
     if result is None:  # A statement such as COPY.
         if output:
             raise KdumpError(f"the query returns no rows to write to {output}")

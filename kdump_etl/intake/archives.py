@@ -11,24 +11,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
-import zstandard
+import pyarrow as pa
 
 Chunks = Iterator[bytes]
-#: What the libraries raise at damaged data. gzip and bz2 use OSError, with no errno.
+#: What the libraries raise at damaged data. gzip, bz2 and Arrow use OSError, with no errno.
 DAMAGE = (
     *(EOFError, OSError, ValueError, RuntimeError, OverflowError),
-    *(zlib.error, lzma.LZMAError, zstandard.ZstdError, zipfile.BadZipFile, tarfile.TarError),
+    *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 128 << 10
 _TAR_MAGIC = slice(257, 262)
 # These are zip files, but nobody means their members.
 _DOCUMENTS = (".pt", ".pth", ".ckpt", ".xlsx", ".docx", ".pptx", ".ods", ".whl", ".jar")
 
 
-def _open_zstd(path: Path) -> IO[bytes]:
-    return zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True)
+def _open_zstd(path: Path) -> Any:
+    """Arrow's reader, since it notices a cut stream where the zstandard package's takes it for the end."""
+    return pa.CompressedInputStream(pa.PythonFile(path.open("rb"), mode="r"), "zstd")
 
 
 _COMPRESSED: dict[tuple[bytes, ...], Callable[[Path], Any]] = {

@@ -57,8 +57,8 @@ def test_names_are_only_names(tmp_path, suffix):
 
 
 def test_a_name_that_is_not_utf8_loads(tmp_path):
-    ingest(write(tmp_path / "night", {os.fsdecode(b"\xd6\xb5.bin"): dump(1)}), tmp_path / "lake")
-    assert column(tmp_path / "lake", "select source from prints") == ["\\xd6\\xb5.bin"]
+    ingest(write(tmp_path / "night", {os.fsdecode(b"\xca\xfd.bin"): dump(1)}), tmp_path / "lake")
+    assert column(tmp_path / "lake", "select source from prints") == ["\\xca\\xfd.bin"]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

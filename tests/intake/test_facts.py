@@ -6,7 +6,14 @@ from kdump_etl import KdumpError, facts, ingest
 from support.cli import kdump
 from support.runs import LOG, column, dump, log, query, write
 
-TOML = 'suite = "ops"\nbranch = "main"\ncann = 8.10\nstarted_at = 2026-03-04T02:00:00\ntz = "Asia/Shanghai"\n[labels]\nrack = 7\n'
+TOML = """suite = "ops"
+branch = "main"
+cann = 8.10
+started_at = 2026-03-04T02:00:00
+tz = "Asia/Shanghai"
+[labels]
+rack = 7
+"""
 FACTS = "select suite, branch, cann, started_at, labels, series from runs"
 STATED = ("ops", "main", "8.10", datetime(2026, 3, 3, 18, tzinfo=UTC), {"rack": "7"}, "suite=ops branch=main")
 

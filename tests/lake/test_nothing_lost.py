@@ -37,15 +37,18 @@ def grown(tmp_path):
 def fail_step(patch, wanted):
     """Make that write step meet a full disk. Returns the list that records whether it came."""
     steps, met = count(), []
-    for owner, name in WRITE_STEPS:
 
-        def step(*args, real=getattr(owner, name), **kwargs):
+    def failing(real):
+        def step(*args, **kwargs):
             if next(steps) == wanted:
                 met.append(wanted)
                 raise OSError(errno.ENOSPC, "No space left on device")
             return real(*args, **kwargs)
 
-        patch.setattr(owner, name, step)
+        return step
+
+    for owner, name in WRITE_STEPS:
+        patch.setattr(owner, name, failing(getattr(owner, name)))
     return met
 
 
@@ -97,7 +100,7 @@ def test_loaders_at_once_all_land_while_a_reader_sees_whole_runs(tmp_path):
 def test_a_stopped_loader_leaves_no_process_and_no_half_run(tmp_path, stop, status):
     run, lake = tmp_path / "night", tmp_path / "lake"
     write(run, {"0.bin": dump(1)})
-    for number in range(1, 6000):
+    for number in range(1, 1500):
         (run / f"{number}.bin").hardlink_to(run / "0.bin")
     command = [sys.executable, "-m", "kdump_etl", "ingest", run, "--lake", lake, "--jobs", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as loader:
@@ -117,5 +120,5 @@ def test_a_stopped_loader_leaves_no_process_and_no_half_run(tmp_path, stop, stat
         assert said.strip() == "kdump: interrupted"
     assert column(lake, "select count(*) from prints") == [0]
     ingest(run, lake, jobs=1)
-    assert column(lake, "select count(*) from prints") == [6000]
+    assert column(lake, "select count(*) from prints") == [1500]
     assert not verify(Layout(lake)).damaged

@@ -7,7 +7,7 @@ import zipfile
 from datetime import datetime
 
 import numpy as np
-import zstandard
+import pyarrow as pa
 
 from kdump_etl import Lake
 from kdump_etl.lake.reading import open_session
@@ -55,7 +55,11 @@ def packed(files, suffix):
             member = tarfile.TarInfo(name)
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
-    return {"tar": bytes, "tar.gz": gzip.compress, "tar.zst": zstandard.compress}[suffix](buffer.getvalue())
+    return {"tar": bytes, "tar.gz": gzip.compress, "tar.zst": _zstd}[suffix](buffer.getvalue())
+
+
+def _zstd(data):
+    return pa.compress(data, "zstd", asbytes=True)
 
 
 def query(lake, text):
