@@ -45,7 +45,7 @@ def command(names: tuple[str, ...], lake: Path, fault: str | None, case: str | N
     from kdump_etl.present.rows import print_rows
     from kdump_etl.present.values import markdown_text, terminal_text
 
-    with open_subject(names, lake) as subject:
+    with open_subject(names, lake, fault) as subject:
         found = explain(subject.session, subject.run_id, with_history=subject.in_lake)
         if fault is not None:
             found = [one for one in found if fault in (one.fault_id, one.signature, one.record.get("signature_id"))]

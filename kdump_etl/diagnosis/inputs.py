@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kdump_etl.diagnosis.facts import place
+from kdump_etl.diagnosis.model import run_of_fault
 from kdump_etl.errors import KdumpError
 from kdump_etl.lake.reading import open_session
 from kdump_etl.query.session import Session
@@ -45,13 +46,13 @@ class Subject:
 
 
 @contextmanager
-def open_subject(names: Sequence[str], lake: Path) -> Iterator[Subject]:
-    """A run of the lake, by default its latest; or else paths and `-`, loaded as one run into a scratch lake."""
+def open_subject(names: Sequence[str], lake: Path, fault_id: str | None) -> Iterator[Subject]:
+    """A run of the lake, by default the fault's or the latest; or else paths and `-`, loaded as one run into a scratch lake."""
     absent = [name for name in names if name != "-" and not Path(name).exists()]
     if not names or (len(names) == 1 and names[0] != "-" and (absent or "/" not in names[0]) and lake.is_dir()):
         try:
             session = open_session(lake)
-            run_id = session.run_id(names[0] if names else None)
+            run_id = session.run_id(names[0] if names else fault_id and run_of_fault(session, fault_id))
         except KdumpError as error:
             if not names:
                 raise

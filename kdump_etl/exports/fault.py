@@ -10,6 +10,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from kdump_etl.diagnosis import Diagnosis, explain, to_markdown
+from kdump_etl.diagnosis.model import run_of_fault
 from kdump_etl.errors import KdumpError
 from kdump_etl.present.rows import print_relation
 from kdump_etl.query.session import Session
@@ -33,9 +34,8 @@ _GRAPH_MEMORY = """
 
 def export_faults(session: Session, wanted: str | None, out: Path) -> list[Path]:
     """Write one fault, given its id, or every fault of a run that is the run's own. Returns the folders."""
-    session.keep("internal.fault_details")
-    owner = session.rows("select run_id from faults where fault_id = $fault", {"fault": wanted})
-    run_id = owner[0]["run_id"] if owner else session.run_id(wanted)
+    owner = run_of_fault(session, wanted)
+    run_id = owner or session.run_id(wanted)
     faults = [one for one in explain(session, run_id) if one.fault_id]
     if owner:
         faults = [one for one in faults if one.fault_id == wanted]

@@ -69,23 +69,28 @@ on_devices as (
         (
             process, stale_reason is null,
             coalesce(device_id, min(device_id) over (partition by run_id, process, chip_id, die_id), -1 - chip_id)
-        ) as context
+        ) as context,
+        task_id || concat('/', stream_id, '/', failure.flip_num, '/', failure.context_id) as task_key
     from judged
 ),
 
--- A process stays broken after a fault. With no pid, or after an hour, it may well be another process.
+-- A process stays broken after a fault. With no pid, after an hour, or at the same task again, it is more likely a new
+-- process.
 openings as (
     select
         *,
-        row_number() over same_context = 1 or coalesce(
-            internal.seconds_apart(logged_at, lag(logged_at) over same_context) > if(pid is null, 5, 3600), false
+        coalesce(
+            row_number() over same_context = 1
+            or internal.seconds_apart(logged_at, lag(logged_at) over same_context) > if(pid is null, 5, 3600)
+            or task_key = lag(task_key) over same_context,
+            false
         ) as is_first
     from on_devices
     window same_context as (partition by run_id, context order by logged_at nulls first, position)
 )
 
 select
-    * exclude (process, context, is_firmware_only),
+    * exclude (process, context, task_key, is_firmware_only),
     last(if(is_first, fault_id, null) ignore nulls) over (
         partition by run_id, context order by logged_at nulls first, position
     ) as first_fault_id

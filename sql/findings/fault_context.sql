@@ -43,7 +43,7 @@ placed_tensors as (
 tensor_lists as (
     select
         fault_id,
-        list(tensor order by list_position(['input', 'output', 'workspace'], role), role, slot, address)
+        list(tensor order by list_position(['input', 'output', 'workspace'], role), role, slot, copy_no)
             filter (role <> 'page_fault') as tensors,
         any_value(below) filter (role = 'page_fault') as block_below_page_fault
     from placed_tensors as tensor

@@ -2,10 +2,11 @@
 -- They come from the kernel dumps of the fault's case, or from a console that shows the fault.
 create macro internal.linked_last_words(launches) as table
 with cores as materialized (
-    select
-        run_id, fault_id, case_name, file_ids, core.core_type, core.core_id, core.block_idx
+    select run_id, fault_id, case_name, folder_case, file_ids, core.core_type, core.core_id, core.block_idx
     from (select *, unnest(records) as core from query_table(launches) where stale_reason is null and is_first)
 ),
+
+places as materialized (select distinct run_id, fault_id, unnest([case_name, folder_case]) as case_name from cores),
 
 words as (
     select
@@ -19,13 +20,23 @@ words as (
     from timestamps
 ),
 
+-- A dump can hold millions, so they are cut down before they meet the cores.
+last_of_files as (
+    from words
+    semi join places using (run_id, case_name)
+    qualify row_number() over (
+        partition by run_id, file_id, kind, core_type, core_id, block_idx order by line_no desc, byte_offset desc
+    ) <= 3
+),
+
 own_words as (
-    select distinct fault_id, words.* exclude (run_id, case_name)
-    from cores
-    join words using (run_id)
-    where (words.case_name = cores.case_name or words.file_id in file_ids)
-        and internal.agrees(words.core_type, cores.core_type)
-        and coalesce(words.block_idx = cores.block_idx, words.core_id = cores.core_id)
+    select distinct fault_id, word.* exclude (run_id, case_name)
+    from last_of_files as word
+    join places using (run_id, case_name)
+    join cores using (fault_id)
+    where (word.case_name = cores.case_name or word.file_id in file_ids)
+        and internal.agrees(word.core_type, cores.core_type)
+        and coalesce(word.block_idx = cores.block_idx, word.core_id = cores.core_id)
 )
 
 select * exclude (file_id)

@@ -58,7 +58,7 @@ compiled as (
 
 merged as (
     select
-        fault_id, role, slot, record, dumped,
+        fault_id, role, slot, copy_no, record, dumped,
         coalesce(stated.dtype, dumped.dtype, compiled.dtype) as dtype,
         coalesce(stated.shape, dumped.shape, compiled.shape) as shape,
         coalesce(stated.format, dumped.format, compiled.format) as format,

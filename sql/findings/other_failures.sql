@@ -1,7 +1,7 @@
 -- One row per failure in a run that is no AI Core fault, or whose fault was not recorded. Only `out_of_memory` is a
 -- conclusion: a result code alone proves no shortage, and the rest say what the lines do not show.
-create macro internal.other_failures(wanted_run, context) as table
-with known as materialized (from query_table(context) where stale_reason is null),
+create macro internal.other_failures(wanted_run) as table
+with known as materialized (select pid, is_stale from faults where run_id = wanted_run),
 
 -- One shortage fills several lines, and not all of them name the process or the device.
 shortage_lines as materialized (
@@ -30,10 +30,25 @@ peaks as (
     group by all
 ),
 
-remarks as (
-    select case_name, pid, source, line_no, logged_at, 'aicpu_failure' as topic, message as text
+results as (
+    select
+        *,
+        case
+            when code in ('507017', '507018', '0x2a') then 'aicpu_failure'
+            when code in ('207001', '507033') then 'unproven_shortage'
+            when code in ('507053', '507054', '507055') then 'device_failure'
+            when starts_with(code, '507') or internal.result_kind(code) is not null then 'unexplained_result'
+        end as topic
+    from error_codes
+    where run_id = wanted_run and origin is distinct from 'firmware'
+),
+
+observations as materialized (
+    select
+        case_name, pid, source, line_no, logged_at, if(clue = 'ras_fault', 'device_failure', clue) as topic,
+        message as text
     from fault_clues
-    where run_id = wanted_run and clue = 'aicpu_failure'
+    where run_id = wanted_run and clue in ('aicpu_failure', 'ras_fault')
     union all
     select case_name, pid, source, line_no, logged_at, 'host_out_of_memory', message
     from memory_events
@@ -41,22 +56,36 @@ remarks as (
     union all
     select case_name, null, source, line_no, null, 'lone_assert', message
     from prints
-    where run_id = wanted_run and is_assert and not exists (from known where asserts is not null)
+    where run_id = wanted_run and is_assert and not exists (from known where not is_stale)
     union all
     select
-        case_name, pid, source, line_no, logged_at,
-        case
-            when code in ('507017', '507018', '0x2a') then 'aicpu_failure'
-            when code in ('207001', '507033') then 'unproven_shortage'
-            else 'unexplained_result'
-        end as topic,
-        concat_ws(': ', 'result ' || code, meaning)
-    from error_codes as codes
-    where run_id = wanted_run
-        and (regexp_matches(code, '^(5070\d\d|207001|207003|0x2a)$') or internal.result_kind(code) is not null)
-        and origin is distinct from 'firmware'
-        and not exists (from shortage_lines where topic = 'unproven_shortage' and internal.agrees(pid, codes.pid))
-        and not exists (from query_table(context) where topic = 'unexplained_result' and internal.agrees(pid, codes.pid))
+        case_name, null, source, null, null, 'lone_dump',
+        concat(
+            'task ', min(task_id), ', operator ' || min(nullif(op_name, '')),
+            '; NaN or Inf in input ' || string_agg(slot, ', ' order by slot)
+                filter (role = 'input' and nan_count + inf_count > 0 and may_be_misaligned is not true)
+        )
+    from internal.stored_tensors
+    where run_id = wanted_run and origin = 'exception_dump' and not exists (from known)
+    group by case_name, source
+    union all
+    select case_name, pid, source, line_no, logged_at, topic, concat_ws(': ', 'result ' || code, meaning)
+    from results
+    where topic is not null
+),
+
+-- A result code needs no remark where a line of the same process accounts for it.
+accounts as (
+    select pid, unnest(['unexplained_result', 'device_failure']) as topic from known
+    union
+    select pid, unnest(['unexplained_result', 'unproven_shortage']) from shortage_lines
+    union
+    select pid, 'unexplained_result' from observations where topic in ('aicpu_failure', 'device_failure', 'lone_assert')
+),
+
+remarks as (
+    from observations
+    anti join accounts on accounts.topic = observations.topic and internal.agrees(accounts.pid, observations.pid)
 ),
 
 wordings as (
@@ -75,12 +104,20 @@ wordings as (
                 'Find which input or tiling value breaks that condition.'
             ),
             (
+                'lone_dump', 'An exception dump was written, but the fault''s lines were not recorded.',
+                'Diagnose it together with the console or the host log, ~/ascend/log/debug/plog.'
+            ),
+            (
+                'device_failure', 'The runtime reports a fault of the device itself.',
+                'Run the case on another card, and check this one with `npu-smi info -t health`.'
+            ),
+            (
                 'unproven_shortage',
                 'A call failed with a result that has several causes, and no line shows a failed device allocation.',
                 'Read the errors before it in the host log: a busy device or a network resource gives the same result.'
             ),
             (
-                'unexplained_result', 'A call failed on the device, but no line names a kernel or a core.',
+                'unexplained_result', 'A runtime call failed, but no line names a kernel or a core.',
                 'Diagnose the host log, ~/ascend/log/debug/plog, or the whole console.'
             )
     ) as wordings (topic, cause, next_step)

@@ -3,10 +3,12 @@
 -- `placement` is `inside`, `overruns`, `freed` or `outside`; or `unknown`, when allocations may be missing from the log.
 create macro internal.placed_addresses(ranges, launches) as table
 with spans_asked as materialized (
-    select asked.*, launch.run_id, launch.pid, folder_case, launch.logged_at as failed_at, row_number() over () as range_no
+    select asked.*, run_id, pid, folder_case, logged_at as failed_at, row_number() over () as range_no
     from query_table(ranges) as asked
     join query_table(launches) as launch using (fault_id)
 ),
+
+own_events as materialized (from internal.block_events semi join spans_asked using (run_id, pid)),
 
 history as (
     select
@@ -17,7 +19,7 @@ history as (
         range_start + greatest(asked.size_bytes, 1) as range_end,
         coalesce(block.ended_at > failed_at, true) as was_live
     from spans_asked as asked
-    join (from allocations semi join spans_asked using (run_id, pid)) as block using (run_id, pid)
+    join internal.paired_blocks('own_events') as block using (run_id, pid)
     where block.allocated_at <= failed_at and internal.nested_cases(block.case_name, folder_case)
 ),
 
@@ -38,7 +40,7 @@ neighbours as (
 gaps as (
     select range_no, bool_or(not is_complete) as has_gaps
     from spans_asked
-    join (from memory_peaks semi join spans_asked using (run_id, pid)) as peaks using (run_id, pid)
+    join internal.process_peaks('own_events') as peaks using (run_id, pid)
     where internal.nested_cases(peaks.case_name, folder_case)
     group by range_no
 )

@@ -10,30 +10,5 @@
 -- unpaired_count: Frees with no allocation, and allocations at an address that was still live.
 -- is_complete: False if there are any of those, or the log fills the ten files that CANN keeps: lines are then missing.
 create view memory_peaks as
-with totals as (
-    select
-        run_id, case_name, part, pid,
-        arg_max({bytes: live_bytes, logged_at: logged_at}, (live_bytes, -step_no)) filter (event = 'alloc') as peak,
-        arg_max(live_bytes, step_no) as last_bytes,
-        count(*) filter (event = 'alloc') as alloc_count,
-        count(*) filter (event = 'free') as free_count,
-        count(ended_bytes) as ended_count,
-        count(*) filter ((event = 'alloc') = (ended_bytes is not null)) as unpaired_count,
-        count(distinct file_id) as file_count
-    from internal.memory_steps
-    group by all
-)
-select
-    run_id,
-    case_name,
-    pid,
-    peak.bytes as peak_bytes,
-    peak.logged_at as peak_at,
-    if(alloc_count > 0, alloc_count - ended_count, null) as live_blocks,
-    if(alloc_count > 0, last_bytes, null) as live_bytes,
-    alloc_count,
-    free_count,
-    unpaired_count,
-    unpaired_count = 0 and file_count < 10 as is_complete,
-    part
-from totals;
+with every_event as (from internal.block_events)
+from internal.process_peaks('every_event');

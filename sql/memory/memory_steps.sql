@@ -1,11 +1,11 @@
--- One row per allocation or free, with what it ended at its address and the bytes that the process then held.
--- An allocation at a live address ends the block there: its free was not logged.
-create view internal.memory_steps as
+-- The named table of `internal.block_events`, with what each event ended at its address and the bytes that the process
+-- then held. An allocation at a live address ends the block there: its free was not logged.
+create macro internal.memory_steps(block_rows) as table
 with events as (
     select
         run_id, case_name, part, pid, file_id, source, line_no, logged_at, event, address, size_bytes,
         lag(if(event = 'alloc', size_bytes, null)) over same_address as ended_bytes
-    from internal.block_events
+    from query_table(block_rows)
     window same_address as (partition by run_id, case_name, part, pid, address order by logged_at, source, line_no)
 )
 select
