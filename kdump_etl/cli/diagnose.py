@@ -52,8 +52,8 @@ def command(names: tuple[str, ...], lake: Path, fault: str | None, case: str | N
         if case is not None:
             found = [one for one in found if case in (one.case_name, *one.record.get("echo_cases", ()))]
         if not found and (fault is not None or case is not None):
-            wanted = " ".join(f"--{flag} {text!r}" for flag, text in (("fault", fault), ("case", case)) if text is not None)
-            raise KdumpError(f"no fault of {subject.run_id} matches {wanted}; leave that out to see them all")
+            wanted = " and ".join(repr(text) for text in (fault, case) if text is not None)
+            raise KdumpError(f"no fault of {subject.run_id} matches {wanted}; drop --fault and --case to see all")
         nothing = "" if found else subject.nothing_found()
         damage = subject.damage()
 

@@ -37,10 +37,10 @@ _REGISTER_FIELDS = {
 def fault_facts(fault: Record) -> Facts:
     """In the order in which an engineer asks for them. What is unknown is left out."""
     facts = {
-        "Kernel": [phrase(fault, kernel_name="{}"), phrase(fault, func_name="function {}", inner_kernel="failed inside it: {}")],
+        "Kernel": [fault["kernel_name"], phrase(fault, func_name="function {}", inner_kernel="failed inside it: {}")],
         "Operator": [phrase(fault, op_name="{}", op_type="type {}", module="module {}")],
         "Case": [fault["case_name"], _echoes(fault["echo_cases"])],
-        "Device": [_device(fault), phrase(fault, repeat_count="the console left out {} similar lines of other workers")],
+        "Device": [_device(fault), phrase(fault, repeat_count="Ray left out {} such lines of other workers")],
         "Cores": _cores(fault["cores"]),
         "Errors": _errors(fault),
         "Offset": _offsets(fault),
@@ -84,9 +84,16 @@ def _core_names(cores: Sequence[Record]) -> str:
 
 
 def _device(fault: Record) -> str:
-    ids = phrase(fault, device_id="device {}", chip_id="chip {}", die_id="die {}", stream_id="stream {}")
-    rest = phrase(fault, task_id="task {}", pid="process {}")
-    return ", ".join(filter(None, (ids, rest, (fault["logged_at"] or "")[:19].replace("T", " "))))
+    return phrase(
+        fault | {"logged_at": fault["logged_at"] and fault["logged_at"][:19].replace("T", " ")},
+        device_id="device {}",
+        chip_id="chip {}",
+        die_id="die {}",
+        stream_id="stream {}",
+        task_id="task {}",
+        pid="process {}",
+        logged_at="{}",
+    )
 
 
 def _echoes(cases: Sequence[str]) -> str:
@@ -126,7 +133,8 @@ def _offsets(fault: Record) -> list[str]:
         for offset, cores in by_offset.items()
     ]
     binary = fault["kernel_file"] or "the kernel's binary"
-    return [*_cut(lines, 3), f"disassemble {binary}" + phrase(fault, disassemble_at=" at {}") + phrase(fault, symbol=" ({})")]
+    where = phrase(fault, disassemble_at=" at {}", symbol="which is {}")
+    return [*_cut(lines, 3), f"disassemble {binary}{where}"]
 
 
 def _faulting(cores: Sequence[Record]) -> str:
@@ -181,10 +189,11 @@ def _history(fault: Record) -> str:
         return f"an echo of fault {fault['first_fault_id']}, which had already broken this process"
     if not (history := fault["history"]):
         return ""
+    is_back = history["since_run_id"] != history["first_run_id"]
     return f"{history['status']}: " + phrase(
-        history | {"since_run_id": history["since_run_id"] if history["since_run_id"] != history["first_run_id"] else None},
+        history,
         first_run_id="first seen in run {}",
-        since_run_id="back since {}",
+        **({"since_run_id": "back since {}"} if is_back else {}),
         last_good_run_id="last good run {}",
         changes="changed since: {}",
     )

@@ -54,9 +54,17 @@ def _headline(fault: Record) -> str:
 
 
 def _one_line(fault: Record) -> str:
-    case = f", case {fault['case_name']}" if fault["case_name"] else ""
-    ids = phrase(fault, fault_id="fault {}", kernel_name="kernel {}", device_id="device {}", stream_id="stream {}")
-    return ", ".join(filter(None, (ids, phrase(fault, task_id="task {}", pc_offset="offset {}", pid="process {}")))) + case
+    return phrase(
+        fault | {"case_name": fault["case_name"] or None},
+        fault_id="fault {}",
+        kernel_name="kernel {}",
+        case_name="case {}",
+        device_id="device {}",
+        stream_id="stream {}",
+        task_id="task {}",
+        pc_offset="offset {}",
+        pid="process {}",
+    )
 
 
 def _quotes(evidence: Sequence[Record]) -> Iterator[str]:

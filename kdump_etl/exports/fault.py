@@ -7,14 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TextIO
 
-import numpy as np
-
 from kdump_etl.diagnosis import Diagnosis, explain, to_markdown
 from kdump_etl.diagnosis.model import run_of_fault
 from kdump_etl.errors import KdumpError
+from kdump_etl.exports.npy import write_npy
 from kdump_etl.present.rows import print_relation
 from kdump_etl.query.session import Session
-from kdump_etl.tensors.reader import read_tensor
 
 _OPERATOR_FIELDS = (
     *("op_type", "op_name", "module", "function", "kernel_name", "func_name", "kernel_file", "pc_offset"),
@@ -40,7 +38,7 @@ def export_faults(session: Session, wanted: str | None, out: Path) -> list[Path]
     if owner:
         faults = [one for one in faults if one.fault_id == wanted]
     elif not faults:
-        raise KdumpError(f"run {run_id!r} has no device fault; `kdump sql \"from faults\"` lists those of all runs")
+        raise KdumpError(f'run {run_id!r} has no device fault; `kdump sql "from faults"` lists those of all runs')
     else:
         faults = [one for one in faults if not one.record["is_stale"]] or faults
     return [_write_folder(session, fault, out) for fault in faults]
@@ -77,27 +75,22 @@ def _tensors(session: Session, record: dict[str, Any], role: str, folder: Path) 
         if tensor["role"] == role:
             file = f"input_{tensor['slot']}.npy" if role == "input" and tensor["has_values"] else None
             if file:
-                np.save(folder / file, read_tensor(session, tensor["tensor_id"]), allow_pickle=False)
+                write_npy(session, tensor["tensor_id"], folder / file)
             yield {name: tensor[name] for name in _TENSOR_FIELDS} | {"file": file}
 
 
 def _write_excerpts(session: Session, fault: Diagnosis, folder: Path) -> None:
     lines = session.sql(
-        "select excerpt, source, logged_at, level, module, pid, process, message"
-        " from internal.fault_excerpts('diagnosed', $fault) order by part, source, line_no",
+        "select excerpt, source, text from internal.fault_excerpts('diagnosed', $fault) order by part, source, line_no",
         {"fault": fault.fault_id},
     )
     with ExitStack() as stack:
         files: dict[str, TextIO] = {}
         headed = set()
-        for excerpt, source, logged_at, level, module, pid, process, message in lines.fetchall():
+        for excerpt, source, text in lines.fetchall():
             if excerpt not in files:
                 files[excerpt] = stack.enter_context((folder / f"{excerpt}.log").open("w", encoding="utf-8"))
             if (excerpt, source) not in headed:
                 headed.add((excerpt, source))
                 files[excerpt].write(f"==> {source} <==\n")
-            header = ""
-            if level and logged_at:  # As CANN frames it, so that tools for its logs read the excerpt.
-                stamp = f"{logged_at:%Y-%m-%d-%H:%M:%S}.{logged_at.microsecond // 1000:03}.{logged_at.microsecond % 1000:03}"
-                header = f"[{level}] {module}({-1 if pid is None else pid},{process or 'null'}):{stamp} "
-            files[excerpt].write(f"{header}{message}\n")
+            files[excerpt].write(f"{text}\n")

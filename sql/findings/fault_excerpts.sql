@@ -31,6 +31,16 @@ marked as (
     join fault using (run_id)
 )
 
-select excerpt, part, source, line_no, logged_at, level, module, pid, process, message
+-- Framed as CANN does, so that tools for its logs read the excerpt.
+select
+    excerpt,
+    part,
+    source,
+    line_no,
+    concat(
+        format('[{}] {}({},{}):', level, module, coalesce(pid, -1), coalesce(process, 'null'))
+            || regexp_replace(strftime(logged_at, '%Y-%m-%d-%H:%M:%S.%f'), '(\d{3})$', '.\1 '),
+        message
+    ) as text
 from marked
 where excerpt is not null;

@@ -81,7 +81,10 @@ def test_result_codes_and_other_failures_blame_neither_memory_nor_a_core(tmp_pat
 
 def test_no_fault_says_what_was_read():
     result = kdump("diagnose", "-", stdin="all passed\n")
-    assert (result.status, result.out.partition(". ")[0]) == (0, "No device fault found in stdin (0 of 1 files recognised)")
+    assert (result.status, result.out.partition(". ")[0]) == (
+        0,
+        "No device fault found in stdin (0 of 1 files recognised)",
+    )
 
 
 @pytest.mark.parametrize("command", [("diagnose", "nope"), ("export", "fault", "nope", "out")])

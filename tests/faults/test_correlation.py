@@ -32,8 +32,13 @@ def test_console_host_and_firmware_show_one_fault(night):
     night.write("job.log", console_fault(ADD, 100, night.at, "[rank0]: ") * 2)
     night.write("test_add/debug/device-0/device-0_1.log", firmware_dump(ADD, night.at - timedelta(hours=8), 100))
     yield
-    assert night.select("case_name, core_count, origins", "faults") == [("test_add", 2, ["console", "firmware", "host"])]
-    assert night.select("case_name, core_id, origin", "core_errors") == [("test_add", 3, "host"), ("test_add", 4, "host")]
+    assert night.select("case_name, core_count, origins", "faults") == [
+        ("test_add", 2, ["console", "firmware", "host"])
+    ]
+    assert night.select("case_name, core_id, origin", "core_errors") == [
+        ("test_add", 3, "host"),
+        ("test_add", 4, "host"),
+    ]
 
 
 @scene
@@ -148,7 +153,9 @@ def test_processes_that_give_no_pid_fail_apart(night):
 @scene
 def test_a_pytest_fault_belongs_to_its_test_and_lists_its_echoes(night):
     later = night.at + timedelta(seconds=9)
-    inherited = f"EH9999: [PID: 100] {later:%Y-%m-%d-%H:%M:%S}.000.001 synchronize stream failed, runtime result = 507035"
+    inherited = (
+        f"EH9999: [PID: 100] {later:%Y-%m-%d-%H:%M:%S}.000.001 synchronize stream failed, runtime result = 507035"
+    )
     tests = [
         Result("t.py::test_early", "failed"),
         Result("t.py::test_add", "failed", traceback=console_fault(ADD, 100, night.at)),

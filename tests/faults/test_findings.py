@@ -139,7 +139,9 @@ def test_a_tensor_may_span_mapped_pages(night):
 
 @scene
 def test_use_after_free_quotes_the_free(night):
-    with_inputs(night.log().alloc(BLOCK, 4096).free(BLOCK).alloc(BLOCK, 64), (BLOCK + 512, 64), (BLOCK, 64)).write(night.root)
+    with_inputs(night.log().alloc(BLOCK, 4096).free(BLOCK).alloc(BLOCK, 64), (BLOCK + 512, 64), (BLOCK, 64)).write(
+        night.root
+    )
     yield
     assert night.select("finding, [it.line_no for it in evidence][2:]", "findings") == [("use_after_free", [2])]
     assert "input 0" in detail(night)
@@ -161,7 +163,9 @@ def test_the_last_zero_copy_replaces_a_graph_address(night):
 @scene
 def test_a_page_fault_of_the_process_gives_the_address(night):
     night.log().alloc(BLOCK, 4096).fault(FAULT).write(night.root)
-    night.write("debug/device-os/device-os_1.log", page_fault(night.at - timedelta(hours=8), unmapped(100, BLOCK + 4128)))
+    night.write(
+        "debug/device-os/device-os_1.log", page_fault(night.at - timedelta(hours=8), unmapped(100, BLOCK + 4128))
+    )
     yield
     assert night.select("finding, confidence", "findings") == [("gm_out_of_bounds", "certain")]
     assert "at 0x12c0c0401020, 32 bytes past the end of the block of 4096 bytes" in detail(night)
@@ -257,7 +261,9 @@ def test_nan_in_a_dumped_input_of_each_fault(night):
     night.log().fault(FAULT).wait(1).fault(second).write(night.root)
     for fault, bad in ((FAULT, [1, np.nan, np.inf]), (second, [0, -np.inf])):
         inputs = [np.ones(2, np.float16), np.array(bad, np.float16)]
-        write_exception_dump(night.root, inputs, stream_id=2, task_id=fault.task_id, op_type="Add", op_name="a", at=night.at)
+        write_exception_dump(
+            night.root, inputs, stream_id=2, task_id=fault.task_id, op_type="Add", op_name="a", at=night.at
+        )
     yield
     assert night.select("confidence, finding, evidence[1].text", "findings") == [
         ("likely", "nonfinite_input", "input 1 holds 1 NaN and 1 Inf among 3 values, the first at index 1"),
@@ -311,7 +317,9 @@ def test_an_ecc_bit_points_at_the_hardware_before_anything_else(night):
 
 @scene
 def test_a_device_memory_fault_points_at_the_hardware(night):
-    night.log().fault(FAULT).line("ErrCode=507054, desc=[hbm ecc error], InnerCode=0x7150001", "ERROR").write(night.root)
+    night.log().fault(FAULT).line("ErrCode=507054, desc=[hbm ecc error], InnerCode=0x7150001", "ERROR").write(
+        night.root
+    )
     yield
     assert found(night) == ["hardware"]
 

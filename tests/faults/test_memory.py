@@ -34,7 +34,9 @@ def test_a_reused_address_pairs_with_its_own_free():
         (30, 5, False),
         (5, None, True),
     ]
-    assert session.sql("select list(live_bytes order by step_no) from live_memory").fetchall() == [([100, 0, 30, 35, 5],)]
+    assert session.sql("select list(live_bytes order by step_no) from live_memory").fetchall() == [
+        ([100, 0, 30, 35, 5],)
+    ]
 
 
 def test_processes_and_cases_keep_their_own_blocks():

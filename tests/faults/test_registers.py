@@ -6,9 +6,19 @@ from support.rows import session_of
 
 START = 0x1240C0018874
 RECORDS = {
-    "stars_mte": {"error_bits": [23], "pc_current": 0x1240C00188EC, "mte_error_info": 0x6206000034, "vec_error_info": 9},
+    "stars_mte": {
+        "error_bits": [23],
+        "pc_current": 0x1240C00188EC,
+        "mte_error_info": 0x6206000034,
+        "vec_error_info": 9,
+    },
     "high_bits": {"error_bits": [23], "pc_current": 0x1240C00D88EC, "mte_error_info": 0x6203002A34},
-    "lowest_word": {"error_bits": [33, 78, 126], "mte_error_info": 0x6200000030, "ccu_error_info": 1, "cube_error_info": 2},
+    "lowest_word": {
+        "error_bits": [33, 78, 126],
+        "mte_error_info": 0x6200000030,
+        "ccu_error_info": 1,
+        "cube_error_info": 2,
+    },
     "unit_order": {"error_bits": [4, 23], "ccu_error_info": 0x62 << 23 | 0x31, "mte_error_info": 0x6200000030},
     "cube": {"error_bits": [12], "cube_error_info": 0x62 << 24 | 3 << 8 | 0x32},
     "fixp": {"error_bits": [100], "fixp_error0": 0x33, "fixp_error1": 0x62},
@@ -25,7 +35,13 @@ RECORDS = {
         "pc_current": 0x1080801100E0,
         "vec_error_info": 0x3740128,
     },
-    "v1_ahead": {"generation": "v1", "error_bits": [4], "pc_start": 0x1000, "pc_current": 0x1404, "ccu_error_info": 0x2FE},
+    "v1_ahead": {
+        "generation": "v1",
+        "error_bits": [4],
+        "pc_start": 0x1000,
+        "pc_current": 0x1404,
+        "ccu_error_info": 0x2FE,
+    },
     "950_su": {"generation": "950", "error_bits": [263], "su_error_info": [0xAB6234, 5]},
     "950_vec": {"generation": "950", "error_bits": [340], "vec_error_info": 0x6234},
     "9201_second": {
@@ -42,8 +58,23 @@ RECORDS = {
 
 @pytest.fixture(scope="module")
 def session():
-    usual = {"origin": "host", "generation": "stars", "pid": 1, "core_id": 0, "pc_start": START, "pc_current": START + 0x78}
-    stated = {"clue": "error_pc", "pid": 1, "stream_id": 2, "task_id": 5, "core_id": 0, "address": 0x5000, "pc_offset": 64}
+    usual = {
+        "origin": "host",
+        "generation": "stars",
+        "pid": 1,
+        "core_id": 0,
+        "pc_start": START,
+        "pc_current": START + 0x78,
+    }
+    stated = {
+        "clue": "error_pc",
+        "pid": 1,
+        "stream_id": 2,
+        "task_id": 5,
+        "core_id": 0,
+        "address": 0x5000,
+        "pc_offset": 64,
+    }
     return session_of(
         aic_errors=[{"run_id": name, **usual, **record} for name, record in RECORDS.items()],
         fault_clues=[{"run_id": "by_runtime", **stated}],

@@ -72,7 +72,9 @@ def firmware_dump(fault, at, pid):
         f" sqe_type=0, error_type=8, pid={pid}, vf_id=0"
     ]
     for block, core in enumerate(fault.cores):
-        registers = {f"AIC_ERROR{word}": sum(1 << bit % 32 for bit in fault.bits if bit // 32 == word) for word in range(6)}
+        registers = {
+            f"AIC_ERROR{word}": sum(1 << bit % 32 for bit in fault.bits if bit // 32 == word) for word in range(6)
+        }
         registers |= {"PC_START": fault.pc_start, "CURRENT_PC": fault.pc_start + fault.pc_offset}
         lines += [
             f"{header} dump_core: registers follow",
