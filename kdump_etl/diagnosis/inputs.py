@@ -47,7 +47,7 @@ class Subject:
 
 @contextmanager
 def open_subject(names: Sequence[str], lake: Path, fault_id: str | None) -> Iterator[Subject]:
-    """A run of the lake, by default the fault's or the latest; or else paths and `-`, loaded as one run into a scratch lake."""
+    """A run of the lake, by default the fault's or the latest; or paths and `-`, as one run in a scratch lake."""
     absent = [name for name in names if name != "-" and not Path(name).exists()]
     if not names or (len(names) == 1 and names[0] != "-" and (absent or "/" not in names[0]) and lake.is_dir()):
         try:

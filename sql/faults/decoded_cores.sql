@@ -49,7 +49,8 @@ registers as (
         coalesce(error_units, []) as error_units,
         if(core.generation in ('v1', 'stars'), error_units, []) as decoded_units,
         internal.code_address(core.pc_current) as current,
-        coalesce(runtime.pc, list_max([it.reported_pc for it in copies if internal.same_core(core, it)])) as reported_pc,
+        coalesce(runtime.pc, list_max([it.reported_pc for it in copies if internal.same_core(core, it)]))
+            as reported_pc,
         runtime.pc_offset as reported_offset,
         case pc_unit
             when 'CUBE' then core.cube_error_info

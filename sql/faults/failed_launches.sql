@@ -46,6 +46,6 @@ select
     if(
         len(named) = 0,
         copies[:1],
-        list_filter(named, lambda copy, place: place = list_position([internal.same_core(copy, it) for it in named], true))
+        [copy for copy, place in named if place = list_position([internal.same_core(copy, it) for it in named], true)]
     ) as records
 from sorted;

@@ -10,11 +10,10 @@ with recursive ranked as materialized (
                 task_id is null, failure is null, origin <> 'host', pid is null, len(records) = 0,
                 failure.kernel_name is null, logged_at, position
         ) as rank,
-        -- What to find another sighting of the launch by: its task, or failing that its records.
+        -- What to find another sighting of the launch by: its task, else its records, else (all being cut) its file.
         ['task ' || stream_id || ' ' || task_id] as task_keys,
-        ['code ' || start for start in code_starts]
-            || ['serial ' || serial for serial in serials]
-            || ['file ' || file_id] as other_keys
+        ['code ' || start for start in code_starts] || ['serial ' || serial for serial in serials] as record_keys,
+        ['file ' || file_id] as file_keys
     from internal.fault_sightings
 ),
 
@@ -23,13 +22,13 @@ sought as (
         * exclude (records),
         len(records) > 0 as has_records,
         unnest(
-            case when task_id is not null then task_keys when len(other_keys) > 1 then other_keys[:-2] else other_keys end
+            case when task_id is not null then task_keys when len(record_keys) > 0 then record_keys else file_keys end
         ) as key
     from ranked
 ),
 
 offered as (
-    select * exclude (records), len(records) > 0 as has_records, unnest(task_keys || other_keys) as key
+    select * exclude (records), len(records) > 0 as has_records, unnest(task_keys || record_keys || file_keys) as key
     from ranked
 ),
 
@@ -94,6 +93,6 @@ families as (
     join parents on parents.run_id = families.run_id and parents.parent_rank = families.rank
 )
 
-select ranked.* exclude (task_keys, other_keys), families.fault_id
+select ranked.* exclude (task_keys, record_keys, file_keys), families.fault_id
 from ranked
 join families using (run_id, rank);

@@ -3,7 +3,7 @@ create macro internal.atomic_overflow(context) as table
 select
     fault_id,
     'likely' as confidence,
-    'An atomic add to global memory overflowed, unless that status came from a task that ran at the same time.' as detail,
+    'An atomic add to global memory overflowed, unless that status came from a concurrent task.' as detail,
     [internal.quoted(status, status.message), internal.quoted(core, core.message)] as evidence,
     'Check the inputs for huge values, NaN and Inf, and that the output is cleared first; or accumulate in float32.'
         as next_step

@@ -10,7 +10,7 @@ case
         then 'Check that the addresses used at that offset are in range and aligned (32 bytes in UB), and that the'
             || ' binary was built for this chip.'
     when regexp_matches(name, 'cflt')
-        then 'Two operations use one buffer at once: look for a missing set/wait flag pair or barrier before that offset.'
+        then 'Two operations use one buffer at once: look for a missing set/wait flag or barrier before that offset.'
     when regexp_matches(name, 'inf_nan|nan_inf|invld_input|div0|div_by_zero|neg_(ln|sqrt)')
         then 'Check the operands at that offset, and the inputs and tiling values that they come from.'
     when regexp_matches(name, 'mask')

@@ -4,7 +4,8 @@ create macro internal.claimed(lines, launches) as table
 with claimable as materialized (
     select
         *,
-        (file_id, pid, device_id, stream_id, task_id, context_id, logged_at, if(task_id is null, line_no, null)) as claim
+        (file_id, pid, device_id, stream_id, task_id, context_id, logged_at, if(task_id is null, line_no, null))
+            as claim
     from query_table(lines)
 ),
 

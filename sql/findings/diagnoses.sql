@@ -15,7 +15,8 @@ with found as (
 skipped as (
     select
         fault_id,
-        list({finding: finding, status: 'not recorded', missing: missing, remedy: remedy} order by finding) as not_recorded
+        list({finding: finding, status: 'not recorded', missing: missing, remedy: remedy} order by finding)
+            as not_recorded
     from internal.all_skipped_checks(context)
     group by fault_id
 ),
@@ -29,7 +30,7 @@ explained as (
                 [coalesce(it.meaning || ' (' || it.unit || ')', 'unknown error bit ' || it.bit) for it in bits], '; '
             ) || '.'
             when kind = 'trap' then 'The kernel trapped with no error bit set, as a failed assertion does.'
-            when kind = 'timeout_or_trap' then 'The kernel stopped with no error bit set: it trapped or ran out of time.'
+            when kind = 'timeout_or_trap' then 'The kernel stopped with no error bit set: it trapped or timed out.'
             when kind = 'overflow' then 'The kernel stopped on a numeric overflow.'
             else concat(
                 'The kernel failed', ' (' || coalesce(failure.error_text, result.meaning) || ')',

@@ -23,7 +23,7 @@ placed_tensors as (
     select
         placed.* replace (
             case
-                when size_bytes = 0 and role <> 'page_fault' or address = 0 and record is distinct from 'dump' then 'unused'
+                when size_bytes = 0 or address = 0 and record is distinct from 'dump' then 'unused'
                 when placement = 'inside' then placement
                 when role = 'tiling' or address::hugeint - main_record.para_base between 0 and 8 * len(words) - 1
                     then 'arguments'
@@ -57,7 +57,9 @@ core_lists as (
 ),
 
 bit_lists as (
-    select fault_id, list({bit: bit, name: name, unit: unit, meaning: meaning, is_hardware: is_hardware} order by bit) as bits
+    select
+        fault_id,
+        list({bit: bit, name: name, unit: unit, meaning: meaning, is_hardware: is_hardware} order by bit) as bits
     from (select fault_id, main_record.generation, unnest(error_bits) as bit from chosen)
     left join internal.error_bits using (generation, bit)
     group by fault_id

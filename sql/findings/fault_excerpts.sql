@@ -21,7 +21,7 @@ marked as (
             when exists (
                 from firmware_times as near
                 where near.file_id = line.file_id
-                    and line.logged_at between near.logged_at - interval 2 seconds and near.logged_at + interval 30 seconds
+                    and epoch(line.logged_at - near.logged_at) between -2 and 30
             ) then 'firmware'
             when line.file_id in (select file_id from seen where origin = 'console') then 'errors'
             when line.level = 'ERROR' and line.pid = fault.pid and internal.nested_cases(line.case_name, folder_case)

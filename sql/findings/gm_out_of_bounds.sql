@@ -10,7 +10,8 @@ select
                 ', which belongs to ', coalesce('device ' || page_fault.owner_device_id, 'another device'),
                 ' but was accessed from device ' || page_fault.device_id
             )
-            when bytes_past >= 0 then ', ' || bytes_past || ' bytes past the end of the ' || internal.block_text(nearest)
+            when bytes_past >= 0
+                then ', ' || bytes_past || ' bytes past the end of the ' || internal.block_text(nearest)
             else ', where nothing was mapped'
         end,
         '.'

@@ -6,7 +6,7 @@ select
     'possible' as confidence,
     'The kernel needs a buffer cleared before its launch, and the log shows no memset task for it.' as detail,
     [internal.quoted(json, '`parameters` asks for an initial value')] as evidence,
-    'Check that a memset (atomic clean) task precedes this operator; at the INFO level it logs AtomicLaunchKernelWithFlag.'
+    'Check that a memset (atomic clean) task precedes this operator; at INFO it logs AtomicLaunchKernelWithFlag.'
         as next_step
 from query_table(context)
 where json.needs_memset and json.compile_info is not null and has_memset is null;

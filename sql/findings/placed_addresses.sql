@@ -1,6 +1,6 @@
 -- The rows of the table `ranges` (`fault_id`, `address`, `size_bytes`), with where each lay when its launch failed.
 -- `below` is the nearest live block that starts at or below it, `freed` the last freed block that held it, and
--- `placement` is `inside`, `overruns`, `freed` or `outside`; or `unknown`, when allocations may be missing from the log.
+-- `placement` is `inside`, `overruns`, `freed` or `outside`; or `unknown`, where the log may lack allocations.
 create macro internal.placed_addresses(ranges, launches) as table
 with spans_asked as materialized (
     select asked.*, run_id, pid, folder_case, logged_at as failed_at, row_number() over () as range_no

@@ -21,7 +21,7 @@ select
         ]
         for it in dangling[:3]
     ]) as evidence,
-    'Launches are asynchronous: synchronise the stream before that free, or keep the tensor alive until the kernel ends.'
+    'Launches are asynchronous: synchronise the stream before that free, or keep the tensor until the kernel ends.'
         as next_step
 from (select *, [it for it in tensors if it.placement = 'freed'] as dangling from query_table(context))
 where len(dangling) > 0;
