@@ -11,7 +11,7 @@ from kdump_etl.query.session import Session
 
 Row = dict[str, Any]
 #: The large tables. The rules on them look back a bounded way, so old runs need not be opened.
-_MEASUREMENTS = ("tensors", "timestamps", "kernel_blocks", "memory_events", "launches")
+_MEASUREMENTS = ("tensors", "timestamps", "kernel_blocks", "memory_events")
 
 # A rise looks for outliers through two histories, and each of those was judged by the history before it.
 _NEEDED_RUNS = """

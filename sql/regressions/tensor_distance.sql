@@ -18,7 +18,10 @@ case
             )
         ),
         internal.in_tolerances(
-            greatest(abs(now.l2_norm - before.l2_norm), list_distance(now.position_sums, before.position_sums) / 4),
+            greatest(
+                abs(now.l2_norm - before.l2_norm),
+                internal.estimated_distance(now.position_sums, before.position_sums) / 2
+            ),
             before.atol * sqrt(coalesce(before.numel, 1)) + before.rtol * before.l2_norm
         )
     )
