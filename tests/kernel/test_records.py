@@ -8,15 +8,11 @@ import pytest
 from xxhash import xxh3_128_hexdigest
 
 from kdump_etl.decoders.kernel_dump import model
-from support.kernel import codes, column, from_fifo, from_legacy, messages
+from support.kernel import codes, column, from_fifo, from_legacy, messages, picked
 from synth.kernel import Print, Stamp, Tensor, large_tensor, shape_record, tlv
 
 both = pytest.mark.parametrize("decode", [from_fifo, from_legacy])
 SIX = np.arange(6, dtype=np.int32)
-
-
-def picked(row, names):
-    return tuple(row[name] for name in names.split())
 
 
 @both

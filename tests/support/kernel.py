@@ -23,3 +23,7 @@ def messages(tables):
 
 def codes(tables):
     return sorted(problem["code"] for problem in tables["problems"])
+
+
+def picked(row, names):
+    return tuple(row[name] for name in names.split())

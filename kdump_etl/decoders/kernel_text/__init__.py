@@ -1,0 +1,56 @@
+"""What the runtime prints of a kernel's debug records, on a console or into a host log."""
+
+import re
+from collections.abc import Iterable
+
+from kdump_etl.decoders.base import Decoder, Source
+from kdump_etl.decoders.cann_log.framing import CANN_HEADER, cann_header
+from kdump_etl.decoders.console.cleaning import clean
+from kdump_etl.decoders.console.writers import stretches
+from kdump_etl.decoders.kernel_text.reader import Reader
+from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.text import console_blocks, is_text
+
+#: A log record with none of these holds nothing that a kernel wrote.
+MARKERS = ("[ASSERT]", "PrintInfo:", "DumpTensor", "DumpHead:", "descId is")
+_CONSOLE_MARKERS = (*MARKERS, "[AIV", "[AIC", "shape is [", "Remain block", "threadId=", "descId")
+_SIGNS = (b"DumpTensor", b"DumpHead:", b"descId is", b"[ASSERT]", b"[AIV Block ", b"[AIC Block ", b"] PrintInfo:")
+_MARKER = re.compile("|".join(map(re.escape, _CONSOLE_MARKERS)))
+_CONVINCING = re.compile(
+    rb"DumpTensor:.{1,6}desc=|DumpHead:.{1,6}AI|descId is \d|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
+)
+#: Cleaning would change a kernel's own text, so it is kept for lines that went through a web page or a string.
+_MANGLED = re.compile(r"&nbsp;|\xa0|<br|\\n")
+
+
+def decode_messages(messages: Iterable[tuple[int, int | None, str]], out: Output) -> None:
+    """Read the records of one host log, given as line number, process and message."""
+    reader = Reader(out)
+    for line_no, pid, message in messages:
+        reader.logged(line_no, str(pid), message)
+    reader.close()
+
+
+def _recognises(source: Source) -> bool:
+    return is_text(source) and source.contains(*_SIGNS) and _CONVINCING.search(source.data) is not None
+
+
+def _decode(source: Source, out: Output) -> None:
+    reader = Reader(out)
+    for first, text in console_blocks(source, out):
+        if reader.awaits_values or any(marker in text for marker in _CONSOLE_MARKERS):
+            for line_no, line in enumerate(text.split("\n"), first):
+                if reader.awaits_values or _MARKER.search(line):
+                    _read_line(reader, line_no, clean(line) if _MANGLED.search(line) else line)
+    reader.close()
+
+
+def _read_line(reader: Reader, line_no: int, line: str) -> None:
+    for _, text, writer in stretches(line):
+        if not (header := CANN_HEADER.search(text)):
+            reader.printed(line_no, writer, text)
+        elif not reader.has_printed:  # CANN can log to standard output too, and then says everything twice.
+            reader.logged(line_no, writer, cann_header(header).message)
+
+
+DECODER = Decoder("console", 1, _recognises, _decode, shares_file=True)
