@@ -25,6 +25,7 @@ def _text_section(section: Section) -> str:
 
 def _markdown_section(section: Section, heading_level: int) -> str:
     lines = [f"{'#' * heading_level} {markdown_text(section.headline)}", ""]
-    for label, (first, *rest) in section.facts.items():
-        lines += [f"- **{label}:** {markdown_text(first)}", *(f"  - {markdown_text(text)}" for text in rest)]
+    for label, texts in section.facts.items():
+        # Two spaces at the end of a line are a line break, and keep the lines in one list item.
+        lines.append(f"- **{label}:** " + "  \n  ".join(markdown_text(text.strip()) for text in texts))
     return "\n".join(lines)

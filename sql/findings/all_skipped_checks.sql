@@ -57,7 +57,7 @@ gaps as (
                 checks: ['nonfinite_input'], missing: 'typed input values',
                 remedy: if(
                     dump is null and 'dump_file' in [it.clue for it in clues],
-                    'the exception dump was written: add it to these files', dump_on
+                    'add the exception dump, which was written, to these files', dump_on
                 ),
                 applies: list_bool_or(
                     [it.role = 'input' and it.is_trusted and it.nan_count is not null for it in dump.tensors]

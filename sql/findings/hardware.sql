@@ -4,7 +4,7 @@ select
     fault_id,
     'likely' as confidence,
     concat(
-        'The hardware failed', ' on chip ' || chip_id, ', die ' || die_id, ': ',
+        'The kernel met a hardware fault', ' on chip ' || chip_id, ', die ' || die_id, ': ',
         rtrim(
             coalesce(
                 nullif(array_to_string([it.meaning for it in broken], '; '), ''), ras.text, memory_fault.meaning,
