@@ -56,7 +56,7 @@ def gather(session: Session, run_ids: Sequence[str], baseline: str | None = None
     anchors = [list(run_ids), *([[baseline]] if baseline is not None else [])]
     needed = {row["run_id"] for runs in anchors for row in session.rows(_NEEDED_RUNS, {"runs": runs})}
     with session.narrowed(needed, _MEASUREMENTS):
-        session.keep("faults", "memory_peaks", "case_history")
+        session.keep("internal.fault_details", "faults", "memory_peaks", "case_history")
         yield Evidence(session, list(run_ids), baseline)
 
 

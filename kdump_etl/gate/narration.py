@@ -62,8 +62,18 @@ def _tell(session: Session, run_ids: Sequence[str]) -> _Story:
         unexplained = [regression for regression in night.new if regression not in explained]
         lines += [(night.run_id, *line) for line in folded(_without_effects(unexplained))]
         lines += [(night.run_id, "error", "", error) for error in night.errors]
+    final = [_brief(verdict, {tuple(line[:3]) for line in lines}) for verdict in final]
     scope = f"the {'last ' if len(runs) > len(recent) else ''}{counted(len(recent), 'run')} loaded"
     return _Story(f"What got worse in {scope}" if lines else f"Nothing got worse in {scope}", lines, notes, final)
+
+
+def _brief(verdict: Verdict, told: set[tuple[str, ...]]) -> Verdict:
+    """The verdict without the details that the story has just given."""
+    new, ongoing = (
+        [replace(row, detail="") if (row.since_run_id, row.kind, row.case_name) in told else row for row in rows]
+        for rows in (verdict.new, verdict.ongoing)
+    )
+    return replace(verdict, new=new, ongoing=ongoing)
 
 
 def _hindsight(evidence: Evidence, nights: list[Verdict]) -> tuple[list[str], set[Regression]]:
@@ -80,8 +90,8 @@ def _hindsight(evidence: Evidence, nights: list[Verdict]) -> tuple[list[str], se
             explained |= {row for row in night.new if row.signature == fault["signature"]}
             explained |= _failures(night, fault["case_name"])
         if hits:
-            when = some((f"{fault['base_kernel']} in {night.run_id}" for night, fault in hits), 4)
-            notes.append(f"Suspect card: {card_name(card)}, where unrelated kernels fault ({when}).")
+            kernels, when = some(fault["base_kernel"] for _, fault in hits), some(night.run_id for night, _ in hits)
+            notes.append(f"Suspect card: {card_name(card)}, where unrelated kernels faulted ({kernels}) in {when}.")
 
     flips = defaultdict(list)
     lasting = {(row.case_name, row.since_run_id) for night in nights for row in night.ongoing}

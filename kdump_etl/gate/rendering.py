@@ -95,8 +95,10 @@ def _lines(verdict: Verdict) -> Iterator[Line]:
 
 
 def _detail(regression: Regression) -> str:
-    since = "" if regression.is_new else f"since {regression.since_run_id}: "
-    return since + regression.detail + (f" [{regression.known_as}]" if regression.known_as else "")
+    since = "" if regression.is_new else f"since {regression.since_run_id}"
+    return ": ".join(filter(None, (since, regression.detail))) + (
+        f" [{regression.known_as}]" if regression.known_as else ""
+    )
 
 
 def _remarks(verdict: Verdict) -> Iterator[str]:

@@ -2,7 +2,13 @@
 -- `case_steps` names rows of `internal.case_runs` on the timeline that `timeline` names.
 create macro internal.fault_states(timeline, case_steps) as table
 with chances as (
-    select line, step, case_name, lag(run_id) over nights as run_before, lead(step) over nights as next_step
+    select
+        line, step, case_name,
+        lag(run_id) over nights as run_before,
+        lead(step) over nights as next_step,
+        -- Some folders exist only on bad nights. Nothing will ever show such a fault to be fixed, yet it can come back.
+        count(*) filter (has_fault and outcome is null) over nights = row_number() over nights
+        and row_number() over nights < step as is_only_faults
     from query_table(case_steps)
     where shows_faults
     window nights as (partition by line, case_name order by step)
@@ -16,6 +22,7 @@ sightings as (
         ) as first,
         count(*) as fault_count,
         count(distinct case_name) as case_count,
+        if(bool_and(is_only_faults), 1, history_runs) as longest_gap,
         min(next_step) as first_rerun_step,
         -- A case that never runs again must not hold the fault open for ever.
         max(least(next_step, step + history_runs)) as last_rerun_step
@@ -39,7 +46,7 @@ classed as (
         *,
         case
             when lag(step) over seen is null then 'new'
-            when lag(gone_step) over seen < step or lag(step) over seen + history_runs < step then 'back'
+            when lag(gone_step) over seen < step or lag(step + longest_gap) over seen < step then 'back'
             else 'ongoing'
         end as status,
         gone_step < coalesce(lead(step) over seen, gone_step + 1) as is_fixed_after,

@@ -1,6 +1,6 @@
 -- How many outcomes, tensors, times and memory sizes each case has that were compared, or why they were not.
 -- The arguments name what the rules read.
-create macro internal.coverage(case_steps, moves, times, sizes) as table
+create macro internal.coverage(case_steps, moves, nonfinite_rows, times, sizes) as table
 with outcomes as (
     select
         line, step, case_name,
@@ -25,6 +25,10 @@ things as (
         'tensor' as kind, line, step, case_name,
         case when is_judged then 'compared' when is_restless then 'restless' else 'no_history' end as status
     from query_table(moves)
+    -- Tensors that have just turned NaN have no like past, but they were judged.
+    where is_judged or nonfinite < 2 or (line, step, case_name) not in (
+        select (line, step, case_name) from query_table(nonfinite_rows)
+    )
     union all by name
     select 'time' as kind, line, step, case_name, if(is_judged, 'compared', 'no_history') as status
     from query_table(times)

@@ -32,7 +32,7 @@ concluded as (
     union all by name
     select line, step, status, case_name, signature from stories where status = 'fixed'
     union all by name
-    from internal.coverage('case_steps', 'moves', 'times', 'sizes')
+    from internal.coverage('case_steps', 'moves', 'nonfinite_rows', 'times', 'sizes')
 )
 select run_id, concluded.* exclude (line, step) replace (coalesce(baseline, baseline_run_id) as baseline_run_id)
 from concluded join run_lines using (line, step)

@@ -74,7 +74,7 @@ select
     tonight.case_name,
     tensor_key as subject,
     concat(
-        tensor_key, ' holds ',
+        internal.tensor_name(tensor_key), ' holds ',
         concat_ws(' and ', nullif(nan_count, 0) || ' NaN', case when gained & 3 > 0 then inf_count || ' Inf' end),
         ' in ' || internal.counted(numel, 'value'),
         if(has_finite_inputs, ', from finite inputs', ''),

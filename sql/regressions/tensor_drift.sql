@@ -69,7 +69,7 @@ select
     case_name,
     first.tensor_key as subject,
     concat(
-        first.tensor_key, ' ', internal.drift_text(first.figures, first.previous),
+        internal.tensor_name(first.tensor_key), ' ', internal.drift_text(first.figures, first.previous),
         if(first.is_determined, ' while its inputs stayed the same', ''),
         if(tensor_count > 1, format('; {} moved with it', internal.counted(tensor_count - 1, 'later tensor')), '')
     ) as detail,

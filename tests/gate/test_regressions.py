@@ -103,7 +103,7 @@ HISTORIES = {
     "a missing case is reported once": (outcomes("pp--p"), [(3, "case_missing")]),
     "a case that seldom runs stops being missed": (outcomes("p-p-p-p-"), [(2, "case_missing"), (4, "case_missing")]),
     "a folder that vanishes is a missing case": (faults("..-"), [(3, "case_missing")]),
-    "a folder of bad nights is not a case": (faults("--x-"), [(3, "new_fault")]),
+    "a folder of bad nights is not a case": (faults("--xx-x-"), [(3, "new_fault"), (6, "fault_back")]),
     "an empty run misses nothing": ([passed(), [], passed("other")], [(3, "case_missing")]),
     "a rebuilt kernel's fault is the same": (faults(".xxx"), [(2, "new_fault")]),
     "the first run can have a fault": (faults("x"), [(1, "new_fault")]),
