@@ -22,7 +22,7 @@ sightings as (
         ) as first,
         count(*) as fault_count,
         count(distinct case_name) as case_count,
-        if(bool_and(is_only_faults), 1, history_runs) as longest_gap,
+        if(bool_and(is_only_faults), 1, any_value(history_runs)) as longest_gap,
         min(next_step) as first_rerun_step,
         -- A case that never runs again must not hold the fault open for ever.
         max(least(next_step, step + history_runs)) as last_rerun_step
