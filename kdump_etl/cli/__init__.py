@@ -57,6 +57,7 @@ def export() -> None:
 
 def main() -> None:
     """Run a command, and turn whatever stops it into one line and an exit status."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on the cores of our workers.
     try:
         status = kdump.main(prog_name="kdump", standalone_mode=False)
         sys.stdout.flush()

@@ -1,25 +1,29 @@
 """Loading several runs, with no Prefect. One bad run never stops the others."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future, wait
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile, read_manifests
-from kdump_etl.load.batch import Batch, cost, write_batch
+from kdump_etl.load.batch import cost
+from kdump_etl.load.crew import Crew
 from kdump_etl.load.result import RunResult
 from kdump_etl.load.run import RunLoad, loading, unused_facts
 from kdump_etl.load.survey import Survey, survey
-from kdump_etl.load.workers import WORTH_A_PROCESS_BYTES, Workers, core_count
+from kdump_etl.load.workers import core_count
 from kdump_etl.options import LoadOptions
 
 #: What can stop one run's load without being a bug.
 RUN_FAILURES = (KdumpError, OSError, MemoryError, BrokenExecutor)
+#: Less work than this is done before another process could start.
+WORTH_A_PROCESS_BYTES = 64 << 20
 
 
 class Progress:
@@ -77,7 +81,7 @@ class _Started:
 def load_runs(
     runs: list[RunRoots], layout: Layout, options: LoadOptions, progress: Progress, jobs: int | None = None
 ) -> list[RunResult]:
-    """Load what has changed. While the workers decode one run, the next is planned and the last committed."""
+    """Load what has changed. While workers decode one run, the next is planned and the last committed."""
     results: list[RunResult] = []
     changed, total_cost = [], 0
 
@@ -95,42 +99,34 @@ def load_runs(
     progress.expect(len(changed))
     jobs = jobs or core_count()
     started: deque[_Started] = deque()
-    with ExitStack() as locks, Workers(jobs) as workers:
+    with ExitStack() as locks, Crew(jobs) as crew:
         for run in changed:
             lock = locks.enter_context(ExitStack())
             try:
                 load = lock.enter_context(loading(run, layout, options, jobs))
-                is_shared = len(load.batches) > 1 or (len(changed) > 1 and total_cost > WORTH_A_PROCESS_BYTES)
-                submit = workers.submit if jobs > 1 and is_shared else _here
-                started.append(_Started(run.run_id, lock, load, _submit(run.run_id, load, submit, progress)))
             except RUN_FAILURES as error:
-                lock.close()
                 report(failed(run.run_id, error))
-            while started and (len(started) > jobs or all(future.done() for future in started[0].futures)):
-                report(_finish(started.popleft()))
+                continue
+            futures = [crew.add(batch) for batch in load.batches]
+            for future in futures:
+                future.add_done_callback(partial(_advance, progress, run.run_id, 1 / len(futures)))
+            started.append(_Started(run.run_id, lock, load, futures))
+            if len(futures) > 1 or (len(changed) > 1 and total_cost > WORTH_A_PROCESS_BYTES):
+                crew.start_workers()
+            # Enough runs stay open to keep the workers busy while this thread decodes a batch itself.
+            while len(started) > 2 * crew.worker_count:
+                report(_finish(started.popleft(), crew))
         while started:
-            report(_finish(started.popleft()))
+            report(_finish(started.popleft(), crew))
     return sorted(results, key=lambda result: result.run_id)
 
 
-def _here(batch: Batch) -> Future[list[StoredFile]]:
-    future: Future[list[StoredFile]] = Future()
-    future.set_result(write_batch(batch))
-    return future
+def _advance(progress: Progress, run_id: str, share: float, _future: object) -> None:
+    progress.advance(run_id, share)
 
 
-def _submit(
-    run_id: str, load: RunLoad, submit: Callable[[Batch], Future[list[StoredFile]]], progress: Progress
-) -> list[Future[list[StoredFile]]]:
-    futures = []
-    for batch in load.batches:
-        futures.append(submit(batch))
-        futures[-1].add_done_callback(lambda _: progress.advance(run_id, 1 / len(load.batches)))
-    return futures
-
-
-def _finish(started: _Started) -> RunResult:
-    wait(started.futures)
+def _finish(started: _Started, crew: Crew) -> RunResult:
+    crew.work_until(started.futures)
     with started.lock:
         try:
             return started.load.commit([file for future in started.futures for file in future.result()])

@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from typing import TYPE_CHECKING
 
 import loky
@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from kdump_etl.lake.manifest import StoredFile
     from kdump_etl.load.batch import Batch
 
-#: Less work than this is done before a process could start.
-WORTH_A_PROCESS_BYTES = 64 << 20
 # Each process has one core to itself.
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
@@ -36,13 +34,17 @@ class Workers:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
+        with self._lock:
+            self._count = 0  # Another thread must not start them again.
+            if self._pool:
+                self._pool.shutdown(kill_workers=True)
 
     def submit(self, batch: "Batch") -> "Future[list[StoredFile]]":
         from kdump_etl.load.batch import write_batch  # A new worker must reach `_prepare` before this slow import.
 
         with self._lock:
+            if not self._count:
+                raise CancelledError
             if self._pool:
                 try:
                     return self._pool.submit(write_batch, batch)

@@ -43,6 +43,14 @@ class Session:
         """Move to another state of the lake. Tables that the user created stay."""
         self._reader, self._settings = reader, settings
         self._created: set[str] = set()
+        self._kept: set[str] = set()
+
+    def _switch(self, reader: Reader, tables: Collection[str]) -> None:
+        """Read these tables another way. What does not depend on them stays as it is."""
+        self._reader = reader
+        stale = {catalog.STORED + name for name in tables}
+        self._created = {name for name in self._created if stale.isdisjoint(catalog.in_order({name}))}
+        self._kept &= self._created
 
     @contextmanager
     def narrowed(self, run_ids: Collection[str], tables: Collection[str] = TABLES) -> Iterator["Session"]:
@@ -54,11 +62,11 @@ class Session:
                 return whole(table, asked)
             return whole(table, set(run_ids) if asked is None else set(run_ids) & set(asked))
 
-        self.read_from(reader, self._settings)
+        self._switch(reader, tables)
         try:
             yield self
         finally:
-            self.read_from(whole, self._settings)
+            self._switch(whole, tables)
 
     def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
         for name in catalog.in_order(catalog.named_in(query)):
@@ -78,10 +86,11 @@ class Session:
     def keep(self, *names: str) -> None:
         """Compute these views once and hold their rows, for a caller that will read them many times."""
         for name in catalog.in_order(set(names)):
-            if name in names:
+            if name in names and name not in self._kept:
                 held = "internal.kept_" + name.replace(".", "_")
                 self.sql(f"create or replace table {held} as from {name}")
                 self.connection.execute(f"create or replace view {name} as from {held}")
+                self._kept.add(name)
 
     def run_id(self, wanted: str | None) -> str:
         """The run that a command's RUN argument means: the latest if there is none."""
