@@ -28,6 +28,9 @@ def command(
     OUT is the file to write. If it is a folder, or ends in a slash, the dump gets a name there of the form
     TYPE.NAME.task.stream.time, which the vendor's tools need.
 
+    For a type that .npy lacks, unsigned integers of its width are taken as its bits, as `export npy` writes them.
+    Name the type with --dtype, or in the file's name, as in x.bfloat16.npy.
+
     \b
       kdump export dump golden.npy dumps/ --op-type Add --op-name layer1/add
     """

@@ -34,10 +34,10 @@ def _recognises(source: Source) -> bool:
 
 
 def _decode(source: Source, out: Output) -> None:
-    shared: dict[str, Any] = folder_columns(source.name) | {"origin": "msprobe"}
+    columns: dict[str, Any] = folder_columns(source.name) | {"origin": "msprobe"}
     for sequence_no, (line_no, name, call) in enumerate(_calls(str(source.data, "utf-8-sig", "replace"), out)):
         op_type = next((part for part in reversed(name.split(".")) if not _NOT_A_TYPE.fullmatch(part)), None)
-        columns = shared | {"op_name": name, "op_type": op_type, "sequence_no": sequence_no, "line_no": line_no}
+        columns.update(op_name=name, op_type=op_type, sequence_no=sequence_no, line_no=line_no)
         for place, tensor in _placed(call):
             out.tensors.add(None, **columns, **place, **_columns(tensor, line_no, out))
 

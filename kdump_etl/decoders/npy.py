@@ -20,7 +20,7 @@ from kdump_etl.decoders.operator_dump.names import folder_columns, instant, pars
 from kdump_etl.decoders.operator_dump.payloads import MAX_RANK, SURPLUS
 from kdump_etl.decoders.output import Output
 from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
-from kdump_etl.tensors.dtypes import DTYPES, name_of
+from kdump_etl.tensors.dtypes import DTYPES, DType, name_of
 
 PICKLE = Problem("pickle_not_loaded", "warning", "An `.npy` holds Python objects. Loading those could run code.")
 
@@ -51,6 +51,30 @@ def row_major(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
     for box in boxes(array.shape):
         piece = array[tuple(slice(*ends) for ends in box)] if box else array
         yield piece.astype(array.dtype.newbyteorder("<"), order="C", copy=False).reshape(-1)
+
+
+def packed(pieces: Iterator[NDArray[Any]], kind: DType) -> Iterator[NDArray[np.uint8]]:
+    """Pieces of any lengths as consecutive bytes. Eight elements of any width fill whole ones."""
+    carried = np.empty(0, kind.numpy)
+    for piece in pieces:
+        joined = np.concatenate([carried, piece.view(kind.numpy)])
+        whole, carried = np.split(joined, [len(joined) - len(joined) % 8])
+        yield kind.pack(whole)
+    yield kind.pack(carried)
+
+
+def holds_bits_of(stored: np.dtype[Any], dtype: str | None) -> bool:
+    """A type that `.npy` lacks, such as bfloat16, is saved as bare bytes or as unsigned integers, one per element."""
+    kind = DTYPES.get(dtype or "")
+    return kind is not None and kind.is_foreign and stored.kind in "Vu" and stored.itemsize == kind.numpy.itemsize
+
+
+def split_name(name: str) -> tuple[str, str | None]:
+    """The name without its endings, and the type if one of them is that, as in `x.bfloat16.npy`."""
+    stem = re.sub(r"(?i)\.npy$", "", name)
+    rest, _, ending = stem.rpartition(".")
+    dtype = dtype_named(ending) if rest else None
+    return (rest if dtype else stem), dtype
 
 
 def read_npy(source: Source) -> tuple[NDArray[Any], int]:
@@ -89,24 +113,21 @@ def _decode(source: Source, out: Output) -> None:
         out.problem(error.problem, str(error), byte_offset=0)
         return
     end = start + array.nbytes
-    columns = folder_columns(source.name) | _name_columns(re.sub(r"(?i)\.npy$", "", real_name(source, out)))
+    stem, named = split_name(real_name(source, out))
+    columns = folder_columns(source.name) | _name_columns(stem)
     columns["is_golden"] = columns.get("is_golden") or _GOLDEN_FOLDER.search(source.name) is not None
-    dtype = _dtype(array.dtype, columns.pop("dtype", None))
+    dtype = named if holds_bits_of(array.dtype, named) else name_of(array.dtype)
     if dtype is None:
         out.problem(UNKNOWN_DTYPE, f"NumPy's type {array.dtype.str} is not one of a device", byte_offset=start)
     if end < len(source.data):
         out.problem(SURPLUS, f"{len(source.data) - end:,} bytes follow the array", byte_offset=end)
     columns |= {"origin": "npy", "byte_offset": start, "shape": array.shape}
-    is_as_stored = not array.nbytes or (array.flags.c_contiguous and array.dtype == array.dtype.newbyteorder("<"))
-    elements = memoryview(source.data)[start:end] if is_as_stored else row_major(array)
+    elements: Any = memoryview(source.data)[start:end]
+    if dtype and DTYPES[dtype].bits < 8:
+        elements = packed(row_major(array), DTYPES[dtype])
+    elif array.nbytes and not (array.flags.c_contiguous and array.dtype == array.dtype.newbyteorder("<")):
+        elements = row_major(array)
     out.tensors.add(elements, dtype=dtype, numel=array.size, **columns)
-
-
-def _dtype(stored: np.dtype[Any], named: str | None) -> str | None:
-    """NumPy saves a type that it lacks, such as bfloat16, as bare bytes. Then only the file's name can tell."""
-    if stored.kind == "V" and named in DTYPES and DTYPES[named].bits == 8 * stored.itemsize:
-        return named
-    return name_of(stored)
 
 
 def _name_columns(stem: str) -> dict[str, Any]:
@@ -117,7 +138,6 @@ def _name_columns(stem: str) -> dict[str, Any]:
             **(name.columns if name else {"op_name": match["dump"]}),
             "role": match["role"].lower(),
             "slot": int(match["slot"]),
-            "dtype": dtype_named(details[-1]),
             "format": layout,
             "may_include_padding": may_be_padded(layout),
         }
@@ -125,7 +145,7 @@ def _name_columns(stem: str) -> dict[str, Any]:
         place = {"op_name": match["name"], "role": "output", "slot": int(match["slot"])}
         return {**place, "dumped_at": instant(int(match["time"])), "is_golden": True}
     unmarked = _GOLDEN_WORD.sub("", stem, count=1)
-    columns = {"op_name": unmarked, "is_golden": unmarked != stem, "dtype": dtype_named(stem)}
+    columns: dict[str, Any] = {"op_name": unmarked, "is_golden": unmarked != stem}
     for candidate in (unmarked, stem):  # `golden_output_0` is labelled without its mark, `add_golden_0` by it.
         if match := _LABELLED.fullmatch(candidate):
             role = "input" if match["kind"].lower() == "input" else "output"

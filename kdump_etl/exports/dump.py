@@ -19,10 +19,6 @@ from kdump_etl.decoders.operator_dump.names import parse_name, sanitised
 from kdump_etl.errors import KdumpError
 from kdump_etl.tensors.dtypes import DTYPES, DType, name_of
 
-#: This many elements of any type fill whole bytes.
-_PACKED_TOGETHER = 8
-_CODED = {name for name, kind in DTYPES.items() if "float" in name and kind.numpy == np.uint8}
-
 
 def export_dump(
     array_path: Path,
@@ -35,13 +31,15 @@ def export_dump(
     dtype: str | None = None,
 ) -> Path:
     """Write a dump that holds the array as its only tensor. In a folder, it gets a name of CANN's form."""
-    array = _mapped(array_path)
+    array, (stem, named_dtype) = _mapped(array_path), npy.split_name(array_path.name)
+    if not dtype and npy.holds_bits_of(array.dtype, named_dtype):
+        dtype = named_dtype
     kind, format_name = _element_type(array, dtype, array_path), format_named(layout)
     if format_name is None or format_name not in UNPADDED:
         raise KdumpError(f"--layout {layout} is not one of {', '.join(sorted(UNPADDED))}")
     dump_time = time.time_ns() // 1000
     named = parse_name(target.name)
-    op_name = op_name or (named and named.columns.get("op_name")) or array_path.stem
+    op_name = op_name or (named and named.columns.get("op_name")) or stem
     if target.is_dir():
         target /= f"{sanitised(op_type)}.{sanitised(op_name)}.0.0.{dump_time}"
     if target.exists() and target.samefile(array_path):
@@ -51,7 +49,7 @@ def export_dump(
     entry.size = kind.size_bytes(array.size)
     entry.shape.dim.extend(array.shape)
     entry.original_shape.dim.extend(array.shape)
-    _write(target, header.SerializeToString(), _packed(_elements(array, kind, array_path), kind))
+    _write(target, header.SerializeToString(), npy.packed(_elements(array, kind, array_path), kind))
     return target
 
 
@@ -77,14 +75,15 @@ def _element_type(array: NDArray[Any], dtype: str | None, path: Path) -> DType:
 
 
 def _elements(array: NDArray[Any], kind: DType, path: Path) -> Iterator[NDArray[Any]]:
-    """Bare bytes are taken as they are, and numbers are converted if that changes none."""
-    is_bare = array.dtype.kind == "V" and array.dtype.itemsize == kind.numpy.itemsize
+    """The bits of a type that `.npy` lacks are taken as they are, and numbers are converted if that changes none."""
+    is_bare = npy.holds_bits_of(array.dtype, kind.name)
     if not is_bare and array.dtype.kind not in "biufc":
         raise KdumpError(f"{path}: NumPy's type {array.dtype.str} cannot be written as {kind.name}")
-    if not is_bare and kind.name in _CODED and array.dtype != kind.numpy:
+    is_only_codes = kind.numpy == np.uint8 and "float" in kind.name
+    if is_only_codes and not is_bare and array.dtype != np.uint8:
         raise KdumpError(f"{path}: NumPy lacks {kind.name}, so the array must hold its codes, as uint8")
     for piece in npy.row_major(array):
-        yield piece.view(kind.numpy) if is_bare else _converted(piece, kind, path)
+        yield piece if is_bare else _converted(piece, kind, path)
 
 
 def _converted(piece: NDArray[Any], kind: DType, path: Path) -> NDArray[Any]:
@@ -97,15 +96,6 @@ def _converted(piece: NDArray[Any], kind: DType, path: Path) -> NDArray[Any]:
             if all(np.array_equal(written.astype(t), piece, equal_nan=True) for t in (np.float64, piece.dtype)):
                 return written
     raise KdumpError(f"{path}: {kind.name} cannot hold every {piece.dtype.name} value exactly; convert the array first")
-
-
-def _packed(pieces: Iterator[NDArray[Any]], kind: DType) -> Iterator[NDArray[np.uint8]]:
-    carried = np.empty(0, kind.numpy)
-    for piece in pieces:
-        joined = np.concatenate([carried, piece])
-        whole, carried = np.split(joined, [len(joined) - len(joined) % _PACKED_TOGETHER])
-        yield kind.pack(whole)
-    yield kind.pack(carried)
 
 
 def _write(target: Path, header: bytes, payload: Iterator[NDArray[np.uint8]]) -> None:

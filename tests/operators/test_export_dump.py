@@ -5,10 +5,12 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from support.cli import kdump
 
+from kdump_etl.decoders.ge_codes import HEADER_DTYPES
+from kdump_etl.tensors.dtypes import DTYPES
+from support.cli import kdump
 from support.dumps import NAME, codes, counting, decoded, pick, values
-from synth.operator import data_dump, tensor
+from synth.operator import Tensor, data_dump, tensor
 
 
 @pytest.fixture
@@ -58,6 +60,7 @@ def test_in_a_folder_it_gets_a_name_that_the_vendor_accepts(export):
     ("array", "dtype", "payload"),
     [
         (np.array([1.5], ml_dtypes.bfloat16), "bfloat16", struct.pack("<H", 0x3FC0)),
+        (np.array([0x3FC0], ">u2"), "bfloat16", struct.pack("<H", 0x3FC0)),
         (np.array([1.5], np.float32), "bf16", struct.pack("<H", 0x3FC0)),
         (np.array([-1, 7, -8], np.int8), "int4", b"\x7f\x08"),
         (np.array([8, 0], np.uint8), "hifloat8", b"\x08\x00"),
@@ -86,3 +89,15 @@ def test_a_refusal_names_its_cause_and_leaves_no_file(export, tmp_path, array, o
     result = export(array, out, *flags)
     assert (result.status, [path.name for path in tmp_path.iterdir()]) == (2, ["x.npy"])
     assert cause in result.err
+
+
+def test_every_type_survives_export_to_npy_and_back(tmp_path):
+    names = [name for name in HEADER_DTYPES.values() if name in DTYPES and DTYPES[name].is_foreign]
+    random = np.random.default_rng(0)
+    data = data_dump("op", [Tensor(random.bytes(DTYPES[name].bits), name, (2, 4)) for name in names])
+    (tmp_path / NAME).write_bytes(data)
+    expected = pick(decoded(data)["tensors"], "dtype", "shape", "digest")
+    arrays = map(Path, kdump("export", "npy", tmp_path / NAME, tmp_path / "arrays").out.splitlines())
+    for array, row in zip(arrays, expected, strict=True):
+        for tables in (decoded(array.read_bytes(), array.name), read_back(kdump("export", "dump", array, tmp_path))):
+            assert pick(tables["tensors"], "dtype", "shape", "digest") == [row]
