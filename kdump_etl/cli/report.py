@@ -28,12 +28,13 @@ def command(run: str | None, output: Path, lake: Path) -> None:
     kdump report 2026-09-07 -o - >> "$GITHUB_STEP_SUMMARY"
     """
     from kdump_etl.lake.reading import open_session
-    from kdump_etl.report import render_report, write_report
+    from kdump_etl.report import open_report, template_for, write_report
 
     session = open_session(lake)
     run_id = session.run_id(run)
     if output == Path("-"):
-        click.echo(render_report(session, run_id, ".md"), nl=False)
+        with open_report(session, run_id) as report:
+            click.echo(template_for(output).render(report=report), nl=False)
     else:
         write_report(session, run_id, output)
         click.echo(f"Wrote {output}", err=True)

@@ -55,12 +55,14 @@ def choice(label: str, options: Sequence[str], preferred: object = None) -> mo.u
 
 def need_run(run_id: str | None) -> None:
     """On an empty lake, stop this cell and all that depend on it."""
-    mo.stop(run_id is None, note("The lake holds no runs. Load some with kdump nightly DROP or kdump ingest PATH."))
+    if run_id is None:
+        mo.stop(True, note("The lake holds no runs. Load some with kdump nightly DROP or kdump ingest PATH."))
 
 
 def need_recorded(found: Sequence[Any], source: str) -> None:
     """The same where nothing of a kind was recorded."""
-    mo.stop(not found, note(f"Not recorded in this run: {source}. {how_to_record(source)}"))
+    if not found:
+        mo.stop(True, note(f"Not recorded in this run: {source}. {how_to_record(source)}"))
 
 
 def note(text: str) -> mo.Html:

@@ -2,26 +2,32 @@
 
 from pathlib import Path
 
+from jinja2 import Template
+
 from kdump_etl.errors import KdumpError
 from kdump_etl.query.session import Session
-from kdump_etl.report.content import open_report
+from kdump_etl.report.content import Report, open_report, shown_runs
 from kdump_etl.report.templating import HTML, MARKDOWN
 
-_TEMPLATES = {".html": (HTML, "report.html.j2"), ".md": (MARKDOWN, "report.md.j2")}
-_ALIASES = {".htm": ".html", ".markdown": ".md"}
-
-
-def render_report(session: Session, run_id: str, suffix: str) -> str:
-    environment, name = _TEMPLATES[suffix]
-    with open_report(session, run_id) as report:
-        return environment.get_template(name).render(report=report)
+__all__ = ["Report", "open_report", "save_report", "shown_runs", "template_for", "write_report"]
 
 
 def write_report(session: Session, run_id: str, path: Path) -> None:
-    """Write HTML or Markdown, as the suffix says."""
-    suffix = _ALIASES.get(path.suffix.lower(), path.suffix.lower())
-    if suffix not in _TEMPLATES:
-        raise KdumpError(f"{path}: a report's name must end in .html or .md")
-    text = render_report(session, run_id, suffix)
+    template_for(path)  # A wrong name is refused before the work.
+    with open_report(session, run_id) as report:
+        save_report(report, path)
+
+
+def save_report(report: Report, path: Path) -> None:
+    text = template_for(path).render(report=report)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
+
+
+def template_for(path: Path) -> Template:
+    """HTML or Markdown, as the suffix says. The name `-` means Markdown."""
+    if path.suffix.lower() in (".html", ".htm"):
+        return HTML.get_template("report.html.j2")
+    if path.suffix.lower() in (".md", ".markdown") or path == Path("-"):
+        return MARKDOWN.get_template("report.md.j2")
+    raise KdumpError(f"{path}: a report's name must end in .html or .md")

@@ -51,13 +51,17 @@ limit 10000
 """
 
 
+def shown_runs(session: Session, run_id: str, run_count: int = RUNS_SHOWN) -> dict[str, str]:
+    """The runs that a report on this one shows, oldest first, with their labels."""
+    query = "select run_id, label from internal.recent_runs($run, $count) order by run_no"
+    return dict(session.sql(query, {"run": run_id, "count": run_count}).fetchall())
+
+
 @contextmanager
 def open_report(session: Session, run_id: str, run_count: int = RUNS_SHOWN) -> Iterator["Report"]:
-    """A report on a run and the runs before it. It can be read only inside the block."""
-    query = "select run_id, label from internal.recent_runs($run, $count) order by run_no"
-    runs = dict(session.sql(query, {"run": run_id, "count": run_count}).fetchall())
-    with gather(session, list(runs)) as evidence:
-        yield Report(evidence, run_id, runs)
+    """A report on a run and the runs before it. It is to be read inside the block."""
+    with gather(session, list(shown_runs(session, run_id, run_count))) as evidence:
+        yield Report(evidence, run_id, run_count)
 
 
 @dataclass(frozen=True)
@@ -71,10 +75,11 @@ class Regressions:
 class Report:
     """Each part is queried when a page first asks for it."""
 
-    def __init__(self, evidence: Evidence, run_id: str, runs: dict[str, str]) -> None:
+    def __init__(self, evidence: Evidence, run_id: str, run_count: int = RUNS_SHOWN) -> None:
+        """The evidence must cover `shown_runs`."""
         self._evidence, self._session = evidence, evidence.session
-        self._run, self._runs = {"run": run_id}, runs
-        self.verdicts = [verdict_from(evidence, shown) for shown in runs]
+        self._run, self._runs = {"run": run_id}, shown_runs(self._session, run_id, run_count)
+        self.verdicts = [verdict_from(evidence, shown) for shown in self._runs]
         self.verdict = self.verdicts[-1]
 
     @cached_property

@@ -23,7 +23,7 @@ def _() -> None:
 def _() -> tuple[mo.ui.form[str, str], str]:
     example = "select run_id, started_at, suite, branch, commit_sha, cann, soc\nfrom runs\norder by started_at desc"
     query = mo.ui.code_editor(example, language="sql", min_height=110).form(submit_button_label="Run", bordered=False)
-    page.section("Query", "DuckDB SQL over every table and view; it can only read", query)
+    page.section("Query", "DuckDB SQL over every table and view", query)
     return query, example
 
 
