@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -14,7 +15,7 @@ from kdump_etl.report.charts import Chart, Point, chart
 from kdump_etl.report.listing import Listing, listing_of
 
 Row = dict[str, Any]
-_EVIDENCE_ROWS = 12
+_EVIDENCE_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Card:
     regression: Regression
     title: str
     chart: Chart | None
-    #: The rows of the judged run, and of its baseline.
+    #: The first rows of the judged run, and of a run before the regression.
     evidence: Listing
 
 
@@ -58,7 +59,7 @@ def cards(session: Session, regressions: Sequence[Regression], runs: Mapping[str
         for row in _trail_rows(session, macro, wanted, runs):
             trails[row.pop("regression_no")].append(row)
     return [
-        Card(one, KINDS[one.kind].title, _chart(one, trails[number], runs), _evidence(one, trails[number]))
+        Card(one, KINDS[one.kind].title, _chart(one, trails[number], runs), _evidence(one, trails[number], runs))
         for number, one in enumerate(regressions)
     ]
 
@@ -96,9 +97,15 @@ def _chart(regression: Regression, rows: list[Row], runs: Mapping[str, str]) -> 
     return chart(title, points, as_bars=kind.is_count)
 
 
-def _evidence(regression: Regression, rows: list[Row]) -> Listing:
+def _evidence(regression: Regression, rows: list[Row], runs: Mapping[str, str]) -> Listing:
+    # The baseline of a lasting slowdown or leak is last night, which had it too. The night before it began tells more.
+    before = {later: earlier for earlier, later in pairwise(runs)}.get(regression.since_run_id)
+    is_lasting = regression.metric is not None and not regression.is_new
+    reference = before if is_lasting and before else regression.baseline_run_id
     names = [name for row in rows[:1] for name in row if name != "plotted"]
-    chosen = [
-        row for run_id in (regression.run_id, regression.baseline_run_id) for row in rows if row["run_id"] == run_id
+    shown = [
+        [row[name] for name in names]
+        for run_id in (regression.run_id, reference)
+        for row in [row for row in rows if row["run_id"] == run_id][:_EVIDENCE_ROWS]
     ]
-    return listing_of(names, ([row[name] for name in names] for row in chosen), _EVIDENCE_ROWS)
+    return listing_of(names, shown, len(shown))
