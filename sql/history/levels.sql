@@ -44,22 +44,25 @@ own_spreads as (
         ) as own_spread
     from deviations
 ),
--- A few nights give a poor spread. That of all the run's like measures is used unless they plainly contradict it:
--- `leeway` is about three standard errors.
+-- A few nights give a poor spread, so the median of all the run's like measures is used, unless this one, or the pool's
+-- quartiles, lie too far apart for chance. `leeway` is about three standard errors. A spread that must stand alone is
+-- widened for its own uncertainty, much as Student's t would.
 spreads as (
     select
         *,
         1 + 2.5 / sqrt(n) as leeway,
-        median(own_spread) filter (n >= min_runs) over (partition by line, step, measure) as pooled_spread,
+        quantile_cont(own_spread, [0.25, 0.5, 0.75]) filter (n >= min_runs) over alike as pool,
+        pool[3] > pool[1] * leeway ** (1.25 + 2 / sqrt(count(*) over alike)) as is_mixed,
         case
             when n < 2 then 0.04  -- Only a pinned run is judged with so little; this makes its margin 17%.
-            when own_spread > pooled_spread * leeway then own_spread
-            else least(pooled_spread, own_spread * leeway ** 2)
+            when own_spread > pool[2] * leeway or is_mixed then own_spread * (1 + 2 / n)
+            else least(pool[2], own_spread * leeway ** 2)
         end as spread
     from own_spreads
+    window alike as (partition by line, step, measure)
 )
 select
-    * exclude (earlier, own_spread, pooled_spread, leeway),
+    * exclude (earlier, own_spread, pool, is_mixed, leeway),
     coalesce(n >= min_runs or (is_pinned and len(earlier) > 0) or (n = 2 and min_runs = 3 and own_spread = 0), false)
         as is_judged,
     greatest(ln(1 + min_ratio), noise_factor * spread) as margin,

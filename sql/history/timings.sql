@@ -3,7 +3,10 @@
 -- Spans stay in cycles, which need no knowledge of the SoC; `us_per_cycle` is for showing them.
 create view internal.timings as
 with launch_times as (
-    select run_id, case_name, span, median(cycles) as cycles, max(duration_us / nullif(cycles, 0)) as us_per_cycle
+    select
+        run_id, case_name, span,
+        quantile_disc(cycles, 0.5) as cycles,
+        max(duration_us / nullif(cycles, 0)) as us_per_cycle
     from spans
     group by run_id, case_name, span, launch_no
 ),
