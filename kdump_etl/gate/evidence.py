@@ -12,6 +12,10 @@ from kdump_etl.query.session import Session
 Row = dict[str, Any]
 #: The large tables. The rules on them look back a bounded way, so old runs need not be opened.
 _MEASUREMENTS = ("tensors", "timestamps", "kernel_blocks", "memory_events")
+_READ_OFTEN = (
+    *("files", "internal.stored_cases", "internal.test_names", "internal.test_sections", "cases", "case_history"),
+    *("internal.fault_details", "faults"),
+)
 
 # A rise looks for outliers through two histories, and each of those was judged by the history before it.
 _NEEDED_RUNS = """
@@ -53,11 +57,12 @@ where run_id in $runs
 @contextmanager
 def gather(session: Session, run_ids: Sequence[str], baseline: str | None = None) -> Iterator["Evidence"]:
     """Meanwhile the session holds only what these runs' verdicts need. A baseline goes with a single run."""
+    session.keep(*_READ_OFTEN)
     anchors = [list(run_ids), *([[baseline]] if baseline is not None else [])]
     needed = {row["run_id"] for runs in anchors for row in session.rows(_NEEDED_RUNS, {"runs": runs})}
     with session.narrowed(needed, _MEASUREMENTS):
-        session.keep("internal.fault_details", "faults", "memory_peaks", "case_history")
-        yield Evidence(session, list(run_ids), baseline)
+        session.keep("memory_peaks")
+        yield Evidence(session, list(dict.fromkeys(run_ids)), baseline)
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kdump_etl.gate.evidence import Evidence, gather
+from kdump_etl.gate.evidence import Evidence
 from kdump_etl.gate.judging import card_name, verdict_from
 from kdump_etl.gate.rendering import Line, aligned, folded, markdown_table, to_markdown, to_text
 from kdump_etl.gate.verdict import Regression, Verdict, counted, some
@@ -13,58 +13,67 @@ from kdump_etl.query.session import Session
 
 #: A first load may bring a year. The view `regressions` has all of it.
 _MOST_RUNS = 30
+_TOLD_RUNS = """
+select run_id, series
+from internal.run_order
+where run_id in $runs
+qualify row_number() over (order by started_at desc nulls last, run_id desc) <= $most
+    or run_no = max(run_no) over (partition by series)
+order by started_at nulls first, run_id
+"""
 
 
 @dataclass(frozen=True)
-class _Story:
+class Story:
     title: str
+    #: Run, kind, case and detail.
     lines: list[Line]
     notes: list[str]
+    #: On the latest run of each series.
     verdicts: list[Verdict]
+    #: Every run that was judged passes the gate.
+    passed: bool
+
+    @property
+    def text(self) -> str:
+        nights = [self.title, *(f"  {line}" for line in [*aligned(self.lines), *map(terminal_text, self.notes)])]
+        return "\n\n".join(filter(None, ["\n".join(nights), *map(to_text, self.verdicts)]))
+
+    @property
+    def markdown(self) -> str:
+        parts = [
+            self.title and f"### {self.title}",
+            markdown_table(("Run", "Kind", "Case", "Detail"), self.lines),
+            "\n".join(f"- {markdown_text(note)}" for note in self.notes),
+            *map(to_markdown, self.verdicts),
+        ]
+        return "\n\n".join(filter(None, parts))
 
 
-def story(session: Session, run_ids: Sequence[str]) -> str:
-    told = _tell(session, run_ids)
-    nights = [told.title, *(f"  {line}" for line in [*aligned(told.lines), *map(terminal_text, told.notes)])]
-    return "\n\n".join(filter(None, ["\n".join(nights), *map(to_text, told.verdicts)]))
+def runs_told(session: Session, run_ids: Sequence[str]) -> dict[str, str]:
+    """Those of these runs that a story judges, in order, each with its series."""
+    return dict(session.sql(_TOLD_RUNS, {"runs": list(run_ids), "most": _MOST_RUNS}).fetchall())
 
 
-def story_markdown(session: Session, run_ids: Sequence[str]) -> str:
-    told = _tell(session, run_ids)
-    parts = [
-        told.title and f"### {told.title}",
-        markdown_table(("Run", "Kind", "Case", "Detail"), told.lines),
-        "\n".join(f"- {markdown_text(note)}" for note in told.notes),
-        *map(to_markdown, told.verdicts),
-    ]
-    return "\n\n".join(filter(None, parts))
+def tell(evidence: Evidence, run_ids: Sequence[str]) -> Story:
+    """The story of some runs, from evidence on their `runs_told`. With one in each series it is only their verdicts."""
+    runs = runs_told(evidence.session, run_ids)
+    latest = {series: run_id for run_id, series in runs.items()}.values()
+    nights = [verdict_from(evidence, run_id) for run_id in runs]
+    final = [night for night in nights if night.run_id in latest]
+    passed = all(night.passed for night in nights)
+    if len(nights) == len(final):
+        return Story("", [], [], final, passed)
 
-
-def _tell(session: Session, run_ids: Sequence[str]) -> _Story:
-    if not run_ids:
-        return _Story("", [], [], [])
-    runs = session.rows(
-        "select run_id, series from runs where run_id in $runs order by started_at nulls first, run_id",
-        {"runs": list(run_ids)},
-    )
-    latest = {run["series"]: run["run_id"] for run in runs}.values()
-    recent = [run["run_id"] for run in runs[-_MOST_RUNS:]]
-    with gather(session, list(dict.fromkeys([*recent, *latest]))) as evidence:
-        verdicts = {run_id: verdict_from(evidence, run_id) for run_id in evidence.run_ids}
-        final = [verdicts[run_id] for run_id in latest]
-        if len(runs) == len(final):
-            return _Story("", [], [], final)
-        nights = [verdicts[run_id] for run_id in recent]
-        notes, explained = _hindsight(evidence, nights)
-
+    notes, explained = _hindsight(evidence, nights)
     lines: list[Line] = []
     for night in nights:
         unexplained = [regression for regression in night.new if regression not in explained]
         lines += [(night.run_id, *line) for line in folded(_without_effects(unexplained))]
         lines += [(night.run_id, "error", "", error) for error in night.errors]
-    final = [_brief(verdict, {tuple(line[:3]) for line in lines}) for verdict in final]
-    scope = f"the {'last ' if len(runs) > len(recent) else ''}{counted(len(recent), 'run')} loaded"
-    return _Story(f"What got worse in {scope}" if lines else f"Nothing got worse in {scope}", lines, notes, final)
+    scope = f"the {'last ' if len(run_ids) > len(runs) else ''}{counted(len(runs), 'run')} loaded"
+    title = f"What got worse in {scope}" if lines else f"Nothing got worse in {scope}"
+    return Story(title, lines, notes, [_brief(night, {tuple(line[:3]) for line in lines}) for night in final], passed)
 
 
 def _brief(verdict: Verdict, told: set[tuple[str, ...]]) -> Verdict:

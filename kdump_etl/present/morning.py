@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from kdump_etl import gate
+from kdump_etl.gate.evidence import gather
+from kdump_etl.gate.narration import runs_told, tell
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.reading import open_session
 from kdump_etl.load.result import RunResult, summary_line
@@ -19,7 +20,7 @@ class Morning:
 
 
 def conclude(layout: Layout, results: list[RunResult], report: Path) -> Morning:
-    from kdump_etl.report import write_report
+    from kdump_etl.report import Report, save_report, shown_runs
 
     session = open_session(layout.root)
     summary = summary_line(results)
@@ -28,10 +29,13 @@ def conclude(layout: Layout, results: list[RunResult], report: Path) -> Morning:
     if not session.rows("from runs limit 1"):
         return Morning(summary, loading, bool(errors))
     loaded = [result.run_id for result in results if result.status == "loaded"]
-    told = loaded or [session.run_id(None)]
-    write_report(session, session.run_id(None), report)
+    latest = session.run_id(None)
+    told = loaded or [latest]
+    with gather(session, [*runs_told(session, told), *shown_runs(session, latest)]) as evidence:
+        save_report(Report(evidence, latest), report)
+        story = tell(evidence, told)
     return Morning(
-        f"{summary}\n\n{gate.story(session, told)}\n\nReport: {report}",
-        f"{loading}\n\n{gate.story_markdown(session, told)}",
-        bool(errors) or not all(verdict.passed for verdict in gate.judge_runs(session, loaded)),
+        f"{summary}\n\n{story.text}\n\nReport: {report}",
+        f"{loading}\n\n{story.markdown}",
+        bool(errors) or (bool(loaded) and not story.passed),
     )

@@ -44,11 +44,13 @@ ended as (
 classed as (
     select
         *,
+        lag(gone_step) over seen < step as was_gone,
         case
             when lag(step) over seen is null then 'new'
-            when lag(gone_step) over seen < step or lag(step + longest_gap) over seen < step then 'back'
+            when was_gone or lag(step + longest_gap) over seen < step then 'back'
             else 'ongoing'
         end as status,
+        case when status = 'new' or was_gone then first.run_before end as last_good,
         gone_step < coalesce(lead(step) over seen, gone_step + 1) as is_fixed_after,
         first_value(step) over seen as first_step
     from ended
@@ -64,8 +66,7 @@ counted as (
 spells as (
     select
         *,
-        arg_max({step: step, status: status, last_good: first.run_before}, step) filter (status <> 'ongoing') over seen
-            as spell,
+        arg_max({step: step, last_good: last_good}, step) filter (status <> 'ongoing') over seen as spell,
         arg_max({step: step, status: status}, step) filter (status <> 'ongoing' and not is_return) over seen as reported
     from counted
     window seen as (partition by line, signature order by step)

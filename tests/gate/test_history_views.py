@@ -27,6 +27,7 @@ def session():
                 fault(build=2),
             ],
             "no logs": [fault() + failed(), failed(), passed()],
+            "bad nights": [log("other"), fault(), log("other"), fault(build=1)],
             "two cases": [fault() + fault(case="d", pid=8), log(), log("d")],
             "bad card": [busy(0, 1, 2, 3) + fault(kernel, "c3", chip=3) for kernel in ("Div", "Mul", "Sort")],
             "only card": [busy(0, 0) + fault(kernel, "c1") for kernel in ("Abs", "Exp", "Log")],
@@ -59,6 +60,11 @@ def test_a_fault_names_the_last_good_run_and_what_changed(session):
 
 def test_a_failure_without_logs_does_not_fix_a_fault(session):
     assert statuses(session, "no logs") == [(1, "new"), (3, "fixed")]
+
+
+def test_a_case_that_was_never_seen_clean_has_no_last_good_run(session):
+    query = "select status, last_good_run_id from fault_history where run_id like 'bad nights:%' order by run_id"
+    assert session.sql(query).fetchall() == [("new", None), ("back", None)]
 
 
 def test_a_fault_is_fixed_once_all_its_cases_have_run(session):
