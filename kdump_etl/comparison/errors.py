@@ -21,6 +21,7 @@ from kdump_etl.tensors.statistics import NOWHERE
 BATCH_BYTES = 128 << 20
 #: A row of `wanted` costs about this much, which bounds a batch of tiny tensors too.
 _ROW_BYTES = 1 << 10
+_ELEMENTS_AT_ONCE = 2 * CHUNK_ELEMENTS
 _KINDS = list(DTYPES.values())
 _WIDTHS = np.array([kind.width for kind in _KINDS])
 _TERMS = ("rtol", "atol", "unit", "floor_a", "span_a", "floor_b", "span_b")
@@ -75,7 +76,7 @@ def _batch_sums(session: Session, wanted: pa.Table) -> Iterator[tuple[Array, Arr
         for _, alike in groups(sorts[rows]):
             first = rows[alike[0]]
             numel, kind_a, kind_b = int(numels[first]), _KINDS[kinds_a[first]], _KINDS[kinds_b[first]]
-            for at in range(0, len(alike), step := CHUNK_ELEMENTS // numel):
+            for at in range(0, len(alike), step := _ELEMENTS_AT_ONCE // numel):
                 some = rows[alike[at : at + step]]
                 a, b = (
                     matrix(held, places[some], numel, kind_a),
@@ -106,33 +107,52 @@ def _sums(
     a, b = kind_a.to_float64(elements_a), kind_b.to_float64(elements_b)
     sums = np.zeros(len(a), _SUMS)
     error = _exact_error(elements_a, elements_b) if _are_wide_integers(kind_a, kind_b) else abs(b - a)
-    size = abs(a)
-    mismatches = error > size * terms["rtol"] + terms["atol"]
-    share_a = np.maximum((a - terms["floor_a"]) * (1 / terms["span_a"]), 2.0**-23)
-    share_b = np.maximum((b - terms["floor_b"]) * (1 / terms["span_b"]), 2.0**-23)
-    surprise = np.log(share_b / share_a)
+    mismatches = error > abs(a) * terms["rtol"] + terms["atol"]
+    unusable = None if np.isfinite(error.max()) else ~(np.isfinite(a) & np.isfinite(b))
     sums["finite_count"] = a.shape[1]
-    if not np.isfinite(error.max()):
-        unusable = ~(np.isfinite(a) & np.isfinite(b))
+    if unusable is not None:
         unequal = unusable & (a != b) & ~(np.isnan(a) & np.isnan(b))
         mismatches = mismatches & ~unusable | unequal
         sums["finite_count"] -= unusable.sum(axis=1)
         sums["nonfinite_mismatch_count"] = unequal.sum(axis=1)
-        for values in (a, b, size, error, share_a, share_b, surprise):
+        for values in (a, b, error):
             np.putmask(values, unusable, 0)
     sums["mismatch_count"] = mismatches.sum(axis=1, dtype=np.int32)
     first = first_idx + mismatches.argmax(axis=1) // kind_a.parts
     sums["first_mismatch_idx"] = np.where(sums["mismatch_count"], first, NOWHERE)
-    relative = error * (size > 2.0**-52) / np.maximum(size, 2.0**-52)
-    sums["max_abs_error"], sums["max_rel_error"] = error.max(axis=1), relative.max(axis=1)
+    sums["max_abs_error"] = error.max(axis=1)
+    sums["max_rel_error"], sums["sum_rel_error"] = _relative_errors(error, a)
+    sums["sum_shares_a"], sums["sum_shares_b"], sums["sum_surprise"] = _share_sums(a, b, terms, unusable)
     for values in (a, b, error):
         values *= terms["unit"]
-    for name, values in {"error": error, "rel_error": relative, "shares_a": share_a, "shares_b": share_b}.items():
-        sums[f"sum_{name}"] = values.sum(axis=1)
-    products = {"error_squares": (error, error), "squares_a": (a, a), "squares_b": (b, b), "products": (a, b)}
-    for name, factors in (products | {"surprise": (share_b, surprise)}).items():
-        sums[f"sum_{name}"] = np.einsum("ij,ij->i", *factors)  # BLAS would start threads for rows this long.
+    sums["sum_error"], sums["sum_error_squares"] = error.sum(axis=1), _dot(error, error)
+    sums["sum_squares_a"], sums["sum_squares_b"], sums["sum_products"] = _dot(a, a), _dot(b, b), _dot(a, b)
     return sums
+
+
+def _relative_errors(error: Array, a: Array) -> tuple[Array, Array]:
+    size = abs(a)
+    np.putmask(size, size <= 2.0**-52, np.inf)
+    relative = np.divide(error, size, out=size)
+    return relative.max(axis=1), relative.sum(axis=1)
+
+
+def _share_sums(a: Array, b: Array, terms: dict[str, Array], unusable: Array | None) -> tuple[Array, Array, Array]:
+    """What the Kullback-Leibler divergence is made from."""
+    share_a, share_b = a - terms["floor_a"], b - terms["floor_b"]
+    for share, span in ((share_a, terms["span_a"]), (share_b, terms["span_b"])):
+        share /= span
+        np.maximum(share, 2.0**-23, out=share)
+    surprise = share_b / share_a
+    np.log(surprise, out=surprise)
+    if unusable is not None:
+        for values in (share_a, share_b, surprise):
+            np.putmask(values, unusable, 0)
+    return share_a.sum(axis=1), share_b.sum(axis=1), _dot(share_b, surprise)
+
+
+def _dot(a: Array, b: Array) -> Array:
+    return np.einsum("ij,ij->i", a, b)  # BLAS would start threads for rows this long.
 
 
 def _are_wide_integers(*kinds: DType) -> bool:

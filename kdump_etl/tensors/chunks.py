@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.lib.stride_tricks import sliding_window_view
 
 from kdump_etl.tables.tensors import CHUNK_ELEMENTS, WORDS
 from kdump_etl.tensors.dtypes import Array, DType
@@ -51,9 +50,14 @@ def groups(keys: Array) -> Iterator[tuple[int, Array]]:
         yield int(keys[members[0]]), members
 
 
+def windows(data: Array, size: int) -> Array:
+    """A view whose row i is the `size` bytes from byte i on. NumPy's `sliding_window_view` is slow to call."""
+    return np.ndarray((len(data) - size + 1, size), np.uint8, data, strides=(1, 1))
+
+
 def matrix(data: Array, starts: Array, numel: int, kind: DType) -> Array:
     """A copy of stretches of equal length that start at these bytes of `data`, one to a row."""
-    return sliding_window_view(data, numel * kind.width)[starts].view(kind.holder)
+    return windows(data, numel * kind.width)[starts].view(kind.holder)
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,12 @@ def _float4_e1m2(code: int) -> float:
 
 _IN_NUMPY = {
     **{f"{kind}{bits}": bits for kind in ("int", "uint") for bits in (8, 16, 32, 64)},
-    "float16": 16, "float32": 32, "float64": 64, "complex64": 64, "complex128": 128, "bool": 8,
+    "float16": 16,
+    "float32": 32,
+    "float64": 64,
+    "complex64": 64,
+    "complex128": 128,
+    "bool": 8,
 }
 _IN_ML_DTYPES = {
     "bfloat16": 16,

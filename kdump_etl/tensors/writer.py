@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.lib.stride_tricks import sliding_window_view
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from kdump_etl.tables.tensors import TENSOR_VALUES, TENSORS
 from kdump_etl.tensors import statistics
-from kdump_etl.tensors.chunks import WORD_BYTES, chunk_columns, groups, matrix, padded
+from kdump_etl.tensors.chunks import WORD_BYTES, chunk_columns, groups, matrix, padded, windows
 from kdump_etl.tensors.dtypes import RAW, Array, DType, stored_type
 from kdump_etl.tensors.statistics import PIECE
 
@@ -151,8 +150,7 @@ class TensorWriter:
         ends = np.cumsum(padded(sizes))
         starts, copied = ends - padded(sizes), np.zeros(ends[-1], np.uint8)
         for size, members in groups(sizes):
-            targets = sliding_window_view(copied, size, writeable=True)
-            targets[starts[members]] = sliding_window_view(data, size)[offsets[members]]
+            windows(copied, size)[starts[members]] = windows(data, size)[offsets[members]]
         view, spans = data.data, zip(offsets.tolist(), (offsets + sizes).tolist(), strict=True)
         digests = pa.array([xxh3_128_hexdigest(view[start:end]) for start, end in spans], pa.string())
         places = np.empty(len(sizes), _PLACE)

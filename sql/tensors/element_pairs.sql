@@ -1,32 +1,27 @@
 -- One row per number in the chunks of the table `chunks_name` (`internal.pair_chunks`), whose columns it keeps.
 -- A complex element gives two rows. `error` is exact for integers, and null unless both numbers are finite.
 create macro internal.element_pairs(chunks_name) as table
--- Each side is narrowed before the two meet, so that only wanted values are held. The offsets keep that order.
 with side_a as (
     select wanted.*, stored.words as words_a
     from tensor_values as stored
     inner join query_table(chunks_name) as wanted
         on stored.run_id = wanted.run_id_a and stored.tensor_id = tensor_id_a and stored.first_idx = wanted.first_idx
-    offset 0
 ),
 
-side_b as (
-    select tensor_id_a, tensor_id_b, wanted.first_idx, stored.words as words_b
+both_sides as (
+    select side_a.*, stored.words as words_b
     from tensor_values as stored
-    inner join query_table(chunks_name) as wanted
-        on stored.run_id = wanted.run_id and stored.tensor_id = tensor_id_b and stored.first_idx = wanted.first_idx
-    offset 0
+    inner join side_a
+        on stored.run_id = side_a.run_id and stored.tensor_id = tensor_id_b and stored.first_idx = side_a.first_idx
 ),
 
 described as (
     select
-        side_a.*,
-        words_b,
+        both_sides.*,
         (dtype_a like 'complex%')::bigint as part_bits,
         internal.number_format(book.formats, dtype_a) as format_a,
         internal.number_format(book.formats, dtype_b) as format_b
-    from side_a
-    inner join side_b using (tensor_id_a, tensor_id_b, first_idx)
+    from both_sides
     cross join internal.number_book as book
 ),
 
