@@ -12,6 +12,7 @@ from kdump_etl.diagnosis.facts import place
 from kdump_etl.diagnosis.model import run_of_fault
 from kdump_etl.errors import KdumpError
 from kdump_etl.lake.reading import open_session
+from kdump_etl.options import LoadOptions
 from kdump_etl.query.session import Session
 
 _SHOWN_PROBLEMS = 5
@@ -59,6 +60,8 @@ def open_subject(names: Sequence[str], lake: Path, fault_id: str | None) -> Iter
             if absent:
                 raise KdumpError(f"there is no path {absent[0]}, and {error}") from None
         else:
+            if names and not absent:
+                print(f"Reading the lake's run {run_id}; write ./{run_id} to mean the path.", file=sys.stderr)
             yield Subject(session, run_id, in_lake=True)
             return
     if absent:
@@ -75,9 +78,11 @@ def _loaded(names: Sequence[str]) -> Iterator[Subject]:
     with TemporaryDirectory(prefix="kdump-") as folder:
         pasted = Path(folder, "stdin")
         if "-" in names:
+            if sys.stdin.isatty():
+                print("Paste the text, then press Ctrl-D.", file=sys.stderr)
             with pasted.open("wb") as file:
                 shutil.copyfileobj(sys.stdin.buffer, file)
         paths = [pasted if name == "-" else Path(name) for name in names]
         run_id = root_name(paths[0])
-        with scratch_session({run_id: paths}) as session:
+        with scratch_session({run_id: paths}, LoadOptions(values="none")) as session:
             yield Subject(session, run_id, in_lake=False)

@@ -62,17 +62,20 @@ with_results as (
     qualify result is null
 ),
 
--- An API result names no task, so it counts only where a file reports one kind of failure.
+-- An API result names no task, so it counts only where a file reports one kind of failure, for that process.
 file_results as (
     select
         run_id, file_id,
-        arg_min({code: code, meaning: meaning, source: source, line_no: line_no}, line_no) as api_result
+        arg_min({code: code, meaning: meaning, source: source, line_no: line_no}, line_no) as api_result,
+        list(distinct pid) as reporters
     from results
     where kind = 'api'
     group by all
     having count(distinct internal.result_kind(code)) = 1
 )
 
-select with_results.* exclude (task_result), coalesce(task_result, api_result) as result
+select
+    with_results.* exclude (task_result),
+    coalesce(task_result, if(list_bool_or([internal.agrees(pid, it) for it in reporters]), api_result, null)) as result
 from with_results
 left join file_results using (run_id, file_id);

@@ -62,7 +62,7 @@ select
     fault_id,
     if(
         starts_with(sentence, 'The kernel'),
-        coalesce('Kernel ' || base_kernel, 'A kernel') || sentence[length('The kernel') + 1:],
+        coalesce('Kernel ' || internal.base_kernel(kernel_name), 'A kernel') || sentence[length('The kernel') + 1:],
         sentence
     ) as cause,
     coalesce(best.next_step, advice) as next_step,
@@ -73,9 +73,9 @@ select
     first_fault_id,
     stale_reason is not null as is_stale,
     stale_reason,
-    base_kernel,
-    failure.kernel_name as kernel_name,
-    nullif(failure.func_name, failure.kernel_name) as func_name,
+    internal.base_kernel(kernel_name) as base_kernel,
+    kernel_name,
+    nullif(failure.func_name, kernel_name) as func_name,
     inner_kernel,
     op_name,
     op_type,

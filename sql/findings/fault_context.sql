@@ -18,16 +18,17 @@ asked_ranges as (
     select fault_id, 'page_fault' as role, page_fault.address, 0 as size_bytes from page_faults
 ),
 
--- Some addresses have no allocation line and yet are sound.
+-- Some addresses have no allocation line and yet are sound. An input that lives on the host is copied for the kernel,
+-- but AIC_INFO shows the original, far above or below the device's address range.
 placed_tensors as (
     select
         placed.* replace (
             case
-                when size_bytes = 0 or address = 0 and record is distinct from 'dump' then 'unused'
+                when size_bytes = 0 or address = 0 and record <> 'dump' and coalesce(len(shape), 0) = 0 then 'unused'
                 when placement = 'inside' then placement
                 when role = 'tiling' or address::hugeint - main_record.para_base between 0 and 8 * len(words) - 1
                     then 'arguments'
-                when record = 'aic_info' and not coalesce(address in words, false)
+                when record = 'aic_info' and role = 'input' and address > 0 and not coalesce(address in words, false)
                     and (address >= 1::ubigint << 46 or address < 1::ubigint << 40 and args_before is not null)
                     then 'host'
                 else placement

@@ -3,7 +3,9 @@
 -- `placement` is `inside`, `overruns`, `freed` or `outside`; or `unknown`, where the log may lack allocations.
 create macro internal.placed_addresses(ranges, launches) as table
 with spans_asked as materialized (
-    select asked.*, run_id, pid, folder_case, logged_at as failed_at, row_number() over () as range_no
+    select
+        asked.*, run_id, pid, folder_case, row_number() over () as range_no,
+        (launch.logged_at, launch.source, launch.line_no) as failed_at
     from query_table(ranges) as asked
     join query_table(launches) as launch using (fault_id)
 ),
@@ -17,10 +19,12 @@ history as (
         block.address::hugeint + block.size_bytes as block_end,
         asked.address::hugeint as range_start,
         range_start + greatest(asked.size_bytes, 1) as range_end,
-        coalesce(block.ended_at > failed_at, true) as was_live
+        block.is_live or (block.ended_at, block.free_source, block.free_line_no) > failed_at as was_live
     from spans_asked as asked
     join internal.paired_blocks('own_events') as block using (run_id, pid)
-    where block.allocated_at <= failed_at and internal.nested_cases(block.case_name, folder_case)
+    where failed_at[1] is not null
+        and (block.allocated_at, block.source, block.line_no) < failed_at
+        and internal.nested_cases(block.case_name, folder_case)
 ),
 
 neighbours as (

@@ -24,6 +24,6 @@ select
     alloc_count,
     free_count,
     unpaired_count,
-    unpaired_count = 0 and file_count < 10 as is_complete,
+    unpaired_count = 0 and file_count <> 10 as is_complete,
     part
 from totals;

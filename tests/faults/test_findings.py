@@ -1,13 +1,14 @@
 """Each finding, and beside it the look-alike that must not raise it."""
 
 import json
+import re
 from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
 import pytest
 
-from support.faults import scene, stage
+from support.faults import firmware_dump, scene, stage
 from synth import kernel
 from synth.logs import Fault, Tensor, console_fault, stamp
 from synth.operator import write_exception_dump
@@ -322,6 +323,22 @@ def test_a_device_memory_fault_points_at_the_hardware(night):
     )
     yield
     assert found(night) == ["hardware"]
+
+
+@scene
+def test_a_launch_line_names_the_kernel_of_firmware_records(night):
+    night.log().launch("Mul_" + "b2" * 16 + "_0", 2, 0).launch(FAULT.kernel_name, 2, 1).write(night.root)
+    night.write("debug/device-0/device-0_1.log", firmware_dump(FAULT, night.at, 100))
+    yield
+    assert night.select("kernel_file", "fault_links") == ["Add_" + "a1" * 16 + ".o"]
+
+
+@scene
+def test_a_free_just_after_the_fault_is_none_before_it(night):
+    log = with_inputs(night.log().alloc(BLOCK, 64), (BLOCK, 64)).free(BLOCK)
+    night.write(log.name, re.sub(r"\.\d{3}\.\d{3} ", ".000.000 ", log.text()))
+    yield
+    assert night.select("tensors[1].placement", "fault_links") == ["inside"]
 
 
 @scene
