@@ -6,7 +6,7 @@ with chosen as materialized (
     where wanted_run is null or run_id = wanted_run
 ),
 
-with_operator as materialized (from internal.with_operators('chosen')),
+with_operator as materialized (from internal.with_operators('chosen', wanted_run)),
 
 with_dump as materialized (from with_operator left join internal.linked_dumps('with_operator') using (fault_id)),
 
