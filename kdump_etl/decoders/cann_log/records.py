@@ -1,6 +1,7 @@
 """Lines to records, and records to rows."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from kdump_etl.decoders.cann_log import framing
 from kdump_etl.decoders.cann_log.framing import CANN_HEADER, LINE_LIMIT_BYTES, Header
@@ -33,10 +34,10 @@ class Records:
         for line_no, line in lines:
             line = line.removesuffix(b"\r")
             text = line.decode("utf-8-sig" if line_no == 1 else "utf-8", errors="replace")
-            if text.count("):") > 1 and (glued := CANN_HEADER.search(text, 1)) and text[glued.start() - 1] > " ":
-                # Joined files: the last line of the first had no line end.
-                self._add(line_no, 0, text[: glued.start()], text[: glued.start()].encode())
-                self._add(line_no, glued.start(), text[glued.start() :], text[glued.start() :].encode())
+            # Where files were joined, the last line of one may run into the first of the next.
+            if text.count("):") > 1 and (starts := [found.start() for found in CANN_HEADER.finditer(text, 1)]):
+                for start, end in pairwise([0, *starts, len(text)]):
+                    self._add(line_no, start, text[start:end], text[start:end].encode())
             else:
                 self._add(line_no, 0, text, line)
         taken, self._kernel_texts = self._kernel_texts, []

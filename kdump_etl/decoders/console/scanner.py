@@ -31,8 +31,9 @@ class Scanner:
         self._reader, self._origin, self._task = Reader(out, _PARSERS), origin, task or {}
         self._dropped = dropped_levels(out.options.log_level)
         self._last_lines: dict[str, int] = {}
-        #: The writer whose block continues on lines with no prefix, and the last line of it so far.
-        self._open_block = ("", 0)
+        #: The writer whose block continues on lines with no prefix.
+        self._block_owner = ""
+        self._last_failure_line = 0
         #: The thread of each writer's last framed record, for the lines that continue that record.
         self._framed: dict[str, Thread] = {}
 
@@ -47,10 +48,12 @@ class Scanner:
         failures, framed = [], set()
         for index in _lines_with(spaced, [*self._reader.expect(spaced), "):"]):
             before = self._reader.failure_count
-            if self._read_line(line_nos[index], lines[index]):
-                framed.add(line_nos[index])
+            spanned = line_nos[index : index + len(wrapped.get(index, "."))]
+            if self._read_line(spanned[0], lines[index]):
+                framed.update(spanned)
             if self._reader.failure_count > before:
-                failures += line_nos[index : index + len(wrapped.get(index, "."))]
+                failures += spanned
+                self._last_failure_line = spanned[-1]
         return failures, framed
 
     def close(self) -> None:
@@ -98,13 +101,11 @@ class Scanner:
 
     def _block_writer(self, message: Message, writer: str) -> str:
         """A logger puts its prefix before the first line of a block only."""
-        owner, last_line = self._open_block
         if writer:
-            owner = writer if _BLOCK_START.search(message.text) and "pid=" not in writer else ""
-        elif message.line_no - last_line > _BLOCK_GAP or "Traceback" in message.text:
-            owner = ""
-        self._open_block = (owner, message.line_no)
-        return writer or owner
+            self._block_owner = writer if _BLOCK_START.search(message.text) and "pid=" not in writer else ""
+        elif message.line_no - self._last_failure_line > _BLOCK_GAP or "Traceback" in message.text:
+            self._block_owner = ""
+        return writer or self._block_owner
 
     def _thread(self, writer: str | None, pid: int | None = None, tid: int | None = None) -> Thread:
         thread = self._reader.thread_of(self._origin, writer, pid, tid)

@@ -2,15 +2,17 @@
 
 import re
 
-from kdump_etl.decoders.console.writers import PREFIX
+from kdump_etl.decoders.console.cleaning import single_spaced
+from kdump_etl.decoders.console.writers import PREFIX, tags
 from kdump_etl.decoders.messages.fields import CORE_OPENING, EXTEND_OPENING, FAILURE_OPENING
 
 _MIN_WIDTH, _MAX_WIDTH = 30, 400
 #: Parts that stand late in a record.
-_TAILS = ("para base", "error mask", "cube error", "subErrType", "sublk", "program id", "kernel info ext", "func_name=")
-_TAIL = re.compile("|".join(_TAILS))
-_OPENING = re.compile(f"{CORE_OPENING}|{EXTEND_OPENING}|{FAILURE_OPENING}|devfunc_name")
-_FIELD = re.compile(r"error info|_id=|serial number|pc start")
+_TAIL = re.compile(
+    "para base|error mask|cube error|subErrType|sublk|program id|kernel info ext|func_name=|total capacity"
+)
+_OPENING = re.compile(f"{CORE_OPENING}|{EXTEND_OPENING}|{FAILURE_OPENING}|devfunc_name|out of memory")
+_FIELD = re.compile(r"error info|_id=|serial number|pc start|out of memory|already allocated")
 #: The words of the messages, to tell a break between two words from one inside a word.
 _WORDS = frozenset(
     """a ai aic aicore aivec aivector allocate an base biu ccu code cond core cube current device dump error exception
@@ -27,7 +29,7 @@ def unwrapped(lines: list[str]) -> dict[int, list[str]]:
     found: dict[int, list[str]] = {}
     first = None
     for index in range(len(lines) - 1 if width else 0):
-        line, following = lines[index], _text(lines[index + 1])
+        line, following = lines[index], _continuation(lines[index if first is None else first], lines[index + 1])
         # A line was wrapped if the next word would not have fitted on it.
         if not following or not len(line) <= width < len(line.rstrip()) + 1 + len(following.lstrip().partition(" ")[0]):
             first = None
@@ -38,17 +40,23 @@ def unwrapped(lines: list[str]) -> dict[int, list[str]]:
     return found
 
 
-def _text(line: str) -> str:
-    prefix = PREFIX.match(line)
-    return line[prefix.end() :] if prefix else line
+def _continuation(first: str, line: str) -> str:
+    """The line less its prefix; nothing if the prefix shows that another writer printed it."""
+    own, prefix = _prefix(first), _prefix(line)
+    return line[len(prefix) :] if tags(prefix) in ([], tags(own)) else ""
+
+
+def _prefix(line: str) -> str:
+    found = PREFIX.match(line, 0, _MAX_WIDTH)
+    return found[0] if found else ""
 
 
 def _width(lines: list[str]) -> int:
     """The width that the text was wrapped at, or 0. Only a record's end on a line without its start proves a wrap."""
-    tails = [line for line in lines if len(line) <= _MAX_WIDTH and _TAIL.search(line) and not _OPENING.search(line)]
-    if not tails:
+    lines = [line for line in lines if len(line) <= _MAX_WIDTH]
+    if all(_OPENING.search(single_spaced(line)) for line in lines if _TAIL.search(line)):
         return 0
-    width = max(len(line) for line in lines if len(line) <= _MAX_WIDTH and (_FIELD.search(line) or _TAIL.search(line)))
+    width = max(len(line) for line in lines if _FIELD.search(line) or _TAIL.search(line))
     # Wrapping at words leaves the lines of the records a little short of the width.
     width = max((len(line) for line in lines if width <= len(line) <= width + 12), default=width)
     return width if width >= _MIN_WIDTH else 0

@@ -26,6 +26,11 @@ PREFIX = re.compile(
 )
 #: Tags this close together belong to one prefix.
 _PREFIX_GAP = 3
+_MAX_WRITER_LENGTH = 300
+
+
+def tags(prefix: str) -> list[str]:
+    return [tag[0] for tag in _TAG.finditer(prefix)]
 
 
 def stretches(line: str) -> Iterator[tuple[int, str, str]]:
@@ -37,7 +42,8 @@ def stretches(line: str) -> Iterator[tuple[int, str, str]]:
         for tag in _TAG.finditer(piece):
             if tag_end is not None and tag.start() - tag_end <= _PREFIX_GAP:
                 # A process prefixes every line, but the rank inside it only some.
-                writer += f" {tag[0]}" if tag["process"] or "pid=" not in writer else ""
+                if len(writer) < _MAX_WRITER_LENGTH and (tag["process"] or "pid=" not in writer):
+                    writer += f" {tag[0]}"
             elif tag["process"] or "pid=" not in writer or tag.start() - (tag_end or 0) > 80:
                 if tag.start():
                     yield offset + start, piece[start : tag.start()], writer

@@ -23,12 +23,20 @@ class _Block:
     key: Row
     row: Row = field(default_factory=dict)
     tiling: list[bytes] = field(default_factory=list)
+    attributes: list[bytes] = field(default_factory=list)
     workspace_sizes: list[int] = field(default_factory=list)
     has_workspaces: bool = False
 
     def finish(self, out: Output) -> None:
         tiling = _tiling_data(b"".join(self.tiling)) if self.tiling else None
-        out.row(OPERATORS, **self.line, **self.key, **self.row, tiling_data=tiling)
+        out.row(
+            OPERATORS,
+            **self.line,
+            **self.key,
+            **self.row,
+            tiling_data=tiling,
+            raw_attributes=b"".join(self.attributes) or None,
+        )
 
 
 def _tiling_data(text: bytes) -> bytes:
@@ -96,10 +104,11 @@ def _fact(found: re.Match[str], at: Place) -> None:
 
 def _binary(found: re.Match[str], at: Place) -> None:
     """A value that runs to the end of its record, in which spaces and line ends are data."""
-    block, label = _block(at), found[0].encode()
-    data = (at.message.raw or found.string.encode()).partition(label)[2]
+    block, data = _block(at), found["value"].encode()
+    if at.message.raw and found.end() == len(found.string):
+        data = at.message.raw.rpartition(found["label"].encode())[2]
     if found["name"] != "tiling_data":
-        block.row["raw_attributes"] = (block.row.get("raw_attributes") or b"") + data or None
+        block.attributes.append(data)
     elif data := data.partition(b"\n")[0]:
         block.tiling.append(data)
         block.row["is_tiling_cut"] = at.message.is_cut
@@ -132,7 +141,7 @@ PARSERS = (
         rf"{_TAG}(?P<name>block_dim|tiling_key|workspace_bytes|workspace_addrs|{'|'.join(_TEXTS)}):(?P<value>{LINE})",
         _fact,
     ),
-    Parser(_TRIGGERS, rf"{_TAG}(?P<name>tiling_data|all[ _]attrs):", _binary),
+    Parser(_TRIGGERS, rf"(?s)(?P<label>{_TAG}(?P<name>tiling_data|all[ _]attrs):)(?P<value>.*?)(?={_TAG}|\Z)", _binary),
     Parser(
         _TRIGGERS,
         rf"{_TAG}args(?:\((?P<first>\d{{1,9}}) to \d+\))? (?P<when>before|after) execute"

@@ -152,6 +152,7 @@ def _read_extend(found: re.Match[str], text: str, at: Place) -> None:
     if not record or (code and record.row["error_code"] not in (None, code["error_code"])):
         at.damaged("an extend line has no core error record before it")
         return
+    at.failure_count += 1
     row = record.row
     row |= {column: value(text, name, CLOSED) for column, name in _EXTEND_FIELDS.items()} | code
     row |= {"error_text": _description(text), "message": f"{row['message']}\n{found[0].strip()}"}
