@@ -84,7 +84,7 @@ MEMORY_EVENTS = Table(
         OP_NAME,
         Column("role", TEXT, "`input` or `output`, for a graph tensor."),
         Column("slot", INT, "Position among the operator's tensors of that role."),
-        Column("message", TEXT, "The text of a page fault or exhaustion."),
+        Column("message", TEXT, "The text; null for allocations, frees and mappings."),
     ),
 )
 

@@ -130,6 +130,11 @@ def test_sound_fields_around_garbage_are_kept():
     assert cells(tables["problems"], "code", "line_no") == [("cut_record", 1), ("cut_record", 2)]
 
 
+def test_a_paste_that_starts_inside_a_record_is_not_taken_for_wrapped_text():
+    tables = read_console(FAULT.records()[1][60:] + "\n" + TEXT)
+    assert cells(tables["aic_errors"], "line_no") == [5, 8]
+
+
 def test_names_and_numbers_that_look_like_codes_give_none():
     text = "Traceback (most recent call last):\ntest_error_507015 PASSED\nloss 507015.2 id=AE19999 result: 507015.5\n"
     assert read_console(text)["error_codes"] == []

@@ -68,6 +68,16 @@ def test_joined_files_with_no_line_end_between_them():
     assert cells(tables["memory_events"], "pid", "address") + cells(tables["task_failures"], "pid") == [(77, 16), 99]
 
 
+def test_a_log_cut_at_any_byte_gives_no_wrong_address(monkeypatch):
+    monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", 1 << 20)  # Python reads the last line anyway.
+    text = HostLog(5, AT).noise(1).alloc(0x12C000001000, 64).free(0x12C000001000).text()
+    for length in range(text.index("\n") + 1, len(text), 2):
+        assert set(cells(read_log(text[:length])["memory_events"], "address")) <= {0x12C000001000}
+    assert cells(read_log(text[:-1])["memory_events"], "event") == ["alloc", "free"]
+    assert cells(read_log(text[:-2])["problems"], "code", "line_no") == [("cut_record", 3)]
+    assert cells(read_log(text + "[ERROR] RUN")["problems"], "code", "line_no") == [("truncated", 4)]
+
+
 def test_an_impossible_date_is_reported():
     tables = read_log(framed("a").replace("-03-04", "-13-04") + framed("b"))
     assert cells(in_order(tables), "logged_at") == [None, TIME]

@@ -148,6 +148,7 @@ def test_the_bundle_of_2025(sample):
         distinct(having(tables["operator_args"], role=role), "slot", "value") for role in ("arg_before", "arg_after")
     ]
     assert words[0] == words[1] and len(words[0]) == 35
+    assert [(row["is_assert"], "Index 100000000" in row["message"]) for row in tables["prints"]] == [(True, True)]
     assert len(having(tables["fault_clues"], clue="firmware_task")) == 19
     assert distinct(having(tables["fault_clues"], clue="assert"), "pid", "stream_id", "task_id") == [[155320, 2, 1]]
     assert [(row["event"], row["pid"]) for row in tables["memory_events"] if row["address"]] == [

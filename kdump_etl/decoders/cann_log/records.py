@@ -1,17 +1,18 @@
 """Lines to records, and records to rows."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from kdump_etl.decoders.cann_log import framing
 from kdump_etl.decoders.cann_log.framing import CANN_HEADER, LINE_LIMIT_BYTES, Header
 from kdump_etl.decoders.messages.model import Message
 from kdump_etl.decoders.messages.reader import Reader
-from kdump_etl.problems import Problem
+from kdump_etl.problems import TRUNCATED, Problem
 from kdump_etl.tables.logs import LOG_LINES
 
-MARKERS: tuple[str, ...] = ()
 BAD_TIME = Problem("bad_log_time", "warning", "A log line's time is no real date, and is stored as null.")
+_CUT_HEADER = re.compile(rb"\[[A-Z]*(?:\] ?\w*(?:\([^)]*(?:\):?[-\d:.]{0,26})?)?)?")
 #: A longer run of lines with no header is stored as several records.
 _MAX_RECORD_BYTES = 1 << 20
 #: What a kernel printed: the line, the process and the text.
@@ -21,8 +22,8 @@ KernelText = tuple[int, int | None, str]
 class Records:
     """Joins each line to the header before it, and reads the records that result."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, kernel_markers: Sequence[str]) -> None:
+        self._reader, self._kernel_markers = reader, kernel_markers
         self._dropped = framing.dropped_levels(reader.out.options.log_level)
         self._header = Header("")
         self._line_no = self._line_pos = self._size_bytes = 0
@@ -44,6 +45,9 @@ class Records:
         return taken
 
     def finish(self, *, is_open_ended: bool) -> list[KernelText]:
+        if is_open_ended and self.open_lines and _CUT_HEADER.fullmatch(self.open_lines[-1]):
+            line_no = self._line_no + len(self.open_lines) - 1
+            self._reader.out.problem(TRUNCATED, "the file ends inside the header of a line", line_no=line_no)
         self._read(is_open_ended)
         return self._kernel_texts
 
@@ -77,5 +81,5 @@ class Records:
             raw = b"\n".join(lines)
             message = Message(text, self._line_no, self._line_pos, header.level, is_cut, is_open_ended, raw)
             reader.read(message, thread, parsers)
-        if any(marker in text for marker in MARKERS):
+        if any(marker in text for marker in self._kernel_markers):
             self._kernel_texts.append((self._line_no, header.pid, text))

@@ -153,12 +153,13 @@ def _rows(rule: Rule, records: pl.DataFrame, origin: str) -> pl.DataFrame:
     if cells["matched"].null_count() == len(cells):
         return pl.DataFrame()
     constants = {**rule.constants, **({"origin": origin, "line_pos": 0} if rule.table is FAULT_CLUES else {})}
+    kept = (*_LINE, "message") if rule.keeps_message else _LINE
     return (
-        cells.hstack([records[name] for name in _LINE])
+        cells.hstack([records[name] for name in kept])
         .lazy()
         .drop_nulls("matched")
         .select(
-            *_LINE,
+            *kept,
             **{name: _value(rule, name) for name in cells.columns[1:]},
             **{name: pl.lit(constant) for name, constant in constants.items()},
         )

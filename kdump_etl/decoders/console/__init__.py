@@ -3,12 +3,11 @@
 from kdump_etl.decoders.base import Decoder, Source
 from kdump_etl.decoders.cann_log.lines import unread_lines
 from kdump_etl.decoders.console import openings
-from kdump_etl.decoders.console.cleaning import without_colours
 from kdump_etl.decoders.console.excerpts import LINES_AFTER, Excerpts
 from kdump_etl.decoders.console.scanner import Scanner
 from kdump_etl.decoders.messages.reader import RARE, by_trigger
 from kdump_etl.decoders.output import Output
-from kdump_etl.decoders.text import is_text
+from kdump_etl.decoders.text import is_text, without_colours
 
 #: Most have no space in them, so that they survive a web page.
 _SIGNS = (

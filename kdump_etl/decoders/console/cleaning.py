@@ -6,7 +6,6 @@ import unicodedata
 
 #: Stands between the stretches of one line that once were lines of their own. Progress bars use it too.
 BREAK = "\r"
-_COLOUR = re.compile(r"(?:\x1b|\u241b|\^\[)\[[0-9;?]*[A-Za-z]")
 _ESCAPED_COLOUR = re.compile(r"(?:\\{1,4}(?:u001[bB]|x1[bB]|033|e)|#x1B|\ufffd)\[[0-9;]{0,20}[mK]")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,8};)")
 _LINE_BREAK = re.compile(r"\\{1,4}[rn]|<br ?/?>|</(?:p|div|li|tr)>|#012")
@@ -16,10 +15,6 @@ _MARKUP = re.compile(
 _ESCAPE = re.compile(r"\\{1,4}([_\[\]()*<>'\"/=.!-])")
 _SPACES = re.compile(r"(?:\\t|\t| (?= ))[ \t]*")
 _WIDE = str.maketrans("。、【】", ".,[]")
-
-
-def without_colours(text: str) -> str:
-    return _COLOUR.sub("", text)
 
 
 def clean(text: str) -> str:

@@ -12,6 +12,7 @@ _TAIL = re.compile(
     "para base|error mask|cube error|subErrType|sublk|program id|kernel info ext|func_name=|total capacity"
 )
 _OPENING = re.compile(f"{CORE_OPENING}|{EXTEND_OPENING}|{FAILURE_OPENING}|devfunc_name|out of memory")
+_TRAILER = re.compile(r"\[LINE:\d+\]$")
 _FIELD = re.compile(r"error info|_id=|serial number|pc start|out of memory|already allocated")
 #: The words of the messages, to tell a break between two words from one inside a word.
 _WORDS = frozenset(
@@ -31,7 +32,8 @@ def unwrapped(lines: list[str]) -> dict[int, list[str]]:
     for index in range(len(lines) - 1 if width else 0):
         line, following = lines[index], _continuation(lines[index if first is None else first], lines[index + 1])
         # A line was wrapped if the next word would not have fitted on it.
-        if not following or not len(line) <= width < len(line.rstrip()) + 1 + len(following.lstrip().partition(" ")[0]):
+        is_full = len(line) <= width < len(line.rstrip()) + 1 + len(following.lstrip().partition(" ")[0])
+        if not following or not is_full or _TRAILER.search(line):
             first = None
             continue
         if first is None:
@@ -53,6 +55,8 @@ def _prefix(line: str) -> str:
 
 def _width(lines: list[str]) -> int:
     """The width that the text was wrapped at, or 0. Only a record's end on a line without its start proves a wrap."""
+    if any(len(line) > _MAX_WIDTH and "error info" in line for line in lines):
+        return 0
     lines = [line for line in lines if len(line) <= _MAX_WIDTH]
     if all(_OPENING.search(single_spaced(line)) for line in lines if _TAIL.search(line)):
         return 0

@@ -9,9 +9,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from kdump_etl.decoders.messages.fields import ADDRESS, COUNT, number
-from kdump_etl.decoders.messages.model import Parser, Place
+from kdump_etl.decoders.messages.model import Message, Parser, Place
 from kdump_etl.tables.logs import FAULT_CLUES, LAUNCHES, MEMORY_EVENTS
 from kdump_etl.tables.model import TEXT, Table
+
+#: A longer text is a console line that holds many messages.
+_MAX_MESSAGE_LENGTH = 2000
+_LOWEST_DEVICE_ADDRESS = 1 << 44
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Rule:
     pattern: str
     table: Table
     constants: Mapping[str, str] = field(default_factory=dict)
+    keeps_message: bool = False
 
     def is_text(self, column: str) -> bool:
         return self.table.schema.field(column).type == TEXT
@@ -30,19 +35,33 @@ class Rule:
         texts = {name for name in re.findall(r"\(\?P<(\w+)>", self.pattern) if self.is_text(name)}
 
         def read(found: re.Match[str], at: Place) -> None:
-            if at.message.is_cut and found.end() == len(found.string):
-                at.damaged(f"the log's line limit cut a line of {self.table.name}")
-                return
             cells = found.groupdict().items()
             row = {name: cell if name in texts else number(cell) for name, cell in cells if cell}
+            if found.lastgroup and _may_be_cut(found, at.message):
+                row.pop(found.lastgroup, None)
+                if found.lastgroup.endswith("address"):
+                    at.damaged(f"the line ends inside an address: {found[0][-80:]}")
+                    return
+            if self.keeps_message:
+                row["message"] = found.string if len(found.string) <= _MAX_MESSAGE_LENGTH else found[0]
             at.line_pos = 0  # As Polars gives it.
             at.row(self.table, **self.constants, **row)
 
         return Parser(self.triggers, self.pattern, read)
 
 
+def _may_be_cut(found: re.Match[str], message: Message) -> bool:
+    """Whether the last value may lack its end. A file often lacks only its last line end; the address then shows it."""
+    name = found.lastgroup or ""
+    if found.end(name) < len(found.string):
+        return False
+    is_whole_address = name.endswith("address") and number(found[name]) >= _LOWEST_DEVICE_ADDRESS
+    return message.is_cut or (message.is_open_ended and not is_whole_address)
+
+
 def _memory(event: str, triggers: tuple[str, ...], pattern: str) -> Rule:
-    return Rule(triggers, pattern, MEMORY_EVENTS, {"event": event})
+    is_graph = event.startswith("graph") or event in ("zero_copy", "refresh")
+    return Rule(triggers, pattern, MEMORY_EVENTS, {"event": event}, keeps_message=is_graph)
 
 
 _ADDRESS = rf"(?P<address>{ADDRESS})\b"
@@ -123,9 +142,10 @@ RULES = (
     ),
     Rule(
         ("AtomicLaunch",),
-        r"(?P<message>AtomicLaunchKernelWithFlag_(?P<op_name>[^ \],;:()\r\n]+))",
+        r"AtomicLaunchKernelWithFlag_(?P<op_name>[^ \],;:()\r\n]+)",
         FAULT_CLUES,
         {"clue": "memset"},
+        keeps_message=True,
     ),
     Rule(
         ("OpExceptionInfo",),
