@@ -122,7 +122,7 @@ def gather(job: Job) -> Ending:
         return Ending(kernel_us=job.jitter(21))
     table = job.random.standard_normal((64, 16)).astype(np.float16)
     indices = job.random.integers(64, size=32, dtype=np.int32)
-    arrays = (table, indices, table[indices])
+    arrays: list[Array] = [table, indices, table[indices]]
     addresses = [DEVICE_MEMORY + 2 * MIB * (job.night + slot) for slot in range(3)]
     tiling = struct.pack("<4I", 64, 16, 32, 8)
     cores = sorted(job.random.permutation(40)[:4].tolist())

@@ -28,7 +28,7 @@ def part(name: str, *arguments: Any) -> mo.Html:
     return mo.Html(str(getattr(HTML.get_template("dashboard.html.j2").module, name)(*arguments)))
 
 
-def header(name: str, run_id: str | None, *controls: Any) -> mo.Html:
+def header(name: str, run_id: object, *controls: Any) -> mo.Html:
     """The menu, whose links keep the chosen run. The editor has no other pages to link to."""
     query = "" if run_id is None else "?" + urlencode({"run": run_id})
     links = [(title, page_path(page) + query, page == name) for page, title in PAGES.items()]
@@ -101,7 +101,9 @@ def runs_axis(labels: Sequence[str]) -> alt.X:
     return alt.X("label:O", title=None, scale=alt.Scale(domain=list(labels)), axis=axis)
 
 
-def plot(chart: alt.Chart | alt.LayerChart, rows: pl.DataFrame, otherwise: str, height: int = 220) -> mo.Html:
+def plot(
+    chart: alt.Chart | alt.LayerChart | alt.FacetChart, rows: pl.DataFrame, otherwise: str, height: int = 220
+) -> mo.Html:
     """A chart of the rows, as wide as the page."""
     if rows.is_empty():
         return note(otherwise)

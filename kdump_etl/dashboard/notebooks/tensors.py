@@ -141,7 +141,9 @@ def _(lake: Window, run: mo.ui.dropdown, tensor_ids: dict[str, str], reference: 
     _chart = alt.layer(
         _cells.mark_rect().encode(
             alt.Color("max_abs_error:Q", title="greatest absolute error").scale(
-                domain=[0, _rows["max_abs_error"].max() or 1], range=["#f1f4f9", "#173a73"], interpolate="lab"
+                domain=[0, max(_rows["max_abs_error"].drop_nulls(), default=0) or 1],
+                range=["#f1f4f9", "#173a73"],
+                interpolate="lab",
             )
         ),
         _cells.mark_rect(color=page.RED).transform_filter(alt.datum.nonfinite_mismatch_count > 0),

@@ -112,11 +112,12 @@ def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown, launch: mo.ui.num
         case=case.value,
         launch=launch.value or 1,
     )
+    _unit = "".join(_rows["unit"].head(1))
     _chart = (
         alt.Chart()
         .mark_bar(stroke="white", strokeWidth=0.5)
         .encode(
-            alt.X("starts_at:Q", title=f"{_rows['unit'].first()} from the launch's first timestamp"),
+            alt.X("starts_at:Q", title=f"{_unit} from the launch's first timestamp"),
             alt.X2("ends_at:Q"),
             alt.Y("core:N", title=None, sort=None),
             alt.Color("span:N", title=None, sort=None).legend(columns=4, symbolLimit=16),
