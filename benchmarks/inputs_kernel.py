@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
 from synth.kernel import RING_BYTES, Print, Stamp, Tensor, encode, fifo_header, fifo_name, tlv
 
 CORES = 48

@@ -29,7 +29,8 @@ order by case_name, core_type, core_id, start_cycle
 
 _HOST_EVENTS = f"""
 with events as (
-    select 'launch' as kind, case_name, pid, logged_at, kernel_name as name, device_id, stream_id, task_id, source, line_no
+    select
+        'launch' as kind, case_name, pid, logged_at, kernel_name as name, device_id, stream_id, task_id, source, line_no
     from launches where {_CHOSEN}
     union all by name
     select
@@ -44,7 +45,9 @@ select
     * exclude (logged_at, step_no),
     logged_at::varchar as logged_at,
     -- A console may give a fault no time. It then stands after all that has one.
-    coalesce(epoch_us(coalesce(events.logged_at, max(events.logged_at) over own) - min(events.logged_at) over own), 0) as ts
+    coalesce(
+        epoch_us(coalesce(events.logged_at, max(events.logged_at) over own) - min(events.logged_at) over own), 0
+    ) as ts
 from events
 window own as (partition by case_name)
 order by case_name, pid, ts, step_no, line_no

@@ -33,7 +33,8 @@ def export(tmp_path):
 
 
 def section(core, text):
-    return f"================ block.{core} begin ==============\n{text}================ block.{core} end ================\n"
+    rule = "=" * 16
+    return f"{rule} block.{core} begin {rule[:14]}\n{text}{rule} block.{core} end {rule}\n"
 
 
 def test_a_fifo_file(export):

@@ -21,6 +21,8 @@ from kdump_etl.decoders.kernel_dump.stream import Stream
 
 _CANDIDATES_TRIED = 8
 _EDGE_RECORDS = 3
+#: How far back to look for the original of unreadable bytes. Each gap costs a search of this much.
+_ECHO_BYTES = 256 << 10
 
 
 def identity(stream: Stream, at: int) -> bytes:
@@ -202,7 +204,7 @@ def echo_end(stream: Stream, at: int, resume: int, ring_len: int) -> int | None:
 
     The unreadable bytes `at:resume` are then the tail of an earlier record, and what followed that follows again.
     """
-    data, earliest = stream.data, max(stream.dump.start, at - 2 * ring_len)
+    data, earliest = stream.data, max(stream.dump.start, at - min(2 * ring_len, _ECHO_BYTES))
     if resume - at > ring_len or (resume - at) % 8:
         return None
     source = data.rfind(data[at : stream.claimed_end(resume) or resume], earliest, at)

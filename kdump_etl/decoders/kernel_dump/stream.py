@@ -65,7 +65,7 @@ class Stream:
         pieces: list[Offsets | list[int]] = []
         singles: list[int] = []
         while (end := self.claimed_end(at)) and end <= limit:
-            if at not in self._window and limit - at >= _WORTH_INDEXING:
+            if at not in self._window and self.end - at >= _WORTH_INDEXING:
                 self._index(at)
             starts, ends = self._starts.data, self._ends.data
             first = bisect_left(starts, at)

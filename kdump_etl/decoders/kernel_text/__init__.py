@@ -17,7 +17,8 @@ _CONSOLE_MARKERS = (*MARKERS, "[AIV", "[AIC", "shape is [", "Remain block", "thr
 _SIGNS = (b"DumpTensor", b"DumpHead:", b"descId is", b"[ASSERT]", b"[AIV Block ", b"[AIC Block ", b"] PrintInfo:")
 _MARKER = re.compile("|".join(map(re.escape, _CONSOLE_MARKERS)))
 _CONVINCING = re.compile(
-    rb"DumpTensor:.{1,6}desc=|DumpHead:.{1,6}AI|descId is \d|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
+    rb"DumpTensor:.{1,6}desc=|DumpHead:.{1,6}AI|descId is \d"
+    rb"|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
 )
 #: Cleaning would change a kernel's own text, so it is kept for lines that went through a web page or a string.
 _MANGLED = re.compile(r"&nbsp;|\xa0|<br|\\n")
