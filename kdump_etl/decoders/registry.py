@@ -21,6 +21,7 @@ FORMATS = (
     "dump_mapping",
     "statistics_csv",
     "results_csv",
+    "results_json",
     "msprobe",
     "kernel_json",
     "cann_log",

@@ -13,7 +13,7 @@ CASES = Table(
         *PROVENANCE,
         LINE_NO,
         _TEST_ID,
-        Column("origin", TEXT, "`junit`, `console` or `csv`."),
+        Column("origin", TEXT, "`junit`, `console`, `csv` or `json`."),
         Column("writer", TEXT, "In a console that several ranks share, the one that printed the result."),
         Column("outcome", TEXT, "`passed`, `failed`, `error`, `skipped` or `timeout`."),
         _ATTEMPT,

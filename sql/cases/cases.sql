@@ -48,7 +48,7 @@ chosen as (
             ends_cut_short,
             attempts desc,
             list_position(['timeout', 'error', 'failed', 'passed', 'skipped'], last_outcome),
-            list_position(['junit', 'console', 'csv'], origin),
+            list_position(['junit', 'console', 'json', 'csv'], origin),
             source, file_id, writer, test_id
     ) = 1
 )

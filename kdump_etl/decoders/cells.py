@@ -1,0 +1,20 @@
+"""Numbers as spreadsheets write them into CSV files."""
+
+import re
+
+#: Digits in groups of three.
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+
+
+def number_in(cell: str, delimiter: str) -> float:
+    """A comma is the decimal mark of the spreadsheet's locale, except where it can only group digits.
+
+    Raises `ValueError` for what is no number.
+    """
+    text = re.sub(r"[\s']", "", cell).replace("\N{MINUS SIGN}", "-")
+    is_grouped = text.count(",") > 1 or (delimiter == "," and GROUPED.fullmatch(text))
+    if text.count(".") < 2 and (is_grouped or text.rfind(".") > text.rfind(",")):
+        return float(text.replace(",", ""))
+    if text.count(".") > 1 and not GROUPED.match(text):
+        raise ValueError(cell)
+    return float(text.replace(".", "").replace(",", "."))

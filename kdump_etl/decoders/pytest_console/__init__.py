@@ -1,0 +1,25 @@
+"""Test results in pytest's console output, and which test each stretch of it belongs to."""
+
+from kdump_etl.decoders.base import Decoder, Source
+from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.pytest_console.reader import Reader
+from kdump_etl.decoders.pytest_console.wording import OF_INTEREST, SIGNS
+from kdump_etl.decoders.searching import matching_lines, says
+from kdump_etl.decoders.text import is_text
+
+
+def _recognises(source: Source) -> bool:
+    return is_text(source) and any(says(source, literal, pattern) for literal, pattern in SIGNS)
+
+
+def _decode(source: Source, out: Output) -> None:
+    reader = Reader(out)
+    last_line = 0
+    for block in matching_lines(source, out, OF_INTEREST):
+        for index in block.hits:
+            reader.read(block.first_line + index, block.lines[index])
+        last_line = block.first_line + len(block.lines) - 1
+    reader.close(last_line)
+
+
+DECODER = Decoder("pytest_console", 1, _recognises, _decode, shares_file=True)

@@ -1,0 +1,52 @@
+-- One row per kind of warning, error or event, in the run of its series that first logged it. Messages that differ only
+-- in numbers, addresses and ids are one kind. The first run of a series has no rows: there is nothing to compare with.
+--
+-- series: The run's series.
+-- level: The level; null for a console's line that has no header.
+-- module: The component that wrote it.
+-- pattern: The message's first line, with `#` for what was masked.
+-- message: Its first occurrence, as written. `case_name`, `source` and `line_no` lead to that one.
+-- line_count: How often the run logged it.
+-- case_count: In how many cases.
+-- later_runs: How many later runs logged it too.
+create view new_log_messages as
+with kinds as (
+    select
+        run_id,
+        level,
+        module,
+        internal.message_pattern(message) as pattern,
+        count(*) as line_count,
+        count(distinct case_name) as case_count,
+        min({logged_at: logged_at, source: source, line_no: line_no, case_name: case_name, message: message}) as example
+    from log_lines
+    -- Whether a run has the lower levels depends on how it was loaded. Of a console, all lines near a failure are kept.
+    where coalesce(level not in ('DEBUG', 'INFO'), regexp_matches(message, '(?i)error|fail|exception|warn'))
+    group by all
+),
+
+-- A run whose log lines were pruned can no longer say what was known.
+witnesses as (
+    select run_id, min(run_no) filter (not list_contains(pruned, 'log_lines')) over (partition by ordered.series) as first_no
+    from internal.run_order as ordered
+    join runs using (run_id)
+)
+
+select
+    run_id,
+    example.case_name,
+    series,
+    level,
+    module,
+    pattern,
+    example.message,
+    line_count,
+    case_count,
+    count(*) over kind - 1 as later_runs,
+    example.source,
+    example.line_no
+from kinds
+join internal.run_order using (run_id)
+join witnesses using (run_id)
+window kind as (partition by series, level, module, pattern)
+qualify run_no = min(run_no) over kind and run_no > first_no;
