@@ -20,7 +20,8 @@ with_history as (
         *,
         count(distance) over history as compared,
         count(*) filter (distance > 1) over history as moved,
-        coalesce(avg(distance) filter (distance <= 1) over history, 0) as jitter,
+        -- Noise may straddle the tolerance; an incident is usually far beyond it.
+        coalesce(avg(distance) filter (distance <= noise_factor) over history, 0) as jitter,
         count(*) filter (has_same_inputs and distance >= 0) over history as compared_on_same,
         count(*) filter (has_same_inputs and distance > 1) over history as moved_on_same,
         max(distance) filter (has_same_inputs) over history as most_on_same
@@ -35,7 +36,9 @@ with_neighbours as (
         *,
         -- One incident and its repair are two moves, which even a short history may hold.
         moved * 4 > compared and not (moved <= 2 and compared - moved >= 2) as is_restless,
-        bool_or(is_restless) over (partition by run_id, case_name) as has_restless_neighbour
+        bool_or(is_restless) over (partition by run_id, case_name) as has_restless_neighbour,
+        role = 'output' and bool_or(is_restless and role = 'input') over (partition by run_id, case_name, op_key)
+            as has_restless_input
     from with_history
 ),
 -- A pinned baseline may have no past. The run's own series then tells whether the tensor is random.
@@ -53,6 +56,8 @@ classed as (
             when compared = 0 then is_pinned and is_restless_elsewhere is null and nonfinite = 0
             -- A flag or an index that depends on random data is often equal by chance.
             when figures.numel <= 8 and has_restless_neighbour then compared >= 8 and moved = 0
+            -- Small values that follow random inputs can stay within the absolute tolerance on most nights.
+            when has_restless_input and jitter > 0 then false
             else not is_restless
         end as is_steady,
         coalesce(has_same_inputs and distance >= 0 and nonfinite < 2, false) as is_determined
@@ -60,10 +65,11 @@ classed as (
 )
 select
     line, step, run_id, is_pinned, case_name, tensor_key, execution_no, role, nonfinite, figures, previous,
-    previous_run_id, distance, history_runs, is_determined, is_restless,
+    previous_run_id, distance, history_runs, is_determined,
+    is_restless or (compared > 0 and has_restless_neighbour) as is_restless,
     is_steady or is_determined as is_judged,
     -- The jitter of a short history is poorly known, so it gets more room.
-    distance > greatest(1, jitter * noise_factor * (1 + 4 / greatest(compared, 1))) and (
+    distance > if(compared = 0, if(is_pinned, 1, 2), greatest(1, jitter * noise_factor * (1 + 4 / compared))) and (
         is_steady
         or (is_determined and (moved_on_same * 4 <= compared_on_same or distance > most_on_same * noise_factor))
     ) as is_unusual

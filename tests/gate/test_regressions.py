@@ -154,6 +154,10 @@ HISTORIES = {
     "integers must be equal": (outputs(*(np.array([10**6] * 20 + [n]) for n in (1, 1, 2))), [(3, "tensor_drift")]),
     "rounding is no drift": (outputs(A, A, np.nextafter(A, 9), A), []),
     "random inputs are no drift": ([operator(noise(), noise()) for _ in range(8)], []),
+    "noise that straddles the tolerance is no drift": (
+        statistics(*(1 + 3e-5 * np.cumsum([0, 0.2, -0.3, 0.1, -0.2, 1.5, -0.2, 0.3, -0.1, 0.2, -2]))),
+        [],
+    ),
     "a random flag is no drift": ([tensor(noise(), "x") + tensor([flag]) for flag in (1, 1, 1, 0, 1, 0)], []),
     "an output moves while its inputs do not": ([operator(A, A), operator(A, B)], [(2, "tensor_drift")]),
     "a dropout is reported once": ([operator(A, noise()) for _ in range(6)], [(2, "tensor_drift")]),
