@@ -1,0 +1,47 @@
+"""`kdump nightly` on a machine that never ran Prefect."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+
+from support.cli import kdump
+from support.runs import column
+from support.servers import environment, eventually, python, running
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_readme_command_tells_the_story_that_the_readme_shows(tmp_path):
+    command = python("-m", "kdump_etl", "nightly", ROOT / "data/nightlies")
+    done = subprocess.run(command, cwd=tmp_path, env=environment(tmp_path / "home"), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert [line.partition(":")[0] for line in done.stderr.splitlines()] == column(
+        tmp_path / "lake", "select run_id from runs order by 1"
+    )
+    shown = (ROOT / "README.md").read_text(encoding="utf-8").split("```text\n")[1].partition("```")[0]
+    assert [line for line in shown.splitlines() if line not in done.stdout.splitlines()] == []
+    assert "<html" in (tmp_path / "lake/report.html").read_text(encoding="utf-8")
+
+
+def test_ctrl_c_takes_the_temporary_server_along(tmp_path):
+    command = python("-m", "kdump_etl", "nightly", ROOT / "data/nightlies", "--lake", tmp_path / "lake")
+    with running(command, environment(tmp_path / "home"), tmp_path / "said") as nightly:
+        children = eventually(psutil.Process(nightly.pid).children)
+        os.killpg(nightly.pid, signal.SIGINT)
+        assert nightly.wait(60) == 130
+    assert not psutil.wait_procs(children, timeout=30)[1]
+    assert (tmp_path / "said").read_text().strip() == "kdump: interrupted"
+
+
+def test_a_schedule_without_a_server_says_how_to_start_one(tmp_path):
+    command = python("-m", "kdump_etl", "nightly", tmp_path, "--cron", "0 6 * * *")
+    done = subprocess.run(command, cwd=tmp_path, env=environment(tmp_path / "home"), capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "prefect server start" in done.stderr
+
+
+def test_a_schedule_never_replaces(tmp_path):
+    assert kdump("nightly", tmp_path, "--cron", "0 6 * * *", "--replace").status == 2
