@@ -1,1 +1,6 @@
-"""Measurements of speed and memory. Nothing here runs in the tests."""
+"""Measurements of speed, memory and crash safety. Run them from the checkout's root; the tests run none of them."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "data"))  # For `synth`, which is not installed.
