@@ -13,7 +13,8 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import root_name, runs_of
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.reading import Snapshot
-from kdump_etl.load.many import Progress, load_runs
+from kdump_etl.load.many import load_runs
+from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult
 from kdump_etl.load.scratch import scratch_session
 from kdump_etl.options import Limits, LoadOptions

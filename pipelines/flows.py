@@ -1,7 +1,6 @@
 """The main job: a flow per pass, a subflow per changed run, a task per batch of files."""
 
 from concurrent.futures import BrokenExecutor
-from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,15 +20,13 @@ from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile
 from kdump_etl.load.batch import Batch, write_batch
 from kdump_etl.load.drop import look_at
-from kdump_etl.load.many import Progress, failed
+from kdump_etl.load.many import failed
+from kdump_etl.load.progress import listener
 from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.load.run import loading
 from kdump_etl.load.workers import Workers, core_count
 from kdump_etl.options import SETTLE_S, Limits, LoadOptions
 from kdump_etl.present.morning import conclude
-
-#: Who hears of a pass's progress. It cannot be a parameter, since those are sent to the server.
-LISTENER: ContextVar[Progress] = ContextVar("listener")
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,6 @@ class _Job:
     width: int
     #: None where the tasks themselves run in separate processes.
     workers: Workers | None
-    progress: Progress
 
 
 def _is_passing(_task: Any, _run: Any, state: State[Any]) -> bool:
@@ -75,7 +71,7 @@ def load_run(name: str, run: RunRoots, job: _Job) -> RunResult | State[Any]:
             workers = job.workers if len(load.batches) > 1 else None
             futures = [decode_batch.submit(quote(batch), quote(workers)) for batch in load.batches]  # type: ignore[call-overload]
             for _ in as_completed(futures):
-                job.progress.advance(run.run_id, 1 / len(futures))
+                listener().advance(run.run_id, 1 / len(futures))
             return load.commit([file for future in futures for file in future.result()])
     except KdumpError as error:
         return Failed(message=str(error), data=error)
@@ -115,13 +111,13 @@ def nightly(
     The arguments are the flags of `kdump nightly`. If a run cannot be loaded, the flow does the rest, then fails.
     """
     options = LoadOptions.among(locals())
-    progress, logger = LISTENER.get(Progress()), get_run_logger()
+    progress, logger = listener(), get_run_logger()
     layout = Layout.create(lake)
     results, changed = look_at(drop, layout, options, progress, run_pattern=run_pattern, settle_s=settle)
     if changed:
         runner, width = _task_runner(dask, jobs)
         with Workers(width) as workers:
-            job = _Job(layout, options, width, None if dask or width == 1 else workers, progress)
+            job = _Job(layout, options, width, None if dask or width == 1 else workers)
             for run in changed:
                 results.append(_load(run, job, runner))
                 progress.finished(results[-1])

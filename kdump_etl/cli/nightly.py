@@ -73,13 +73,14 @@ def _one_pass(arguments: dict[str, Any]) -> list["RunResult"]:
     from kdump_etl.pipelines.server import some_server
 
     with some_server() as wait_for_server:
-        from kdump_etl.pipelines.flows import LISTENER, nightly
+        from kdump_etl.load.progress import listen
+        from kdump_etl.pipelines.flows import nightly
         from kdump_etl.present.progress import ShownProgress
 
         try:
             with ShownProgress("starting Prefect") as progress:
                 wait_for_server()
-                LISTENER.set(progress)
+                listen(progress)
                 nightly(**arguments)
         except KdumpError:
             if not any(result.error for result in progress.results):  # Those were told as they happened.

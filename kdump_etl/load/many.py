@@ -6,7 +6,6 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
@@ -14,6 +13,7 @@ from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile, read_manifests
 from kdump_etl.load.batch import cost
 from kdump_etl.load.crew import Crew
+from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult
 from kdump_etl.load.run import RunLoad, loading, unused_facts
 from kdump_etl.load.survey import Survey, survey
@@ -24,25 +24,6 @@ from kdump_etl.options import LoadOptions
 RUN_FAILURES = (KdumpError, OSError, MemoryError, BrokenExecutor)
 #: Less work than this is done before another process could start.
 WORTH_A_PROCESS_BYTES = 64 << 20
-
-
-class Progress:
-    """Hears how a load is going. This one keeps it to itself."""
-
-    def expect(self, run_count: int) -> None:
-        """This many runs have changed."""
-
-    def advance(self, run_id: str, share: float) -> None:
-        """Another share of a run is decoded. It may be called from any thread."""
-
-    def finished(self, result: RunResult) -> None:
-        """A run's load has ended."""
-
-    def passed_over(self, entries: list[Path]) -> None:
-        """These entries of a drop folder are no runs."""
-
-    def concluded(self, results: list[RunResult], text: str) -> None:
-        """A pass over a drop folder has ended, with this to say."""
 
 
 def failed(run_id: str, error: BaseException) -> RunResult:

@@ -9,7 +9,8 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import runs_of
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.reading import open_session
-from kdump_etl.load.many import Progress, load_runs
+from kdump_etl.load.many import load_runs
+from kdump_etl.load.progress import Progress
 from kdump_etl.options import LoadOptions
 from kdump_etl.query.session import Session
 

@@ -8,7 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from kdump_etl.intake.names import as_text
-from kdump_etl.load.many import Progress
+from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.present.values import terminal_text
 

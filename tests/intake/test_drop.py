@@ -2,7 +2,7 @@ import pytest
 
 from kdump_etl.lake.layout import Layout
 from kdump_etl.load import drop
-from kdump_etl.load.many import Progress
+from kdump_etl.load.progress import Progress
 from kdump_etl.options import LoadOptions
 from support.cli import kdump
 from support.runs import dump, log, packed, write

@@ -1,0 +1,86 @@
+"""The manual cannot drift from the product."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from kdump_etl import ingest
+from kdump_etl.decoders import registry
+from kdump_etl.lake.reading import open_session
+from support.rows import decode_bytes
+
+ROOT = Path(__file__).parents[1]
+GENERATE = runpy.run_path(str(ROOT / "docs/generate.py"))
+GUIDES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+COMMANDS = {context.command_path: context.command for context in GENERATE["commands"]()}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def generated():
+    return GENERATE["pages"]()
+
+
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    lake = tmp_path_factory.mktemp("lake")
+    ingest((ROOT / "data/nightlies").iterdir(), lake)
+    return open_session(lake)
+
+
+def test_the_reference_is_current(generated):
+    written = {page.name: page.read_text(encoding="utf-8") for page in GENERATE["FOLDER"].iterdir()}
+    assert written == generated, "run: python docs/generate.py"
+
+
+def test_every_column_is_explained(generated):
+    assert [line for text in generated.values() for line in text.splitlines() if line.endswith("|  |")] == []
+
+
+def test_every_command_has_help_and_a_place_in_the_guide():
+    guide = "".join(page.read_text(encoding="utf-8") for page in GUIDES)
+    assert [path for path, command in COMMANDS.items() if not command.help or path not in guide] == []
+
+
+@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.name)
+def test_flags_and_links_exist(page):
+    text = page.read_text(encoding="utf-8")
+    for words in re.findall(r"kdump (?:(?!&&)[^`#|;\n])*", text):
+        if named := [path for path in COMMANDS if f"{words} ".startswith(f"{path} ") and path != "kdump"]:
+            flags = {flag for option in COMMANDS[max(named, key=len)].params for flag in option.opts}
+            assert set(re.findall(r" (--[a-z-]+)", words)) <= {*flags, "--help"}, words
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("page", [page for page in GUIDES if blocks(page, "sql")], ids=lambda page: page.name)
+def test_recipes_run_on_the_sample_nights(session, page):
+    for recipe in blocks(page, "sql"):
+        for statement in filter(str.strip, re.split(r";(?: *--.*)?\n", recipe)):
+            if "create view" in statement:
+                session.sql(statement)
+                assert session.rows(f"from {re.search(r'create view ([a-z_]+)', statement)[1]}")
+            else:
+                assert session.arrow(statement).num_columns
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(blocks(ROOT / "docs/loading.md", "python")[0], names)
+    assert (names["values"] != names["values"]).any()
+    assert names["tables"]["aic_errors"].num_rows
+
+
+def test_the_example_format_decodes(monkeypatch):
+    names = {}
+    exec(blocks(ROOT / "docs/architecture.md", "python")[0], names)
+    monkeypatch.setattr(registry, "decoders", lambda: (names["DECODER"],))
+    rows = decode_bytes(b"MARK one\noops\n")
+    assert ([row["message"] for row in rows["prints"]], [row["line_no"] for row in rows["problems"]]) == (["one"], [2])
