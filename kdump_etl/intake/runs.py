@@ -8,12 +8,16 @@ from pathlib import Path
 
 from kdump_etl.decoders.base import read_source
 from kdump_etl.decoders.registry import recognise
+from kdump_etl.decoders.run_toml import is_run_toml
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.archives import packing
 from kdump_etl.intake.arrival import is_being_written
 from kdump_etl.intake.names import as_text, without_archive_suffix
 from kdump_etl.intake.walk import Root
 from kdump_etl.options import captured, pattern
+
+# Any text that holds an error message reads as a console. Lying beside the runs, these are about them.
+_NOTES_AND_SCRIPTS = (".md", ".rst", ".json", ".yaml", ".yml", ".toml", ".py", ".sh")
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ def _is_run(entry: Path) -> bool:
         if packing(str(entry), entry.name) or without_archive_suffix(entry.name) != entry.name:
             return True
         source = read_source(as_text(entry.name), entry, entry.stat().st_size)
-        return bool(len(source.data)) and any(decoder.kind != "run_toml" for decoder in recognise(source))
+        found = recognise(source) if len(source.data) else []
     except PermissionError:
         return True  # Loading it reports that.
+    quotes_a_console = all(decoder.shares_file for decoder in found) and entry.suffix.lower() in _NOTES_AND_SCRIPTS
+    return bool(found) and not quotes_a_console and not is_run_toml(entry.name)

@@ -13,6 +13,8 @@ from kdump_etl.present.values import cell_text, json_rows, spreadsheet_text, ter
 
 #: A table sets its column widths by this many rows, so that a long result streams.
 _MEASURED_ROWS = 2000
+#: A longer cell pushes the rest of its own row along, and leaves the other rows alone.
+_WIDEST = 100
 
 
 def print_relation(relation: duckdb.DuckDBPyRelation, output_format: str, file: TextIO | None = None) -> None:
@@ -52,7 +54,8 @@ def _table(names: Sequence[str], rows: Iterable[Sequence[Any]], file: TextIO) ->
     remaining = iter(rows)
     first = list(islice(remaining, _MEASURED_ROWS))
     widths = [
-        max(cell_len(terminal_text(cell_text(value))) for value in column) for column in zip(names, *first, strict=True)
+        min(_WIDEST, max(cell_len(terminal_text(cell_text(value))) for value in column))
+        for column in zip(names, *first, strict=True)
     ]
     numeric = [any(type(row[index]) in (int, float) for row in first) for index in range(len(names))]
 
@@ -65,7 +68,7 @@ def _table(names: Sequence[str], rows: Iterable[Sequence[Any]], file: TextIO) ->
         file.write("  ".join(cells).rstrip() + "\n")
 
     write(names)
-    write(["-" * min(width, 80) for width in widths])
+    write(["-" * width for width in widths])
     for rows_left in (first, remaining):
         for row in rows_left:
             write(row)

@@ -6,6 +6,7 @@ from kdump_etl.load.progress import Progress
 from kdump_etl.options import LoadOptions
 from support.cli import kdump
 from support.runs import dump, log, packed, write
+from synth.logs import console_oom
 
 
 def look(folder, *, run_pattern=None, settle_s=0):
@@ -16,7 +17,7 @@ def look(folder, *, run_pattern=None, settle_s=0):
 
 def test_folders_archives_and_recognised_files_are_runs(tmp_path):
     files = {"a/k.bin": dump(1), "b.tar.gz": packed({"k.bin": dump(1)}, "tar.gz"), "c.log": log()}
-    write(tmp_path, {**files, "README.md": "Drop runs here.", ".hidden/k.bin": dump(1), "d.zip.part": b"PK\x03\x04"})
+    write(tmp_path, {**files, "README.md": console_oom(1 << 30), ".hidden/k.bin": dump(1), "d.zip.part": b"PK\x03\x04"})
     (tmp_path / "latest").symlink_to("a")
     assert look(tmp_path) == ({}, {"a": [""], "b": [""], "c.log": [""]})
 
