@@ -1,7 +1,15 @@
 -- `internal.failed_launches`, with why a launch is not its run's own (`stale_reason`) and the fault that it echoes.
 create view internal.judged_launches as
 with launches as materialized (
-    select failed.*, runs.started_at, runs.tz, origins = ['firmware'] as is_firmware_only
+    select
+        failed.*,
+        started_at,
+        origins = ['firmware'] as is_firmware_only,
+        -- The margin covers an unstated zone and a device's clock, unless that was never set. A console is written by
+        -- the job itself, so it is never left over.
+        'console' not in origins
+            and year(logged_at) > 2000
+            and logged_at < timezone(coalesce(tz, 'UTC'), started_at) - interval 13 hours as is_early
     from internal.failed_launches as failed
     join runs using (run_id)
 ),
@@ -22,43 +30,34 @@ seen_before as (
     group by all
 ),
 
--- A host log is named after its process.
-host_logs as (
+-- Each host log states when it began, and is named after its process. Most runs need neither.
+host_logs as materialized (
     select
-        run_id, case_name,
-        list(try_cast(regexp_extract(source, 'plog-(\d+)_[^/]*$', 1) as bigint)) as pids
-    from files
-    semi join (from launches where is_firmware_only) using (run_id)
-    where regexp_matches(source, 'plog-\d+_[^/]*$')
-    group by all
+        run_id, case_name, try_cast(value as timestamp) as began_at,
+        try_cast(regexp_extract(source, 'plog-(\d+)_[^/]*$', 1) as bigint) as pid
+    from run_facts
+    where name = 'first_log_time' and run_id in (select run_id from launches where is_firmware_only or is_early)
 ),
 
-log_times as (
-    select run_id, max(try_cast(value as timestamp)) as last_log_began_at
-    from run_facts
-    where name = 'first_log_time'
-    group by all
-),
+processes as (select run_id, case_name, list(pid) as pids from host_logs where pid is not null group by all),
+
+log_times as (select run_id, max(began_at) as last_log_began_at from host_logs group by all),
 
 judged as (
     select
-        launches.* exclude (started_at, tz),
+        launches.* exclude (started_at, is_early),
         case
             when seen_before.first_run_id is not null then 'already stored by run ' || seen_before.first_run_id
-            when is_firmware_only and not list_contains(host_logs.pids, pid)
+            when is_firmware_only and not list_contains(pids, pid)
                 then 'process ' || pid || ' is in the device''s log but has no host log in this run'
-            -- The margin covers an unstated zone and a device's clock. Where no log is any later, it is the run's
-            -- date that is in doubt. A console is written by the job itself, so it is never left over.
-            when not list_contains(origins, 'console')
-                and year(logged_at) > 2000
-                and logged_at < least(timezone(coalesce(tz, 'UTC'), started_at), last_log_began_at) - interval 13 hours
-                and started_at is not null and last_log_began_at is not null
+            -- Where no log is any later, it is the run's date that is in doubt.
+            when is_early and logged_at < last_log_began_at - interval 13 hours
                 then 'logged on ' || logged_at::date || ', long before this run began'
         end as stale_reason,
         if(pid is null, concat_ws('|', file_id, writer), concat_ws('|', part, folder_case, pid)) as process
     from launches
     left join seen_before using (run_id, fault_id)
-    left join host_logs on host_logs.run_id = launches.run_id and host_logs.case_name = launches.folder_case
+    left join processes on processes.run_id = launches.run_id and processes.case_name = launches.folder_case
     left join log_times on log_times.run_id = launches.run_id
 ),
 
