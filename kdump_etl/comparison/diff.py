@@ -47,6 +47,8 @@ class Sides:
 
 def compare(session: Session, sides: Sides, filters: Filters) -> duckdb.DuckDBPyRelation:
     """The rows of `tensor_diff`, most telling first. The session keeps the tables `diff_rows` and `diff_firsts`."""
+    # Pairing millions of tensors then spills to disk. Each thread needs a share of the limit.
+    session.sql("set memory_limit = '512MB'; set threads = least(current_setting('threads'), 4)")
     condition, patterns = filters.condition()
     runs = {"run_a": sides.run_a, "run_b": sides.run_b}
     session.sql(f"create or replace temp table diff_pairs as from {sides.pairing} where {condition}", runs | patterns)

@@ -23,9 +23,11 @@ _NOT_RECORDED = (
 def print_comparison(session: Session, sides: Sides, rows: duckdb.DuckDBPyRelation, limit: int) -> None:
     """Print what `compare` left in the session. A limit of 0 lists every tensor that is not identical."""
     counts = dict(session.sql("select status, count(*) from diff_rows group by status").fetchall())
-    firsts = session.rows("from diff_firsts order by case_name")
-    for first in firsts:
+    firsts = session.rows("from diff_firsts order by cause is distinct from 'made', case_name")
+    for first in firsts[: limit or None]:
         print(*map(terminal_text, _divergence(first)), "", sep="\n")
+    if 0 < limit < len(firsts):
+        print(f"{len(firsts) - limit:,} more cases diverge; choose one with --case.\n")
     for line in _totals(sides, counts, has_divergence=bool(firsts)):
         print(terminal_text(line))
     listed = sum(counts.values()) - counts.get("identical", 0)

@@ -18,8 +18,11 @@ inputs as (
         case_name,
         op_key,
         peak_error,
-        if(status = 'added' and (case_name, b.digest) in (select (case_name, a.digest) from results), 'identical', status)
-        as status,
+        case
+            when status = 'added' and (case_name, b.digest) in (select (case_name, a.digest) from results)
+                then 'identical'
+            else status
+        end as status,
         status = 'close' and coalesce(peak_error > 0, a.digest <> b.digest, false) as has_moved
     from results
     where role = 'input' and b is not null

@@ -1,4 +1,4 @@
--- The population standard deviation of the finite values of a tensor (`internal.comparable`), from its statistics.
+-- The population standard deviation of the finite values of a tensor (`comparables.facts`), from its statistics.
 create macro internal.deviation(t) as
 case
     when t.min_value = t.max_value then 0

@@ -77,7 +77,12 @@ in_tensors as (
         case when was_received then 'received' when not was_received then 'made' end as cause,
         case
             when kind = 'saturation' then format('values from {:g} to {:g}', min_value, max_value)
-            else concat_ws(', ', nullif(nan_count, 0) || ' NaN', nullif(inf_count, 0) || ' Inf')
+            else concat_ws(
+                ', ',
+                nullif(nan_count, 0) || ' NaN',
+                nullif(inf_count - coalesce(neg_inf_count, 0), 0) || ' Inf',
+                nullif(neg_inf_count, 0) || ' -Inf'
+            )
         end as detail,
         tensor_key, tensor_id, role, slot, desc_id, block_idx, step,
         if(kind = 'saturation', first_saturated_idx, least(first_nan_idx, first_inf_idx)) as first_bad_idx,

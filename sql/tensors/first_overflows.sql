@@ -34,5 +34,6 @@ left join suspects
     and coalesce(parse_dirpath(earliest.source) = suspects.folder, true)
 qualify
     row_number() over (
-        partition by earliest.run_id, earliest.case_name order by suspects.folder is null, suspects.dumped_at, suspects.op_name
+        partition by earliest.run_id, earliest.case_name
+        order by suspects.folder is null, suspects.dumped_at, suspects.op_name
     ) = 1;

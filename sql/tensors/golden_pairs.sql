@@ -4,9 +4,9 @@ with named as not materialized (
     select
         *,
         coalesce(internal.plain_name(op_name), '') as pair_name,
-        coalesce(slot, 0) as pair_slot,
-        internal.comparable(tensors) as facts
+        coalesce(slot, 0) as pair_slot
     from tensors
+    inner join internal.comparables using (run_id, tensor_id)
     where origin in ('npy', 'operator_dump', 'nano_dump') and coalesce(role, 'output') = 'output'
 )
 

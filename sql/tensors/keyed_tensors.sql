@@ -56,7 +56,8 @@ counted as (
             partition by run_id, case_name, stem
             order by
                 origin = 'console', origin in ('statistics', 'msprobe'), dumped_at, kernel_folder, sequence_no,
-                case when origin = 'kernel_dump' then core_id end, task_id, source, part, line_no, byte_offset, tensor_id
+                case when origin = 'kernel_dump' then core_id end, task_id,
+                source, part, line_no, byte_offset, tensor_id
         ) - 1 as occurrence
     from named
 )

@@ -4,14 +4,17 @@ create macro internal.loose_pairs(run_a, run_b, by_name) as table
 with named as (
     select
         *,
-        if(by_name, coalesce(internal.plain_name(op_name), ''), '') as pair_name,
-        internal.comparable(tensors) as facts
+        if(by_name, coalesce(internal.plain_name(op_name), ''), '') as pair_name
     from tensors
+    inner join internal.comparables using (run_id, tensor_id)
     where run_id in (run_a, run_b)
 )
 
 select
-    unnest(internal.label(tested)),
+    unnest(tested.label),
+    tested.tensor_key,
+    tested.op_key,
+    tested.execution_no,
     reference.op_name as op_name_a,
     internal.as_golden(reference.facts, tested.facts) as a,
     tested.facts as b

@@ -32,7 +32,8 @@ repeats as (
         runs.commit_sha,
         runs.cann,
         row_number() over (order by runs.started_at nulls first, run_id, execution_no) as turn,
-        if(inputs is null, tensor_key, concat_ws('/', rank, thread_id, internal.plain_name(op_name), slot, inputs)) as task
+        if(inputs is null, tensor_key, concat_ws('/', rank, thread_id, internal.plain_name(op_name), slot, inputs))
+        as task
     from outputs
     inner join runs using (run_id)
 ),

@@ -1,4 +1,4 @@
--- The first statistic by which two tensors (`internal.comparable`) prove to differ beyond a tolerance; else null.
+-- The first statistic by which two tensors (`comparables.facts`) prove to differ beyond a tolerance; else null.
 -- A figure that was recorded as text has about six digits.
 create macro internal.statistics_gap(a, b, rtol, atol) as
 case

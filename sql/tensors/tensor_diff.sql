@@ -1,5 +1,6 @@
 -- One row per tensor of `run_b`, beside the same tensor of the reference `run_a`, and one per tensor that only `run_a`
 -- has. Tensors pair by case and `tensor_key`, and outputs of fused operators by their original names.
+-- It holds one side of the tensors that differ in memory; `kdump diff --format csv` gives the same rows without that.
 --
 -- tensor_key: Its key in `run_b`; in `run_a` if it is missing.
 -- role: `input`, `output`, `workspace`, `buffer` or `tiling`; null for what a kernel dumped.
@@ -43,7 +44,10 @@ with diff_pairs as (from internal.run_pairs(run_a, run_b)),
 
 diff_terms as materialized (from internal.with_terms('diff_pairs')),
 
-diff_chunks as materialized (from internal.pair_chunks('diff_terms')),
+-- Passing through one row makes DuckDB expect few, so it looks values up by chunk and never holds the whole table.
+diff_chunks as (
+    select unnest(chunk) from (select unnest(list(wanted)) as chunk from internal.pair_chunks('diff_terms') as wanted)
+),
 
 diff_sums as (from internal.error_sums('diff_chunks')),
 

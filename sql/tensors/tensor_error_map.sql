@@ -12,9 +12,9 @@
 -- element_count: Elements in the cell.
 create macro tensor_error_map(reference_id, tested_id, max_rows := 32, max_columns := 32) as table
 with map_pair as (
-    select tested.run_id, 'output' as role, internal.comparable(reference) as a, internal.comparable(tested) as b
-    from (from internal.stored_tensors as stored where stored.tensor_id = reference_id) as reference
-    cross join (from internal.stored_tensors as stored where stored.tensor_id = tested_id) as tested
+    select tested.run_id, 'output' as role, reference.facts as a, tested.facts as b
+    from (from internal.comparables where tensor_id = reference_id) as reference
+    cross join (from internal.comparables where tensor_id = tested_id) as tested
 ),
 
 -- Equal tensors get their grid of zeros too.

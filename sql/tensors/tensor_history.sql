@@ -37,12 +37,14 @@ select
     run_id, series, started_at, case_name, tensor_key, tensor_id, op_type, op_name, role, slot, desc_id, block_idx,
     dtype, shape, min_value, max_value, mean_value, l2_norm, nan_count, inf_count, digest,
     previous.run_id as previous_run_id,
-    case when previous is not null then coalesce(digest <> previous.digest, figures is distinct from previous.figures) end
-    as is_changed,
+    case
+        when previous is not null then coalesce(digest <> previous.digest, figures is distinct from previous.figures)
+    end as is_changed,
     case
         when not is_changed then 0
         else
-            greatest(internal.estimated_distance(position_sums, previous.position_sums), abs(l2_norm - previous.l2_norm))
-            / nullif(previous.l2_norm, 0)
+            greatest(
+                internal.estimated_distance(position_sums, previous.position_sums), abs(l2_norm - previous.l2_norm)
+            ) / nullif(previous.l2_norm, 0)
     end as estimated_change
 from paired;

@@ -66,7 +66,9 @@ select
         max_rel_error: coalesce(if_identical, max_rel_error, 0 * sum_squares_a),
         mean_rel_error: coalesce(if_identical, sum_rel_error / finite_count, 0 * sum_squares_a),
         accumulated_rel_error: coalesce(if_identical, sum_rel_error, 0 * sum_squares_a),
-        rel_euclidean_distance: coalesce(if_identical, if(sum_squares_a = 0, 0, sqrt(sum_error_squares / sum_squares_a))),
+        rel_euclidean_distance: coalesce(
+            if_identical, if(sum_squares_a = 0, 0, sqrt(sum_error_squares / sum_squares_a))
+        ),
         rms_error: coalesce(if_identical, sqrt(sum_error_squares / finite_count) / unit),
         kl_divergence: case
             when finite_count > 0 then greatest(0, sum_surprise / sum_shares_b + ln(sum_shares_a / sum_shares_b))

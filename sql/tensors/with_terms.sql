@@ -1,4 +1,4 @@
--- The rows of the table `pairs_name`, which has `role`, the reference `a` and the tested `b` (`internal.comparable`),
+-- The rows of the table `pairs_name`, which has `role`, the reference `a` and the tested `b` (`comparables.facts`),
 -- and how each pair is to be compared: `obstacle` says why it cannot be, `needs_values` that elements decide.
 create macro internal.with_terms(pairs_name) as table
 with tolerant as (
@@ -32,7 +32,8 @@ select
             and (is_raw or (a.dtype like 'complex%') <> (b.dtype like 'complex%'))
             then format('type {} became {}', coalesce(a.dtype, 'unknown'), coalesce(b.dtype, 'unknown'))
     end as obstacle,
-    coalesce(obstacle is null and not same_bits and not is_raw and a.has_values and b.has_values, false) as needs_values,
+    coalesce(obstacle is null and not same_bits and not is_raw and a.has_values and b.has_values, false)
+    as needs_values,
     -- Brings float64 values to a size whose squares stay in range.
     pow(2, -floor(log2(greatest(a.peak, b.peak, 1e-300)))) as unit
 from tolerant;
