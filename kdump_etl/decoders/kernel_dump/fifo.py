@@ -168,9 +168,8 @@ class _Writer:
         offsets, before = self._keep(bounds[:-1]), self._last_lap
         if before:
             before.before = None
-        self._last_lap = (
-            Lap(self._stream, self._lap_runs, self._lap_replay, self.at, size, before) if size > 0 else None
-        )
+        lap = Lap(self._stream, self._lap_runs, self._lap_replay, self.at, size, before)
+        self._last_lap = lap if self._lap_runs and size > 0 else None
         self._lap_runs, self._lap_replay, self._searches, self._lost_place = [], range(0), 0, False
         self.at = self._origin = min(next_lap, self._stream.end)
         return offsets

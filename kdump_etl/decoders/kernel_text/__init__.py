@@ -7,15 +7,13 @@ from kdump_etl.decoders.base import Decoder, Source
 from kdump_etl.decoders.cann_log.framing import CANN_HEADER, cann_header
 from kdump_etl.decoders.console.cleaning import clean
 from kdump_etl.decoders.console.writers import stretches
-from kdump_etl.decoders.kernel_text.reader import Reader
+from kdump_etl.decoders.kernel_text.reader import Reader, may_hold_record
 from kdump_etl.decoders.output import Output
 from kdump_etl.decoders.text import console_blocks, is_text
 
 #: A log record with none of these holds nothing that a kernel wrote.
 MARKERS = ("[ASSERT]", "PrintInfo:", "DumpTensor", "DumpHead:", "descId is")
-_CONSOLE_MARKERS = (*MARKERS, "[AIV", "[AIC", "shape is [", "Remain block", "threadId=", "descId")
 _SIGNS = (b"DumpTensor", b"DumpHead:", b"descId is", b"[ASSERT]", b"[AIV Block ", b"[AIC Block ", b"] PrintInfo:")
-_MARKER = re.compile("|".join(map(re.escape, _CONSOLE_MARKERS)))
 _CONVINCING = re.compile(
     rb"DumpTensor:.{1,6}desc=|DumpHead:.{1,6}AI|descId is \d"
     rb"|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
@@ -39,9 +37,9 @@ def _recognises(source: Source) -> bool:
 def _decode(source: Source, out: Output) -> None:
     reader = Reader(out)
     for first, text in console_blocks(source, out):
-        if reader.awaits_values or any(marker in text for marker in _CONSOLE_MARKERS):
+        if reader.awaits_values or may_hold_record(text):
             for line_no, line in enumerate(text.split("\n"), first):
-                if reader.awaits_values or _MARKER.search(line):
+                if reader.awaits_values or may_hold_record(line):
                     _read_line(reader, line_no, clean(line) if _MANGLED.search(line) else line)
     reader.close()
 
