@@ -5,6 +5,8 @@ from datetime import datetime
 import pytest
 
 from kdump_etl.decoders.cann_log import lines
+from kdump_etl.decoders.kernel_text import MARKERS
+from kdump_etl.decoders.messages.reader import PARSERS, by_trigger
 from support.logs import AT, cells, framed, having, read_console, read_log, same_rows
 from support.rows import decode_bytes
 from synth.logs import Fault, HostLog, console_fault
@@ -76,6 +78,10 @@ def test_a_log_cut_at_any_byte_gives_no_wrong_address(monkeypatch):
     assert cells(read_log(text[:-1])["memory_events"], "event") == ["alloc", "free"]
     assert cells(read_log(text[:-2])["problems"], "code", "line_no") == [("cut_record", 3)]
     assert cells(read_log(text + "[ERROR] RUN")["problems"], "code", "line_no") == [("truncated", 4)]
+
+
+def test_the_triggers_are_few_enough_for_the_fast_search():
+    assert len({*by_trigger(PARSERS), *MARKERS}) <= 64
 
 
 def test_an_impossible_date_is_reported():

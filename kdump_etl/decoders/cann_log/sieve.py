@@ -103,7 +103,8 @@ def _frequent_triggers() -> tuple[str, ...]:
 
 @cache
 def _any_of(literals: tuple[str, ...]) -> str:
-    return "|".join(re.sub(r"[\[\]().*+?|\\^$]", r"\\\g<0>", literal) for literal in literals)
+    """Polars searches for up to 64 literals with vector instructions, three times as fast as for more."""
+    return "|".join(re.sub(r"[\[\]().*+?|\\^$]", r"\\\g<0>", literal) for literal in dict.fromkeys(literals))
 
 
 def _records(lines: pl.Series, line_nos: NDArray[np.integer]) -> pl.DataFrame:
@@ -133,7 +134,7 @@ def _records(lines: pl.Series, line_nos: NDArray[np.integer]) -> pl.DataFrame:
 
 
 def _time(text: pl.Expr) -> pl.Expr:
-    milliseconds = text.str.head(23).str.to_datetime("%Y-%m-%d-%H:%M:%S%.3f", time_unit="us", strict=False, cache=False)
+    milliseconds = text.str.head(23).str.to_datetime("%Y-%m-%d-%H:%M:%S.%3f", time_unit="us", strict=False, cache=False)
     return milliseconds + pl.duration(microseconds=text.str.tail(3).cast(pl.Int64))
 
 

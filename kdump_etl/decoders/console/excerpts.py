@@ -22,7 +22,8 @@ class Excerpts:
         if not (failures or keeps_all) and (not lines or lines[0][0] > self._keep_until):
             self._held = [*self._held, *lines[-LINES_BEFORE:]][-LINES_BEFORE:]
             return
-        upcoming, skipped = list(reversed(failures)), []
+        upcoming = list(reversed(failures))
+        skipped: list[tuple[int, str]] = []
         for line_no, text in (*self._held, *lines):
             while upcoming and upcoming[-1] - LINES_BEFORE <= line_no:
                 self._keep_until = upcoming.pop() + LINES_AFTER

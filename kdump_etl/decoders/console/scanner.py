@@ -45,7 +45,8 @@ class Scanner:
             lines[first : first + len(pieces)] = ["".join(pieces), *[""] * (len(pieces) - 1)]
         text = "\n".join(lines)
         spaced = single_spaced(text)
-        failures, framed = [], set()
+        failures: list[int] = []
+        framed: set[int] = set()
         for index in _lines_with(spaced, [*self._reader.expect(spaced), "):"]):
             before = self._reader.failure_count
             spanned = line_nos[index : index + len(wrapped.get(index, "."))]

@@ -78,7 +78,7 @@ PARSERS = (
         _task_exception,
     ),
     Parser(
-        ("ernel execut", "AICPU execution"),
+        ("ernel execut", "error from"),
         rf"(?i:ai ?cpu kernel execut(?:e|ion) failed|exception occurred during AICPU execution){REST}",
         _aicpu_failure,
     ),

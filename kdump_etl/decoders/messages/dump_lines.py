@@ -133,7 +133,7 @@ PARSERS = (
         _payload,
     ),
     Parser(
-        (*_TAGGED, "dump file path"),
+        _TAGGED,
         rf"(?:dump (?P<what>[a-z ]{{1,20}}) to file, file:|The exception dump file path is)(?P<path>{LINE})",
         _file,
     ),
@@ -143,7 +143,7 @@ PARSERS = (
         _bad_address,
     ),
     Parser(
-        (*_TAGGED, "Begin to dump exc", "dump callback"),
+        (*_TAGGED, "Begin to dump"),
         rf"Begin to dump (?P<callback>callback )?exception\.{LINE}",
         _begin_dump,
     ),

@@ -71,7 +71,7 @@ def _name(pattern: re.Pattern[str], text: str) -> str | None:
 
 PARSERS = (
     Parser(
-        ("ernel execut", "task execut", "fault kernel_name"),
+        ("ernel execut", "task execut", " fault"),
         rf"(?:{FAILURE_OPENING}|\b(?:device_id|stream_id|task_id)=(?=[\w=, ]{{1,120}}fault kernel_name)"
         rf"|fault kernel_name){REST}",
         _read,

@@ -79,21 +79,19 @@ _ALLOCATION = (
     rf"type=(?P<memory_type>{COUNT}), (?:moduleId=(?P<module_id>{COUNT}), )?(?:start )?ptr="
 )
 _VIRTUAL = rf"{_SAYS}device malloc Succ, size={_SIZE}(?:\(bytes\))?, start ptr={_POINTER}"
-_ALLOCATED = ("alloc ok", "DevMalloc", "device malloc,")
+_ALLOCATED = ("alloc ok", "Succ, size", "device malloc,")
 
 RULES = (
     _memory("alloc", _ALLOCATED, _ALLOCATION + _POINTER),
-    _memory(
-        "alloc_failed", ("start ptr=0,", "start ptr=0x0", "start ptr=(nil)"), _ALLOCATION + r"(?:(?:0x)?0+|\(nil\)),"
-    ),
+    _memory("alloc_failed", ("device malloc,",), _ALLOCATION + r"(?:(?:0x)?0+|\(nil\)),"),
     _memory("free", ("DevFree",), rf"DevFree{_SAYS}(?:Device memory free\. |device free )?mem={_ADDRESS}"),
     # These four share their wordings, so here the function's name decides.
-    _memory("reserve", ("device malloc Succ",), rf"(?:ReserveMemAddress|MemReserveAddress){_VIRTUAL}"),
-    _memory("map", ("device malloc Succ",), rf"MapMem{_VIRTUAL}"),
+    _memory("reserve", ("MemAddress", "MemReserve"), rf"(?:ReserveMemAddress|MemReserveAddress){_VIRTUAL}"),
+    _memory("map", ("apMem:",), rf"MapMem{_VIRTUAL}"),
     _memory(
         "release",
-        ("ReleaseMemAdd", "MemReleaseAdd"),
-        rf"(?:ReleaseMemAddress|MemReleaseAddress){_SAYS}device free mem={_ADDRESS}",
+        ("MemAddress",),
+        rf"ReleaseMemAddress{_SAYS}device free mem={_ADDRESS}",
     ),
     _memory("unmap", ("apMem:",), rf"Un[mM]apMem{_SAYS}device free mem={_ADDRESS}"),
     _memory("graph_tensor", ("[IMAS]",), rf"graph_[0-9]+ {_KIND}{_NODE}{_TENSOR} memaddr\[{_ADDRESS}\]"),

@@ -81,7 +81,7 @@ PARSERS = (
     Parser(("halMemAlloc failed",), rf"halMemAlloc failed{REST}", _driver),
     Parser(("OOM_NOTIFIER",), r"OOM_NOTIFIER: oom type \d+", lambda found, at: _event("device_os_oom", found, at)),
     Parser(
-        ("page_fault", "vm_fault", "Vm fault", "age fault", "allow fault", "previous alloced", "not p2p pa"),
+        ("_fault", " fault", "previous alloced", "not p2p pa"),
         rf"(?:\[devmm\]|devmm_|Host page fault|Vm fault failed|\bpid ?=\d+, va\("
         rf"|\bva=\w+ previous|addr is mapped){LINE}",
         _page_fault,
