@@ -1,7 +1,9 @@
 """The main job: a flow per pass, a subflow per changed run, a task per batch of files."""
 
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile
-from kdump_etl.load.batch import Batch, write_batch
+from kdump_etl.load.batch import write_batch
 from kdump_etl.load.drop import look_at
 from kdump_etl.load.many import failed
 from kdump_etl.load.progress import listener
@@ -52,8 +54,9 @@ def _is_passing(_task: Any, _run: Any, state: State[Any]) -> bool:
     cache_policy=NO_CACHE,
     persist_result=False,
 )
-def decode_batch(batch: Batch, workers: Workers | None) -> list[StoredFile]:
-    return workers.submit(batch).result() if workers else write_batch(batch)
+def decode_batch(work: Callable[[], list[StoredFile]]) -> list[StoredFile]:
+    """The batch comes wrapped in a call, or Prefect and Dask would each search its thousands of files for futures."""
+    return work()
 
 
 @flow(
@@ -68,8 +71,8 @@ def load_run(name: str, run: RunRoots, job: _Job) -> RunResult | State[Any]:
     """Plan, decode and commit one run. An I/O error outside its tasks starts it over; a refusal is final."""
     try:
         with loading(run, job.layout, job.options, job.width) as load:
-            workers = job.workers if len(load.batches) > 1 else None
-            futures = [decode_batch.submit(quote(batch), quote(workers)) for batch in load.batches]  # type: ignore[call-overload]
+            write = job.workers.write if job.workers and len(load.batches) > 1 else write_batch
+            futures = [decode_batch.submit(partial(write, batch)) for batch in load.batches]
             for _ in as_completed(futures):
                 listener().advance(run.run_id, 1 / len(futures))
             return load.commit([file for future in futures for file in future.result()])

@@ -50,7 +50,7 @@ class Crew:
 
     def _feed_a_worker(self) -> None:
         for batch, future in iter(self._waiting.get, None):
-            _do(batch, future, lambda batch: self._workers.submit(batch).result())
+            _do(batch, future, self._workers.write)
 
 
 def _do(batch: Batch, future: Staged, write: Callable[[Batch], list[StoredFile]]) -> None:

@@ -39,7 +39,11 @@ class Workers:
             if self._pool:
                 self._pool.shutdown(kill_workers=True)
 
-    def submit(self, batch: "Batch") -> "Future[list[StoredFile]]":
+    def write(self, batch: "Batch") -> "list[StoredFile]":
+        """`write_batch`, in another process. Any number of threads may wait here."""
+        return self._submit(batch).result()
+
+    def _submit(self, batch: "Batch") -> "Future[list[StoredFile]]":
         from kdump_etl.load.batch import write_batch  # A new worker must reach `_prepare` before this slow import.
 
         with self._lock:
