@@ -52,6 +52,7 @@ _CLUES = (
 _PATTERNS = tuple((re.compile(pattern), name, trust) for pattern, name, trust in _CLUES)
 _SIGNS = (
     *(b"npu-smi", b"ersion=", b"Commit hash", b"CANN", b"cann_version", b"SOC_VERSION", b"soc_version", b"Chip Name"),
+    b"| Health",
     *(b"Machine name", b"Runner name", b"ostname", b"HOSTNAME", b"Running on ", b"out Revision", b"HEAD is now"),
     *(b"_SHA", b"GIT_COMMIT", b"+g", b'"hardware"', b"--format="),
 )

@@ -21,6 +21,8 @@ _OPENING = re.compile(
 _CASE_START = re.compile(rb"<testcase[\s/>]")
 # XML forbids these even as references, yet runners copy them from a test's output.
 _CONTROLS = bytes.maketrans(bytes(set(range(32)) - set(b"\t\n\r")), b" " * 29)
+_CONTROL_REFERENCE = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));", re.IGNORECASE)
+_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"'](?!utf-?(?:8|16))([\w-]+)", re.IGNORECASE)
 _CHUNK_BYTES = 1 << 20
 _TEXT_CHARS = 4 << 20
 _VERDICTS = {"failure": "failed", "error": "error", "skipped": "skipped"}
@@ -61,7 +63,7 @@ def _seconds(text: str | None) -> float | None:
 def _test_id(attributes: dict[str, str], suite: str) -> str:
     """For pytest, the node id that its console shows: its report has dots for both `/` and `::`."""
     name, scope = attributes.get("name", "").strip(), attributes.get("classname", "").strip()
-    if "::" in name.partition("[")[0] or scope == name:
+    if "::" in name.partition("[")[0] or (scope == name and suite != "pytest"):
         return name
     if scope.endswith(".py") or "::" in scope:
         return f"{scope}::{name}"
@@ -93,7 +95,7 @@ class _Report:
     def parser(self, first_line: int) -> expat.XMLParserType:
         """A parser for the document from this line on."""
         self._case, self._lines_before = None, first_line - 1
-        parser = self._parser = expat.ParserCreate()
+        parser = self._parser = expat.ParserCreate("UTF-8")
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler = self._text
@@ -179,6 +181,12 @@ class _Report:
             self._out.row(TEST_SECTIONS, test_id=test_id, first_line=first_line, last_line=self.line_no)
 
 
+def _legal(chunk: bytes) -> bytes:
+    """The same number of bytes, with stand-ins for the characters that XML does not allow."""
+    chunk = _CONTROL_REFERENCE.sub(lambda found: b" " * len(found[0]), chunk.translate(_CONTROLS))
+    return chunk.decode(errors="surrogateescape").encode(errors="replace")
+
+
 def _parse(source: Source, out: Output, report: _Report, start: int, line_no: int, opening: bytes) -> int | None:
     """Read from `start`. After damage, return the offset from which to look for the next test."""
     parser, end = report.parser(line_no), start
@@ -186,9 +194,10 @@ def _parse(source: Source, out: Output, report: _Report, start: int, line_no: in
         parser.Parse(opening)
         while end < len(source.data):
             # Small steps at first, since damage may follow damage.
-            chunk = source.data[end : end + min(_CHUNK_BYTES, 4096 + end - start)]
+            least = end + min(_CHUNK_BYTES, 4096 + end - start)
+            chunk = source.data[end : source.data.find(b">", least) + 1 or len(source.data)]
             end += len(chunk)
-            parser.Parse(chunk.translate(_CONTROLS))
+            parser.Parse(_legal(chunk))
     except expat.ExpatError as error:
         offset = max(start + parser.ErrorByteIndex - len(opening), start + 1)
         if not (opening and source.data[offset - 2 : offset + 9] == b"</testsuite"):
@@ -196,7 +205,7 @@ def _parse(source: Source, out: Output, report: _Report, start: int, line_no: in
             if not is_next_report:
                 out.problem(MALFORMED, f"the XML is broken: {expat.ErrorString(error.code)}", line_no=report.line_no)
         return offset
-    except (_Refused, LookupError, ValueError) as error:  # The last two are expat's for an encoding that it lacks.
+    except _Refused as error:
         out.problem(MALFORMED, str(error), line_no=report.line_no)
         return None
     try:
@@ -207,6 +216,12 @@ def _parse(source: Source, out: Output, report: _Report, start: int, line_no: in
 
 
 def _decode(source: Source, out: Output) -> None:
+    if declared := _ENCODING.match(source.head):
+        try:
+            source = Source(source.name, str(source.data, declared[1].decode(), "replace").encode())
+        except (LookupError, ValueError):
+            out.problem(MALFORMED, f"the encoding {declared[1].decode()!r} is unknown; save it as UTF-8", line_no=1)
+            return
     report = _Report(out)
     found = _OPENING.match(source.head)
     start = found.start("xml") if found else 0

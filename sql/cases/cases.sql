@@ -51,10 +51,17 @@ chosen as (
             list_position(['junit', 'console', 'json', 'csv'], origin),
             source, file_id, writer, test_id
     ) = 1
+),
+
+-- A console that holds the retry's session as well has already told of the pass.
+distinct_attempts as (
+    from chosen
+    qualify retry_no = 0 or last_outcome <> 'passed'
+        or not bool_or(retry_no = 0 and attempts > 1 and last_outcome = 'passed') over (partition by run_id, case_name)
 )
 
 select
     * exclude (retry_no, attempts, last_outcome, ends_cut_short, place) replace (row_number() over in_order as attempt),
     lead(false, 1, true) over in_order as is_final
-from chosen
+from distinct_attempts
 window in_order as (partition by run_id, case_name order by retry_no, place);

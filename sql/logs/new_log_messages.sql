@@ -20,8 +20,12 @@ with kinds as (
         count(distinct case_name) as case_count,
         min({logged_at: logged_at, source: source, line_no: line_no, case_name: case_name, message: message}) as example
     from log_lines
-    -- Whether a run has the lower levels depends on how it was loaded. Of a console, all lines near a failure are kept.
-    where coalesce(level not in ('DEBUG', 'INFO'), regexp_matches(message, '(?i)error|fail|exception|warn'))
+    -- Whether a run has the lower levels depends on how it was loaded. Of the lines near a console's failure, only
+    -- exceptions and CANN's messages count; pytest's summary repeats them.
+    where coalesce(
+        level not in ('DEBUG', 'INFO'),
+        regexp_matches(message, '\w(Error|Exception): |\[FUNC:|\bE[A-Z0-9]\d{4}:') and not contains(message, '.py::')
+    )
     group by all
 ),
 

@@ -161,7 +161,9 @@ class Reader:
         elif outcome != "rerun" and (session.part or not session.current):
             if not text[len(test_id) :].startswith(" - ") and (whole := re.match(r"(.*?\])(?: - |$)", text)):
                 test_id = whole[1] if "[" in test_id else test_id
-            session.test(test_id, self._line_no).settle(outcome, self._line_no, text[len(test_id) + 3 :] or None)
+            test = session.test(test_id, self._line_no)
+            test.settle(outcome, self._line_no, text[len(test_id) + 3 :] or None)
+            test.is_reported = True
 
     def _start(self, prefix: str, test_id: str, rest: str) -> None:
         session = self._session(prefix, may_start=True)
@@ -200,7 +202,7 @@ class Reader:
         if not (test := session.current):
             return
         if result := wording.RESULT.match(text):
-            session.is_running = True
+            session.is_running, test.guess = True, None
             test.settle(wording.OUTCOMES[result[1]], self._line_no, result[2])
         elif "+ Timeout +" in text:
             test.timed_out = True

@@ -19,6 +19,8 @@ class Test:
     guess: str | None = None
     message: str | None = None
     timed_out: bool = False
+    #: A report or the summary names it.
+    is_reported: bool = False
     rerun_lines: list[int] = field(default_factory=list)
     phase_seconds: dict[str, float] = field(default_factory=dict)
 
@@ -35,6 +37,8 @@ class Test:
     def attempts(self, *, ended_well: bool) -> list[Attempt]:
         guess = None if self.guess == "rerun" else self.guess
         outcome = self.outcome or guess or ("passed" if ended_well else None)
+        if ended_well and guess == "passed" and not self.is_reported:
+            outcome = "passed"  # What looked like another result was the test's own output.
         # Durations are listed by length, so those of several attempts cannot be told apart.
         is_timed = "call" in self.phase_seconds and not self.rerun_lines
         duration_s = round(sum(self.phase_seconds.values()), 6) if is_timed else None
@@ -121,4 +125,5 @@ def _take_report(test: Test, outcome: str, section: Section) -> None:
     # The summary cuts its messages to the width of the terminal.
     is_whole = test.message and not test.message.endswith("...")
     test.settle(outcome, section.first_line, None if is_whole else section.exception)
+    test.is_reported = True
     test.timed_out |= says_timed_out(section.exception)
