@@ -1,0 +1,41 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from support.rows import session_of
+
+NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("names", "hours_apart", "labels"),
+    [
+        (["n1", "n2", "n3"], 24, ["n2", "n3"]),
+        (["nightly-build-1", "nightly-build-2", "nightly-build-3"], 24, ["03-02", "03-03"]),
+        (["nightly-build-1", "nightly-build-2", "nightly-build-3"], 1, ["03-01 13:00", "03-01 14:00"]),
+        (["nightly-build-1", "nightly-build-2", "nightly-build-3"], 0, ["#2", "#3"]),
+        (["1-nightly-build", "2-nightly-build", "3-nightly-build"], None, ["#2", "#3"]),
+    ],
+)
+def test_recent_runs_end_at_the_run_and_have_distinct_short_labels(names, hours_apart, labels):
+    runs = [
+        {"run_id": name, "started_at": None if hours_apart is None else NOON + timedelta(hours=hours_apart * n)}
+        for n, name in enumerate([*names, "the-run-after-it"])
+    ]
+    session = session_of(runs=[*runs, {"run_id": "other", "series": "another"}])
+    rows = session.rows("from internal.recent_runs(?, 2) order by run_no", [names[-1]])
+    assert [row["label"] for row in rows] == labels
+
+
+def test_a_thinned_memory_curve_keeps_its_peak_and_its_end():
+    events = []
+    for step in range(2000):
+        size = 900 << 20 if step == 1234 else 1 << 20
+        events += [{"event": "alloc", "address": 4096, "size_bytes": size}, {"event": "free", "address": 4096}]
+    events.append({"event": "alloc", "address": 8192, "size_bytes": 1 << 19})
+    start = NOON.replace(tzinfo=None)
+    rows = [{**e, "pid": 1, "line_no": n, "logged_at": start + timedelta(seconds=n)} for n, e in enumerate(events)]
+    curve = session_of(memory_events=rows).rows("from internal.memory_outline('run', '')")
+    assert len(curve) < 700
+    assert max(point["live_mib"] for point in curve) == 900
+    assert (curve[-1]["seconds"], curve[-1]["live_mib"]) == (4000, 0.5)
