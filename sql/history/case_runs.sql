@@ -1,9 +1,23 @@
 -- One row per run and case of which anything is known, even a folder with no outcome. Case '' is the run as a whole.
 -- `is_echo`: it failed only because another case's fault had killed the device, so it did not really run.
+-- `is_implied`: nothing names it, and it is only taken to have passed.
 -- `shows_faults`: had it faulted we would know, since it passed or the run kept its logs.
 create view internal.case_runs as
-with evidence as (
-    select run_id, case_name, outcome, attempts, was_flaky, is_flaky, message from case_history
+with results as materialized (
+    select run_id, series, run_no, case_name, outcome, attempts, was_flaky, is_flaky, message from case_history
+),
+-- `pytest -q` names only failures. A test that it does not name passed, which matters just before and after one.
+implied as (
+    select distinct quiet.run_id, case_name
+    from (from internal.run_order semi join (from problems where code = 'unnamed_tests') using (run_id)) quiet
+    join (select *, unnest([run_no - 1, run_no + 1]) as neighbour from results where internal.is_failure(outcome)) failure
+        on failure.series = quiet.series and failure.neighbour = quiet.run_no
+),
+evidence as (
+    select * exclude (series, run_no) from results
+    union all by name
+    select run_id, case_name, 'passed' as outcome, 1 as attempts, true as is_implied
+    from implied anti join results using (run_id, case_name)
     union all by name
     select run_id, case_name, bool_or(kind in ('cann_log', 'console')) as has_log
     from files
@@ -23,6 +37,7 @@ merged as (
         any_value(attempts) as attempts,
         coalesce(bool_or(was_flaky), false) as was_flaky,
         coalesce(bool_or(is_flaky), false) as is_flaky,
+        bool_and(is_implied is true) as is_implied,
         coalesce(bool_or(has_log), false) as has_log,
         coalesce(bool_or(has_fault), false) as has_fault,
         coalesce(bool_or(is_echo), false) as is_echo,

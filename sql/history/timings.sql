@@ -15,7 +15,7 @@ samples as (
     union all by name
     select run_id, case_name, 'duration' as measure, 'duration_s' as metric, 's' as unit, duration_s as value
     from cases
-    where outcome = 'passed'
+    where outcome = 'passed' and origin is distinct from 'csv'  -- A CSV's duration is one of its timing columns.
     union all by name
     select run_id, case_name, 'column' as measure, metric, unit, value from case_timings where value > 0
 )

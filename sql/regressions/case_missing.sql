@@ -9,7 +9,7 @@ with nights as materialized (
 ),
 seen as (
     select
-        line, case_name, night, history_runs, known_returns, run_id, ran, outcome, has_fault,
+        line, case_name, night, history_runs, known_returns, run_id, ran, outcome, has_fault, is_implied,
         lead(night) over appearances as next_night,
         night - lag(night) over appearances > 1 as is_return
     from query_table(case_steps) join nights using (line, step, run_id) cross join settings
@@ -33,7 +33,8 @@ absences as (
         line, case_name, last_run_id, night + 1 as since_night,
         unnest(range(night + 1, least(next_night, night + 1 + history_runs))) as night
     from departures
-    where is_regular and is_test and last_run_id is not null and next_night is distinct from night + 1
+    where is_regular and is_test and not is_implied and last_run_id is not null
+        and next_night is distinct from night + 1
 )
 select
     absences.line,

@@ -99,6 +99,13 @@ HISTORIES = {
         [result("passed", retries=1), *[passed()] * 19, result("failed", retries=2)],
         [(21, "case_failed")],
     ),
+    "a console that names only failures implies the passes": (
+        [
+            [*log(""), ("problems", {"code": "unnamed_tests"}), *(failed() if fails else [])]
+            for fails in (0, 0, 1, 1, 0, 0)
+        ],
+        [(3, "case_failed")],
+    ),
     "a skipped case is not missing": (outcomes("ppss"), []),
     "a missing case is reported once": (outcomes("pp--p"), [(3, "case_missing")]),
     "a case that seldom runs stops being missed": (outcomes("p-p-p-p-"), [(2, "case_missing"), (4, "case_missing")]),
