@@ -1,18 +1,27 @@
 -- One row per number in the chunks of the table `chunks_name` (`internal.pair_chunks`), whose columns it keeps.
 -- A complex element gives two rows. `error` is exact for integers, and null unless both numbers are finite.
 create macro internal.element_pairs(chunks_name) as table
+-- Each side is narrowed first, so that whichever of them DuckDB chooses to hold has only wanted values.
 with side_a as (
-    select wanted.*, stored.words as words_a
+    select run_id as run_id_a, tensor_id as tensor_id_a, first_idx, words as words_a
     from tensor_values as stored
-    inner join query_table(chunks_name) as wanted
-        on stored.run_id = wanted.run_id_a and stored.tensor_id = tensor_id_a and stored.first_idx = wanted.first_idx
+    semi join query_table(chunks_name) as wanted
+        on stored.run_id = wanted.run_id_a and stored.tensor_id = wanted.tensor_id_a
+        and stored.first_idx = wanted.first_idx
+),
+
+side_b as (
+    select run_id, tensor_id as tensor_id_b, first_idx, words as words_b
+    from tensor_values as stored
+    semi join query_table(chunks_name) as wanted
+        on stored.run_id = wanted.run_id and stored.tensor_id = wanted.tensor_id_b
+        and stored.first_idx = wanted.first_idx
 ),
 
 both_sides as (
-    select side_a.*, stored.words as words_b
-    from tensor_values as stored
-    inner join side_a
-        on stored.run_id = side_a.run_id and stored.tensor_id = tensor_id_b and stored.first_idx = side_a.first_idx
+    from query_table(chunks_name)
+    inner join side_a using (run_id_a, tensor_id_a, first_idx)
+    inner join side_b using (run_id, tensor_id_b, first_idx)
 ),
 
 described as (
