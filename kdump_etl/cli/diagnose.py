@@ -26,7 +26,7 @@ _COLUMNS = (
     default="text",
     metavar="[text|markdown|json|csv]",
     show_default=True,
-    help="JSON is one array with an object per fault or memory shortage; CSV has their main fields.",
+    help="JSON has an object per fault or memory shortage, CSV their main fields; remarks then go to stderr.",
 )
 def command(names: tuple[str, ...], lake: Path, fault: str | None, case: str | None, output_format: str) -> None:
     """Explain each device fault: its likely cause, the evidence, and what to try next.

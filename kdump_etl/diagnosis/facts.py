@@ -47,7 +47,7 @@ def fault_facts(fault: Record) -> Facts:
         "Tensors": _cut([_tensor(tensor) for tensor in fault["tensors"] if tensor["role"] != "tiling"], 2 * _SHOWN),
         "Tiling": [_tiling_key(fault), _tiling_data(fault)],
         "Dump": [fault["dump_source"] or phrase(fault, dump_path="{} (not among these files)")],
-        "Last output": _cut([_last_record(record) for record in fault["last_records"]]),
+        "Last output": _last_output(fault),
         "Seen in": _cut([place(sighting) for sighting in fault["seen_in"]], 4),
         "Signature": [f"{fault['signature']} ({fault['signature_id']}); fault {fault['fault_id']}"],
         "History": [_history(fault)],
@@ -177,9 +177,15 @@ def _tiling_data(fault: Record) -> str:
     return f"{len(data)} bytes{cut}, as int32: {words}" + (" ..." if len(data) > 4 * _TILING_WORDS else "")
 
 
-def _last_record(record: Record) -> str:
-    writer = phrase(record, block_idx="block {}") or phrase(record, core_id="core {}")
-    return f"{writer}: {'timestamp ' if record['kind'] == 'timestamp' else ''}{record['text']}"
+def _last_output(fault: Record) -> list[str]:
+    """Without what a finding quotes anyway."""
+    quoted = {line["text"] for finding in fault["findings"] for line in finding["evidence"]}
+    lines = []
+    for record in fault["last_records"]:
+        if record["text"] not in quoted:
+            writer = phrase(record, block_idx="block {}") or phrase(record, core_id="core {}")
+            lines.append(f"{writer}: {'timestamp ' if record['kind'] == 'timestamp' else ''}{record['text']}")
+    return _cut(lines)
 
 
 def _history(fault: Record) -> str:

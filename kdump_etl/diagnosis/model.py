@@ -13,7 +13,7 @@ _FAULTS = """
     from internal.diagnoses('diagnosed')
     order by is_stale, not is_first, logged_at, seen_in[1].source, seen_in[1].line_no
 """
-_OTHERS = "from internal.other_failures($run) order by kind <> 'out_of_memory', logged_at, case_name, cause"
+_OTHERS = "from internal.other_failures($run) order by is_remark, logged_at, case_name, cause"
 _ECHOES = "select fault_id, list(case_name order by case_name) from fault_echoes where run_id = $run group by all"
 _HISTORY = """
     select signature, status, first_run_id, since_run_id, last_good_run_id, changes
@@ -46,8 +46,8 @@ class Diagnosis:
 
     @property
     def is_remark(self) -> bool:
-        """Neither a fault nor a proven shortage of memory: it only says what the lines do not show."""
-        return self.fault_id is None and self.record["kind"] != "out_of_memory"
+        """It blames neither a kernel nor the device, and says what the lines do not show."""
+        return self.record.get("is_remark", False)
 
 
 def explain(session: Session, run_id: str, *, with_history: bool = True) -> list[Diagnosis]:

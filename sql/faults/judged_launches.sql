@@ -19,14 +19,14 @@ seen_before as (
     select run_id, fault_id, any_value(first_run_id) as first_run_id
     from (
         select
-            run_id, fault_id,
+            run_id, fault_id, is_firmware_only or seen.origin <> 'firmware' as is_decisive,
             first(run_id) over (
                 partition by seen.pid, seen.logged_at, stream_id, task_id order by started_at nulls first, run_id
             ) as first_run_id
-        from (select run_id, fault_id, started_at, stream_id, task_id, unnest(sightings) as seen from launches)
+        from (select *, unnest(sightings) as seen from launches)
         where seen.logged_at is not null
     )
-    where first_run_id <> run_id
+    where first_run_id <> run_id and is_decisive
     group by all
 ),
 

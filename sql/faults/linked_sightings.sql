@@ -44,6 +44,7 @@ candidates as (
         internal.nested_cases(sought.case_name, offered.case_name) as nested_case,
         coalesce(sought.pid = offered.pid, false) as same_pid,
         'firmware' in (sought.origin, offered.origin) as has_firmware,
+        len(sought.serials) > 0 and len(offered.serials) > 0 as same_serial,
         sought.origin = 'host' and sought.has_records and offered.has_records as both_logged_records,
         internal.seconds_apart(sought.logged_at, offered.logged_at) as apart_s
     from sought
@@ -63,16 +64,20 @@ candidates as (
         and internal.overlaps_with(sought.code_starts, offered.code_starts)
 ),
 
--- Containers repeat pids and tests repeat task ids, so place and time must fit too. Firmware keeps its own clock.
+-- Containers repeat pids and tests repeat task ids, so place and time must fit too. Firmware keeps its own clock, and
+-- its log spans days: of its dumps that are further off than any zone explains, only the nearest can be a copy.
 matches as (
     select *
     from candidates
-    where case
+    qualify case
         when same_pid and apart_s = 0 then true
         when same_origin and (has_firmware or both_logged_records) then nested_case and coalesce(apart_s, 0) <= 60
         when same_origin then same_part and nested_case and coalesce(apart_s, 0) <= 12 * 3600
-        when has_firmware then nested_case or same_pid
-        else nested_case and coalesce(apart_s, 0) <= 12 * 3600 or same_pid and apart_s <= 60
+        when has_firmware then (nested_case or same_pid) and coalesce(
+            apart_s <= greatest(14 * 3600, min(apart_s) over (partition by run_id, parent_rank, has_firmware)), true
+        )
+        when nested_case then coalesce(apart_s, 0) <= 12 * 3600 or same_pid and same_serial
+        else same_pid and apart_s <= 60
     end
 ),
 

@@ -1,26 +1,29 @@
--- One row per failure in a run that is no AI Core fault, or whose fault was not recorded. Only `out_of_memory` is a
--- conclusion: a result code alone proves no shortage, and the rest say what the lines do not show.
+-- One row per failure in a run that is no AI Core fault, or whose fault was not recorded. A remark blames neither
+-- a kernel nor the device: a result code alone, for one, proves no shortage of memory.
 create macro internal.other_failures(wanted_run) as table
 with known as materialized (select pid, is_stale from faults where run_id = wanted_run),
 
 -- One shortage fills several lines, and not all of them name the process or the device.
 shortage_lines as materialized (
-    select * replace (
-        coalesce(pid, min(pid) over (partition by case_name, device_id, size_bytes)) as pid,
-        coalesce(device_id, min(device_id) over (partition by case_name, pid)) as device_id
+    select line.* replace (
+        if(line_no <= last_line, sections.case_name, line.case_name) as case_name,
+        coalesce(pid, min(pid) over (partition by line.case_name, device_id, size_bytes)) as pid,
+        coalesce(device_id, min(device_id) over (partition by line.case_name, pid)) as device_id
     )
-    from memory_events
-    where run_id = wanted_run and event = 'oom'
+    from (from memory_events where run_id = wanted_run and event = 'oom') as line
+    asof left join internal.test_sections as sections on sections.file_id = line.file_id and first_line <= line_no
 ),
 
 shortages as (
     select
-        case_name, pid, device_id,
+        arg_max(case_name, (length(case_name), case_name)) as case_name,
+        pid,
+        device_id,
         min(logged_at) as logged_at,
         arg_min(size_bytes, (logged_at, source, line_no)) as size_bytes,
         list(internal.quoted(line, message) order by logged_at, source, line_no)[:3] as evidence
     from shortage_lines as line
-    group by all
+    group by pid, device_id, if(pid is null, case_name, null)
 ),
 
 peaks as (
@@ -127,6 +130,7 @@ select
     wanted_run as run_id,
     case_name,
     'out_of_memory' as kind,
+    false as is_remark,
     concat(
         coalesce('Device ' || device_id, 'The device'), ' ran out of memory',
         ' on a request for ' || format_bytes(size_bytes),
@@ -146,6 +150,7 @@ select
     wanted_run as run_id,
     case_name,
     topic as kind,
+    topic not in ('lone_assert', 'device_failure') as is_remark,
     cause,
     next_step,
     min(pid) as pid,

@@ -79,6 +79,21 @@ def test_result_codes_and_other_failures_blame_neither_memory_nor_a_core(tmp_pat
     assert "An AI CPU task failed, which is not an AI Core fault." in result.err
 
 
+def test_an_assert_and_a_dump_without_their_fault_are_still_reported(tmp_path):
+    (tmp_path / "job.log").write_text(replace(FAULT, assertion="row 9").assert_line() + "\n")
+    write_exception_dump(tmp_path, [INPUT], stream_id=2, task_id=1, op_type="Add", op_name="add")
+    first, _, evidence, *rest = kdump("diagnose", tmp_path).out.splitlines()
+    assert (first.startswith("A kernel failed its own assertion"), evidence.endswith("row 9")) == (True, True)
+    assert "task 1, operator add; NaN or Inf in input 0" in "".join(rest)
+
+
+def test_one_fault_of_any_run_by_its_id(lake):
+    query = "select fault_id from faults where run_id = '2026-01-06'"
+    [[fault_id]] = [row.values() for row in kdump("sql", query, "--lake", lake, "--format", "json").json]
+    _, row = kdump("diagnose", "--fault", fault_id, "--lake", lake, "--format", "csv").out.splitlines()
+    assert row.startswith(f"2026-01-06,add,{fault_id},")
+
+
 def test_no_fault_says_what_was_read():
     result = kdump("diagnose", "-", stdin="all passed\n")
     assert (result.status, result.out.partition(". ")[0]) == (

@@ -173,6 +173,21 @@ def test_a_pytest_fault_belongs_to_its_test_and_lists_its_echoes(night):
 
 
 @scene
+def test_a_junit_report_gives_the_test_and_its_echoes_too(night):
+    inherited = "RuntimeError: error code is 507035\n[ERROR] 2026-01-05-03:00:00 (PID:100, Device:0, RankID:-1) ERR00100"
+    tests = [
+        Result("t.py::test_add", "failed", traceback=console_fault(ADD, 100, night.at)),
+        Result("t.py::test_wait", "failed", traceback=inherited),
+    ]
+    night.write("junit.xml", results.junit(tests))
+    night.log().fault(ADD).write(night.root)
+    yield
+    [case] = night.select("case_name", "faults")
+    [echo] = night.select("case_name", "fault_echoes")
+    assert (case.endswith("test_add"), echo.endswith("test_wait")) == (True, True)
+
+
+@scene
 def test_a_left_over_log_is_stale_but_the_same_bug_again_is_not(night):
     old, tonight = night.log().fault(ADD), night.next_night()
     old.write(night.root)
@@ -183,6 +198,20 @@ def test_a_left_over_log_is_stale_but_the_same_bug_again_is_not(night):
     assert tonight.select("is_stale, is_first, stale_reason", "faults") == [
         (False, True, None),
         (True, True, f"already stored by run {night.run_id}"),
+    ]
+
+
+@scene
+def test_last_nights_dump_in_a_device_export_does_not_excuse_tonights_fault(night):
+    tonight, on_other_cores = night.next_night(), replace(ADD, cores=(7,))
+    night.log().fault(ADD).write(night.root)
+    night.write("device-0_1.log", firmware_dump(ADD, night.at, 100))
+    tonight.log().fault(on_other_cores).write(tonight.root)
+    tonight.write("device-0_1.log", firmware_dump(ADD, night.at, 100) + firmware_dump(on_other_cores, tonight.at, 100))
+    yield
+    assert tonight.select("is_stale, core_count, origins", "faults") == [
+        (False, 1, ["firmware", "host"]),
+        (True, 2, ["firmware"]),
     ]
 
 
