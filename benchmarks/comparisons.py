@@ -62,8 +62,18 @@ class Bench:
         return measure(command, repeats=self.repeats, before=lambda: self.fresh("out"), env=env)
 
     def run_msaccucmp(self, *arguments: str | Path) -> Cost | None:
-        script = self.msaccucmp and self.msaccucmp / "msaccucmp.py"
-        return script and self.peer([sys.executable, script, *arguments, "-out", self.folder / "out"])
+        if self.msaccucmp is None:
+            return None
+        return self.peer([sys.executable, self.msaccucmp / "msaccucmp.py", *arguments, "-out", self.folder / "out"])
+
+    def run_kernel_parser(self, run: Path) -> Cost | None:
+        if self.kernel_parser is None:
+            return None
+        return self.peer(
+            [sys.executable, "-m", "show_kernel_debug_data", run, self.folder / "out"],
+            PYTHONPATH=str(self.kernel_parser),
+            ASCEND_HOME_PATH=str(self.fresh("empty")),
+        )
 
 
 def _beside(name: str, peer: Cost | None, ours: Cost) -> tuple[str, str]:
@@ -76,12 +86,7 @@ def kernel_dumps(bench: Bench) -> Rows:
     size = bench.scaled(256 * MB)
     for kind, write in (("tensor", inputs_kernel.write_tensor_heavy), ("print", inputs_kernel.write_print_heavy)):
         write(run := bench.fresh("run"), size, 1)
-        ours = bench.ingest(run)
-        peer = bench.kernel_parser and bench.peer(
-            [sys.executable, "-m", "show_kernel_debug_data", run, bench.folder / "out"],
-            PYTHONPATH=str(bench.kernel_parser),
-            ASCEND_HOME_PATH=str(bench.fresh("empty")),
-        )
+        ours, peer = bench.ingest(run), bench.run_kernel_parser(run)
         yield f"{decimal(size)} of kernel dumps, {kind}-heavy", ours, *_beside("show_kernel_debug_data", peer, ours)
 
 

@@ -13,7 +13,7 @@ def cluster_runner(address: str) -> tuple[TaskRunner[Any], int]:
     """The runner, and the number of tasks that the cluster runs at once."""
     try:
         from distributed import Client
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise KdumpError("--dask needs the dask extra: pip install '.[dask]' in a checkout of kdump-etl") from None
     try:

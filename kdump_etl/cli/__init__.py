@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -27,8 +26,7 @@ class _Commands(click.Group):
             return None
         if cmd_name in self.commands:
             return self.commands[cmd_name]
-        module = f"kdump_etl.cli.{self._prefix}{cmd_name}"
-        return import_module(module).command if find_spec(module) else None
+        return import_module(f"kdump_etl.cli.{self._prefix}{cmd_name}").command
 
 
 @click.group(

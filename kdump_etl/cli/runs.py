@@ -44,7 +44,7 @@ def command(context: click.Context, lake: Path, output_format: str) -> None:
 @fact_options
 @click.pass_context
 def set_facts(
-    context: click.Context, run_ids: tuple[str, ...], lake: Path, labels: dict[str, str], **flags: Any
+    context: click.Context, /, run_ids: tuple[str, ...], lake: Path, labels: dict[str, str], **flags: Any
 ) -> None:
     """Correct the facts of stored runs; their inputs are not needed.
 

@@ -3,7 +3,6 @@
 import codecs
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from kdump_etl.decoders.base import Decoder, Source
 from kdump_etl.decoders.output import Output
@@ -34,8 +33,7 @@ FORMATS = (
 
 @cache
 def decoders() -> tuple[Decoder, ...]:
-    modules = (f"kdump_etl.decoders.{name}" for name in FORMATS)
-    return tuple(import_module(module).DECODER for module in modules if find_spec(module))
+    return tuple(import_module(f"kdump_etl.decoders.{name}").DECODER for name in FORMATS)
 
 
 def decoder_version() -> int:

@@ -100,4 +100,8 @@ def _gaps(skipped: Sequence[Record]) -> list[str]:
     missing: dict[str, dict[str, None]] = defaultdict(dict)
     for check in skipped:
         missing[check["remedy"]][check["missing"]] = None
-    return [line for remedy, what in missing.items() for line in (f"not recorded: {'; '.join(what)}", f"  to get it: {remedy}")]
+    return [
+        line
+        for remedy, what in missing.items()
+        for line in (f"not recorded: {'; '.join(what)}", f"  to get it: {remedy}")
+    ]

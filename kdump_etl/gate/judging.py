@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 from kdump_etl.gate.evidence import Evidence, Row, gather
-from kdump_etl.gate.verdict import KINDS, Regression, Verdict, counted, some
+from kdump_etl.gate.verdict import KINDS, Regression, Verdict, some
+from kdump_etl.present.values import counted
 from kdump_etl.query.session import Session
 
 #: What `internal.coverage` counts, and what must be recorded for there to be any.

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from kdump_etl.gate.evidence import Evidence
 from kdump_etl.gate.judging import card_name, verdict_from
 from kdump_etl.gate.rendering import Line, aligned, folded, markdown_table, to_markdown, to_text
-from kdump_etl.gate.verdict import Regression, Verdict, counted, some
-from kdump_etl.present.values import markdown_text, terminal_text
+from kdump_etl.gate.verdict import Regression, Verdict, some
+from kdump_etl.present.values import counted, markdown_text, terminal_text
 from kdump_etl.query.session import Session
 
 #: A first load may bring a year. The view `regressions` has all of it.

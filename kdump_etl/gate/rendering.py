@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from xml.etree import ElementTree
 
-from kdump_etl.gate.verdict import Regression, Verdict, counted, some
-from kdump_etl.present.values import markdown_text, terminal_text
+from kdump_etl.gate.verdict import Regression, Verdict, some
+from kdump_etl.present.values import counted, markdown_text, terminal_text
 
 Line = Sequence[str]
 COLUMNS = ("run_id", "status", "kind", "case_name", "subject", "detail", "baseline_run_id", "since_run_id", "known_as")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from kdump_etl.present.values import counted
 from kdump_etl.query.literals import quote
 
 #: Causes before their effects: the order in which regressions are listed.
@@ -86,10 +87,6 @@ class Verdict:
         parts += [f"{len(rows)} {name}" for name, rows in (("ongoing", self.ongoing), ("known", self.known)) if rows]
         parts += [counted(len(self.errors), "error")] if self.errors else []
         return f"{self.run_id}{f' ({self.series})' if self.series else ''}: {', '.join(parts)}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some(names: Iterable[str], most: int = 3) -> str:

@@ -7,8 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from kdump_etl import __version__
-from kdump_etl.gate.verdict import counted
-from kdump_etl.present.values import markdown_text
+from kdump_etl.present.values import counted, markdown_text
 from kdump_etl.report import charts
 from kdump_etl.report.listing import listing
 from kdump_etl.report.recording import how_to_record

@@ -174,7 +174,9 @@ def test_a_pytest_fault_belongs_to_its_test_and_lists_its_echoes(night):
 
 @scene
 def test_a_junit_report_gives_the_test_and_its_echoes_too(night):
-    inherited = "RuntimeError: error code is 507035\n[ERROR] 2026-01-05-03:00:00 (PID:100, Device:0, RankID:-1) ERR00100"
+    inherited = (
+        "RuntimeError: error code is 507035\n[ERROR] 2026-01-05-03:00:00 (PID:100, Device:0, RankID:-1) ERR00100"
+    )
     tests = [
         Result("t.py::test_add", "failed", traceback=console_fault(ADD, 100, night.at)),
         Result("t.py::test_wait", "failed", traceback=inherited),

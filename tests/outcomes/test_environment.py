@@ -21,7 +21,8 @@ def test_console(prefix):
 @pytest.mark.parametrize("order", [1, -1])
 def test_commit_of_the_plugin_wins_and_no_author_is_kept(order):
     blocks = [
-        f"==== {title} Git information ====\nBranch: main\nCommit hash: {sha}\nAuthor: Some One <one@example.com>\nMessage: fix npu\n"
+        f"==== {title} Git information ====\nBranch: main\nCommit hash: {sha}\n"
+        "Author: CI <ci@example.com>\nMessage: fix npu\n"
         for title, sha in (("vLLM", A), ("vLLM-Ascend", B))
     ]
     text = "".join(blocks[::order])

@@ -52,8 +52,16 @@ def test_what_is_flaky(story, is_flaky):
 def test_flaky_cases():
     [row] = nights(".rsF.").rows("from flaky_cases")
     assert row == {
-        **{"series": "", "case_name": "add", "runs": 4, "failed_runs": 1, "retry_passes": 1, "flips": 2},
-        **{"failure_rate": 0.5, "flaky_since_run_id": "01", "last_failed_run_id": "03", "last_outcome": "passed"},
+        "series": "",
+        "case_name": "add",
+        "runs": 4,
+        "failed_runs": 1,
+        "retry_passes": 1,
+        "flips": 2,
+        "failure_rate": 0.5,
+        "flaky_since_run_id": "01",
+        "last_failed_run_id": "03",
+        "last_outcome": "passed",
     }
 
 

@@ -44,7 +44,8 @@ def test_googletest_and_ctest():
         suite(
             '<testcase classname="Add" name="Half" status="run" result="completed"/>'
             '<testcase classname="Add" name="DISABLED_Big" status="notrun" result="suppressed"/>'
-            '<testcase classname="Sizes/Add" name="Run/0" status="run"><failure message="a"/><failure message="b"/></testcase>'
+            '<testcase classname="Sizes/Add" name="Run/0" status="run">'
+            '<failure message="a"/><failure message="b"/></testcase>'
             '<testcase classname="hang" name="hang" status="fail"><failure message="Timeout"/></testcase>'
         )
     ) == {"Add.Half": ["passed"], "Add.DISABLED_Big": ["skipped"], "Sizes/Add.Run/0": ["failed"], "hang": ["timeout"]}
@@ -52,8 +53,10 @@ def test_googletest_and_ctest():
 
 def test_surefire():
     text = suite(
-        '<testcase classname="org.x.AddTest" name="flaky" time="1,200.5"><flakyError><stackTrace>x</stackTrace></flakyError></testcase>'
-        '<testcase classname="org.x.AddTest" name="broken"><failure>boom</failure><rerunFailure/><rerunFailure/></testcase>'
+        '<testcase classname="org.x.AddTest" name="flaky" time="1,200.5">'
+        "<flakyError><stackTrace>x</stackTrace></flakyError></testcase>"
+        '<testcase classname="org.x.AddTest" name="broken">'
+        "<failure>boom</failure><rerunFailure/><rerunFailure/></testcase>"
     )
     assert outcomes(text) == {"org.x.AddTest.flaky": ["error", "passed"], "org.x.AddTest.broken": ["failed"] * 3}
     rows = decoded(text)["cases"]

@@ -54,7 +54,8 @@ def test_unknown_word_is_reported():
 
 
 def test_timing_columns():
-    text = "case,status,dyn_perf_us,Time (ms),dyn_block_dim,timeout_s,tokens/s\na,pass,12.5,1500,8,60,9\nb,pass,UNKNOWN,2s,8,60,9\n"
+    text = "case,status,dyn_perf_us,Time (ms),dyn_block_dim,timeout_s,tokens/s\n"
+    text += "a,pass,12.5,1500,8,60,9\nb,pass,UNKNOWN,2s,8,60,9\n"
     assert timings(text) == [
         ("a", "dyn_perf_us", "us", 12.5),
         ("a", "time_ms", "ms", 1500),

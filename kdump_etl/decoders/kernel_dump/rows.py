@@ -123,4 +123,6 @@ def _as_arrays(columns: Columns) -> Columns:
 
 
 def _lists(rows: np.ndarray[Any, Any]) -> pa.Array:
-    return pa.ListArray.from_arrays(np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32), rows.astype(np.int64).ravel())
+    return pa.ListArray.from_arrays(
+        np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32), rows.astype(np.int64).ravel()
+    )
