@@ -36,7 +36,8 @@ def _converter(column_type: DuckDBPyType) -> Callable[[Any], Any]:
         return lambda value: None if value is None else hex(value)
     if "UBIGINT" not in str(column_type) or column_type.id not in ("list", "array", "struct", "map"):
         return json_value
-    members = {name: _converter(child) for name, child in column_type.children if isinstance(child, DuckDBPyType)}
+    # An array's children include its size.
+    members = {name: _converter(child) for name, child in column_type.children if isinstance(child, type(column_type))}
 
     def convert(value: Any) -> Any:
         if value is None:
