@@ -29,6 +29,8 @@ class Session:
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
+                # On plans as deep as that of `regressions`, this pass takes longer than all the rest of the query.
+                "disabled_optimizers": "projection_pullup",
                 # DuckDB would spill into the working directory, which may be read-only.
                 "temp_directory": str(Path(tempfile.gettempdir(), f"kdump-spill-{uuid4().hex}")),
             }
@@ -108,9 +110,18 @@ class Session:
 
     def _statement(self, name: str) -> str:
         if name == "settings":
-            return f"create or replace view settings as {settings_select(self._settings)}"
+            return _view("settings", settings_select(self._settings))
         if name.startswith(catalog.STORED):
             table = TABLES[name.removeprefix(catalog.STORED)]
+            rows = self._reader(table, None)
             # Nearly every view reads `runs`, which has a file per row: open those once.
-            return f"create or replace {'table' if table is RUNS else 'view'} {name} as {self._reader(table, None)}"
-        return catalog.definitions()[name].statement.replace("create", "create or replace", 1)
+            return f"create or replace table {name} as {rows}" if table is RUNS else _view(name, rows)
+        definition = catalog.definitions()[name]
+        if definition.kind == "view":
+            return _view(name, definition.statement.removeprefix(f"create view {name} as"))
+        return definition.statement.replace("create", "create or replace", 1)
+
+
+def _view(name: str, select: str) -> str:
+    """Bound when it is read. Binding at creation would bind all that lies below it, again for each view above."""
+    return f"create or replace view {name} with (defer_binding) as {select}"

@@ -13,8 +13,6 @@ from support.cli import kdump
 from synth.logs import Fault, HostLog
 from synth.results import Result, junit
 
-NOW = datetime.now(UTC).replace(microsecond=0)
-
 
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
@@ -22,7 +20,7 @@ def lake(tmp_path_factory):
     root = tmp_path_factory.mktemp("check")
     runs = {"m1": "", "m2": "add", "m3": "add", "pr": "add mul"}
     for age, (name, failing) in zip((4, 3, 2, 1), runs.items(), strict=True):
-        at = NOW - timedelta(days=age)
+        at = datetime.now(UTC).replace(microsecond=0) - timedelta(days=age)
         (root / name).mkdir()
         results = [Result(case, "failed" if case in failing else "passed") for case in ("add", "mul")]
         (root / name / "junit.xml").write_text(junit([*results, Result("sub", "skipped")]))

@@ -33,10 +33,10 @@ def test_as_editors_and_runners_save_it(save):
 
 
 def test_pytest_reruns_are_empty_elements():
-    case = '<testcase classname="test_a" name="test_a" time="1"/>'
-    assert outcomes(suite(case * 3, "pytest")) == {"test_a.py::test_a": ["failed", "failed", "passed"]}
-    assert outcomes(suite(case * 2)) == {"test_a.py::test_a": ["passed", "passed"]}
-    assert outcomes(suite(case, "pytest") * 2) == {"test_a.py::test_a": ["passed", "passed"]}
+    case = '<testcase classname="test_a" name="test_b" time="1"/>'
+    assert outcomes(suite(case * 3, "pytest")) == {"test_a.py::test_b": ["failed", "failed", "passed"]}
+    assert outcomes(suite(case * 2)) == {"test_a.py::test_b": ["passed", "passed"]}
+    assert outcomes(suite(case, "pytest") * 2) == {"test_a.py::test_b": ["passed", "passed"]}
 
 
 def test_googletest_and_ctest():

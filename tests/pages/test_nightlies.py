@@ -74,4 +74,4 @@ def test_the_regressions_are_the_planted_story_and_nothing_else(sql):
 
 def test_the_bad_card_and_the_flaky_test_are_found(sql):
     assert sql("select chip_id from card_health where is_suspect") == [(5,)]
-    assert sql("select case_name from flaky_cases") == [("all_reduce",)]
+    assert sql("select case_name from flaky_cases") == [("tests/test_ops.py::test_all_reduce",)]
