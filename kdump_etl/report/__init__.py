@@ -19,9 +19,11 @@ def write_report(session: Session, run_id: str, path: Path) -> None:
 
 
 def save_report(report: Report, path: Path) -> None:
-    text = template_for(path).render(report=report)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    """A file that already says the same is left alone, so that a pass with nothing to load changes nothing."""
+    content = template_for(path).render(report=report).encode()
+    if not path.is_file() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
 
 def template_for(path: Path) -> Template:
