@@ -31,7 +31,8 @@ def test_ctrl_c_takes_the_temporary_server_along(tmp_path):
     with running(command, environment(tmp_path / "home"), tmp_path / "said") as nightly:
         children = eventually(psutil.Process(nightly.pid).children)
         os.killpg(nightly.pid, signal.SIGINT)
-        assert nightly.wait(60) == 130
+        # Python ends by the signal itself if that struck inside an `exec`. A shell shows both as 130.
+        assert nightly.wait(60) in (130, -signal.SIGINT)
     assert not psutil.wait_procs(children, timeout=30)[1]
     assert (tmp_path / "said").read_text().strip() == "kdump: interrupted"
 
