@@ -14,6 +14,8 @@ VALUES = ("all", "none")
 SETTLE_S = 3.0
 #: How long a replaced file stays in the lake, for the queries that listed it.
 GRACE_S = 24 * 3600
+#: For our own processes. Rows hold no cycles, and Python's default would have them searched again and again.
+GC_THRESHOLD = 100_000
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The `kdump` command. Each subcommand is a module here that imports the heavy libraries only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -9,6 +11,7 @@ import click
 
 from kdump_etl import __version__
 from kdump_etl.errors import KdumpError
+from kdump_etl.options import GC_THRESHOLD
 
 
 class _Commands(click.Group):
@@ -56,6 +59,8 @@ def export() -> None:
 def main() -> None:
     """Run a command, and turn whatever stops it into one line and an exit status."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on the cores of our workers.
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # Or the interpreter would search all that was imported for garbage, as it ends.
     try:
         status = kdump.main(prog_name="kdump", standalone_mode=False)
         sys.stdout.flush()

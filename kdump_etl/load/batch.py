@@ -19,7 +19,9 @@ from kdump_etl.tables.runs import FILES
 OPEN_LOG = Problem("open_log", "info", "CANN was still writing this compressed log. All that it holds was loaded.")
 #: Opening and recognising a file costs about as much as decoding this many bytes.
 _FILE_COST_BYTES = 32 << 10
-_SMALLEST_BYTES, _LARGEST_BYTES = 32 << 20, 256 << 20
+_SMALLEST_BYTES, _LARGEST_BYTES = 12 << 20, 256 << 20
+#: Less work than this is done before another process could start.
+WORTH_A_PROCESS_BYTES = 32 << 20
 
 Work = tuple[Provenance, Input]
 
@@ -40,17 +42,17 @@ def cost(found: Input) -> int:
 
 
 def split(work: list[Work], options: DecodeOptions, staging: Path, workers: int) -> list[Batch]:
-    """Batches of neighbouring files: few, for large Parquet files, but enough to keep every worker busy."""
-    total = sum(cost(found) for _, found in work)
-    target = min(max(total / (4 * workers), _SMALLEST_BYTES), _LARGEST_BYTES)
+    """Batches of neighbouring files: large ones first, for large Parquet files; small ones last, to end together."""
+    left = sum(cost(found) for _, found in work)
+    smallest = _SMALLEST_BYTES if left > WORTH_A_PROCESS_BYTES else WORTH_A_PROCESS_BYTES
     groups: list[list[Work]] = []
-    filled = target
+    room = 0.0
     for item in sorted(work, key=lambda item: (item[0].part, item[0].source)):
-        if filled >= target:
+        if room <= 0:
             groups.append([])
-            filled = 0
+            room = min(max(left / (2 * workers), smallest), _LARGEST_BYTES)
         groups[-1].append(item)
-        filled += cost(item[1])
+        room, left = room - cost(item[1]), left - cost(item[1])
     # In the order of their ids, so that a Parquet file's tensors are sorted by id.
     batches = [Batch(tuple(sorted(group, key=lambda item: item[0].file_id)), options, staging) for group in groups]
     return sorted(batches, key=lambda batch: -batch.cost)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from kdump_etl.lake.manifest import StoredFile
@@ -49,6 +50,9 @@ class Crew:
                 wait(wanted)
 
     def _feed_a_worker(self) -> None:
+        # A worker takes no batch until it is ready, or this thread could be left waiting for its imports.
+        with suppress(Exception):  # Its first batch will tell what is wrong.
+            self._workers.warm_up()
         for batch, future in iter(self._waiting.get, None):
             _do(batch, future, self._workers.write)
 

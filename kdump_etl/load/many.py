@@ -11,7 +11,7 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile, read_manifests
-from kdump_etl.load.batch import cost
+from kdump_etl.load.batch import WORTH_A_PROCESS_BYTES, cost
 from kdump_etl.load.crew import Crew
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult
@@ -22,8 +22,6 @@ from kdump_etl.options import LoadOptions
 
 #: What can stop one run's load without being a bug.
 RUN_FAILURES = (KdumpError, OSError, MemoryError, BrokenExecutor)
-#: Less work than this is done before another process could start.
-WORTH_A_PROCESS_BYTES = 64 << 20
 
 
 def failed(run_id: str, error: BaseException) -> RunResult:
@@ -65,6 +63,8 @@ def load_runs(
     """Load what has changed. While workers decode one run, the next is planned and the last committed."""
     results: list[RunResult] = []
     changed, total_cost = [], 0
+    # The first run is loaded at once, so its listing still holds. The others are listed again in their turn.
+    first_listing = None
 
     def report(result: RunResult) -> None:
         results.append(result)
@@ -76,15 +76,19 @@ def load_runs(
             report(found)
         else:
             changed.append(run)
+            first_listing = first_listing or found.listing
             total_cost += sum(map(cost, found.changed))
     progress.expect(len(changed))
     jobs = jobs or core_count()
     started: deque[_Started] = deque()
     with ExitStack() as locks, Crew(jobs) as crew:
+        if total_cost > WORTH_A_PROCESS_BYTES:
+            crew.start_workers()  # They do their imports while the first run is planned.
         for run in changed:
+            listing, first_listing = first_listing, None
             lock = locks.enter_context(ExitStack())
             try:
-                load = lock.enter_context(loading(run, layout, options, jobs))
+                load = lock.enter_context(loading(run, layout, options, jobs, listing))
             except RUN_FAILURES as error:
                 report(failed(run.run_id, error))
                 continue
@@ -92,7 +96,7 @@ def load_runs(
             for future in futures:
                 future.add_done_callback(partial(_advance, progress, run.run_id, 1 / len(futures)))
             started.append(_Started(run.run_id, lock, load, futures))
-            if len(futures) > 1 or (len(changed) > 1 and total_cost > WORTH_A_PROCESS_BYTES):
+            if len(futures) > 1:  # An archive can hold more than its size tells.
                 crew.start_workers()
             # Enough runs stay open to keep the workers busy while this thread decodes a batch itself.
             while len(started) > 2 * crew.worker_count:

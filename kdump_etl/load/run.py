@@ -7,6 +7,7 @@ from typing import Any
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
+from kdump_etl.intake.walk import Listing
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import Manifest, StoredFile
 from kdump_etl.lake.run_row import commit_run
@@ -22,19 +23,23 @@ _NOTES_PER_RUN = 5
 
 
 @contextmanager
-def loading(run: RunRoots, layout: Layout, options: LoadOptions, workers: int) -> Iterator["RunLoad"]:
+def loading(
+    run: RunRoots, layout: Layout, options: LoadOptions, workers: int, listing: Listing | None = None
+) -> Iterator["RunLoad"]:
     """The lock is held from the plan to the commit, so two loaders of one run take turns and both land."""
     with transaction(layout, run.run_id, afresh=options.replace) as change:
-        yield RunLoad(run, change, options, workers)
+        yield RunLoad(run, change, options, workers, listing)
 
 
 class RunLoad:
-    def __init__(self, run: RunRoots, change: Transaction, options: LoadOptions, workers: int) -> None:
+    def __init__(
+        self, run: RunRoots, change: Transaction, options: LoadOptions, workers: int, listing: Listing | None
+    ) -> None:
         self._change, self._options = change, options
         manifest = change.manifest
         if manifest.dropped:
             raise KdumpError("it was pruned; --replace loads it again")
-        found = survey(run, manifest, change.layout, options)
+        found = survey(run, manifest, change.layout, options, listing)
         self._plan = make_plan(run, found, manifest, change.rows(FILES), options, change.staging / "unpacked")
         if self._plan.refused and len(self._plan.refused) == len(found.listing.inputs):
             raise KdumpError("; ".join(self._plan.refused))

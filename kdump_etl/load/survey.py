@@ -27,8 +27,10 @@ class Survey:
         return [found for path, found in self.listing.inputs.items() if self.seen.get(path) != stamps[path]]
 
 
-def survey(run: RunRoots, manifest: Manifest | None, layout: Layout, options: LoadOptions) -> Survey:
-    listing = list_roots(run.roots, max_files=options.limits.max_files, lake=layout.root)
+def survey(
+    run: RunRoots, manifest: Manifest | None, layout: Layout, options: LoadOptions, listing: Listing | None = None
+) -> Survey:
+    listing = listing or list_roots(run.roots, max_files=options.limits.max_files, lake=layout.root)
     if manifest and not options.replace:
         with suppress(OSError, ValueError, KeyError, TypeError):  # It is only a cache.
             cache = json.loads(layout.seen(run_key(run.run_id)).read_bytes())

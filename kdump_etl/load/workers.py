@@ -1,18 +1,24 @@
 """The processes that decode batches on this machine."""
 
+import gc
 import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
 
 import loky
+
+from kdump_etl.options import GC_THRESHOLD
 
 if TYPE_CHECKING:
     from kdump_etl.lake.manifest import StoredFile
     from kdump_etl.load.batch import Batch
 
+T = TypeVar("T")
 # Each process has one core to itself.
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
@@ -41,28 +47,37 @@ class Workers:
 
     def write(self, batch: "Batch") -> "list[StoredFile]":
         """`write_batch`, in another process. Any number of threads may wait here."""
-        return self._submit(batch).result()
-
-    def _submit(self, batch: "Batch") -> "Future[list[StoredFile]]":
         from kdump_etl.load.batch import write_batch  # A new worker must reach `_prepare` before this slow import.
 
+        return self._submit(write_batch, batch).result()
+
+    def warm_up(self) -> None:
+        """Wait until a worker has imported the decoders."""
+        self._submit(_import_decoders).result()
+
+    def _submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
         with self._lock:
             if not self._count:
                 raise CancelledError
             if self._pool:
                 try:
-                    return self._pool.submit(write_batch, batch)
+                    return self._pool.submit(function, *arguments)
                 except loky.BrokenProcessPool:
                     self._pool.shutdown(kill_workers=True)
             self._pool = loky.ProcessPoolExecutor(
                 self._count, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD
             )
-            return self._pool.submit(write_batch, batch)
+            return self._pool.submit(function, *arguments)
 
 
 def _prepare(parent: int) -> None:
+    gc.set_threshold(GC_THRESHOLD)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends its workers.
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _import_decoders() -> None:
+    import_module("kdump_etl.load.batch").decoder_version()
 
 
 def _exit_with(parent: int) -> None:
