@@ -60,6 +60,8 @@ def split(work: list[Work], options: DecodeOptions, staging: Path, workers: int)
 
 def write_batch(batch: Batch) -> list[StoredFile]:
     """Decode into staged Parquet files, and return only their names. Doing it twice leaves unlisted files, no more."""
+    # Once glibc has freed a block this large, it reuses smaller ones instead of having the system zero new pages.
+    bytes(30 << 20)
     with StagedWriter(batch.staging) as writer:
         decode_batch(batch, writer.write)
         return writer.finish()
