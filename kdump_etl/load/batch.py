@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xxhash
 
 from kdump_etl.decoders.base import read_source
@@ -61,7 +62,7 @@ def split(work: list[Work], options: DecodeOptions, staging: Path, workers: int)
 def write_batch(batch: Batch) -> list[StoredFile]:
     """Decode into staged Parquet files, and return only their names. Doing it twice leaves unlisted files, no more."""
     # Once glibc has freed a block this large, it reuses smaller ones instead of having the system zero new pages.
-    bytes(30 << 20)
+    np.empty(30 << 20, np.uint8)
     with StagedWriter(batch.staging) as writer:
         decode_batch(batch, writer.write)
         return writer.finish()
