@@ -136,8 +136,8 @@ def logs(bench: Bench) -> Rows:
 
 
 def year(bench: Bench) -> Rows:
-    write_history(drop := bench.fresh("drop"), nights=bench.scaled(365), cases=100)
-    runs = sorted(drop.iterdir())
+    write_history(drop := bench.fresh("drop"), nights=bench.scaled(400), cases=100)  # Some nights have no run.
+    runs = sorted(drop.iterdir())[: bench.scaled(365)]
     tenth, first = bench.ingest(*runs[: max(1, len(runs) // 10)]), bench.ingest(*runs)
     yield f"{len(runs)} runs of 100 cases", first, f"a tenth of them: {tenth}", _growth(first, tenth)
     again, start_up = bench.ours("ingest", *runs), bench.ours("ingest", runs[0])
