@@ -45,7 +45,6 @@ def command(folder: Path | None, port: int | None, no_browser: bool, lake: Path)
             if not no_browser:
                 Thread(target=webbrowser.open, args=[address], daemon=True).start()
             server.serve(lake, listener)
-            return
     server.copy_notebooks(folder)
     click.echo(f"Your notebooks are in {folder}", err=True)
     server.edit(lake, folder, port, browser=not no_browser)

@@ -34,7 +34,7 @@ def listen(port: int | None) -> socket.socket:
         raise KdumpError(f"cannot listen on {HOST}:{port or USUAL_PORT}: {cause}; choose another --port") from None
 
 
-def serve(lake: Path, listener: socket.socket) -> None:
+def serve(lake: Path, listener: socket.socket) -> NoReturn:
     """Answer on the socket until Ctrl-C."""
     _prepare_environment(lake)
     # With assets at the root, a browser loads them once for all pages.
@@ -44,6 +44,7 @@ def serve(lake: Path, listener: socket.socket) -> None:
     app = TrustedHostMiddleware(_own_pages_only(pages.build()), allowed_hosts=[HOST, "localhost"])
     with suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
+    os._exit(0)  # Each open page has a thread that never ends, and Python would wait for it. None holds unsaved work.
 
 
 def _own_pages_only(app: ASGIApp) -> ASGIApp:
