@@ -14,6 +14,7 @@ LABEL = "label."
 #: The trust of a fact in `run.toml`. Anything less is a detected fact.
 STATED = 100
 
+_YEARS = range(1900, 3000)
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?", re.IGNORECASE)
 # The years stop short of 2048, which in a name is a size.
 _DATE_IN_NAME = re.compile(
@@ -21,6 +22,7 @@ _DATE_IN_NAME = re.compile(
     r"(?:[-_T ]?(?P<hour>[01]\d|2[0-3])(?P<colon>[-_:.]?)(?P<minute>[0-5]\d)"
     r"(?:(?P=colon)(?P<second>[0-5]\d)(?:\d{3}){0,2})?(?P<utc>Z)?)?(?!\d)"
 )
+_STAMP_IN_NAME = re.compile(_DATE_IN_NAME.pattern + r"(?(hour)(?:[-_.]\d{4,}(?:-\d\d?)?(?![^\W_]))?)")
 
 
 def zone(text: str) -> tzinfo:
@@ -54,6 +56,7 @@ def moment(text: str) -> datetime:
             }
         except (ValueError, OverflowError):
             readings = set()
+        readings = {reading for reading in readings if reading.year in _YEARS}
         if len(readings) == 1:
             return readings.pop()
         if readings:
@@ -75,6 +78,11 @@ def without_dates(name: str) -> str:
     return _DATE_IN_NAME.sub("", name)
 
 
+def without_stamps(name: str) -> str:
+    """Also without the numbers that follow a time of day: its fraction, a pid, or the number of a CI job."""
+    return _STAMP_IN_NAME.sub("", name)
+
+
 def _from_stamp(stamp: re.Match[str]) -> datetime | None:
     year, month, day, hour, minute, second = (
         int(stamp[part] or 0) for part in ("year", "month", "day", "hour", "minute", "second")
@@ -88,6 +96,8 @@ def _from_stamp(stamp: re.Match[str]) -> datetime | None:
 def checked(name: str, value: object) -> str:
     """A fact as it is stored."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    if re.search("[\ud800-\udfff]", name + text):
+        raise KdumpError(f"{name!a}: {text!a} is not UTF-8")
     try:
         if name == "tz" and text:
             zone(text)

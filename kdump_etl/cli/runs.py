@@ -10,14 +10,16 @@ from kdump_etl.cli.loading import fact_options
 from kdump_etl.cli.options import format_option, lake_option
 
 _LISTING = """
-select runs.* exclude (labels, series, detected, pruned, tz),
-    count(file_id) as files,
-    count(*) filter (status = 'skipped') as skipped,
-    count(*) filter (status in ('partial', 'failed')) as damaged,
-    any_value(labels) as labels
-from runs left join files using (run_id)
-group by all
-order by started_at nulls first, run_id
+from (
+    select runs.* exclude (labels, series, detected, pruned, tz),
+        count(file_id) as files,
+        count(*) filter (status = 'skipped') as skipped,
+        count(*) filter (status in ('partial', 'failed')) as damaged,
+        any_value(labels) as labels
+    from runs left join files using (run_id)
+    group by all
+)
+order by started_at nulls first, internal.name_order(run_id)
 """
 
 

@@ -1,8 +1,10 @@
 """JUnit XML, as pytest, GoogleTest, CTest, Maven Surefire and their imitators write it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from xml.parsers import expat
 
 from kdump_etl.decoders import console
@@ -11,6 +13,7 @@ from kdump_etl.decoders.console.scanner import Scanner
 from kdump_etl.decoders.environment import note_property
 from kdump_etl.decoders.outcomes import Attempt, outcome_named, report_unknown, write_attempts
 from kdump_etl.decoders.output import Output
+from kdump_etl.facts import without_dates
 from kdump_etl.problems import MALFORMED, TRUNCATED
 from kdump_etl.tables.outcomes import TEST_SECTIONS
 
@@ -18,7 +21,7 @@ _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?P<xml>(?:<\?[^>]*+>\s*+|<!--.*?-->\s*+)*+)<(?:!DOCTYPE\s+)?test(?:suites?|run)[\s>/\[]",
     re.S,
 )
-_CASE_START = re.compile(rb"<testcase[\s/>]")
+_CASE_OR_SUITE = re.compile(rb"<test(?:case|suite)[\s/>]")
 # XML forbids these even as references, yet runners copy them from a test's output.
 _CONTROLS = bytes.maketrans(bytes(set(range(32)) - set(b"\t\n\r")), b" " * 29)
 _CONTROL_REFERENCE = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));", re.IGNORECASE)
@@ -30,6 +33,7 @@ _VERDICTS = {"failure": "failed", "error": "error", "skipped": "skipped"}
 _RETRIES = {"flakyFailure": "failed", "flakyError": "error", "rerunFailure": "failed", "rerunError": "error"}
 #: Values of `status` and `result` that only say that the test ran.
 _RAN = ("", "run", "completed", "done", "finished", "executed")
+_RETRY_LABEL = re.compile(r"(?i)(?<![a-z])(?:retry|rerun|attempt)[-_ #]*\d*(?![a-z])")
 _PYTEST_MODULE = re.compile(r"(?:^|\.)(?:test_\w*|\w+_test)(?:\.|$)")
 
 
@@ -78,11 +82,18 @@ def _test_id(attributes: dict[str, str], suite: str) -> str:
     return "::".join(("/".join(parts[:module]) + ".py", *parts[module:], name))
 
 
+def _suite_name(name: str) -> str:
+    """Less what tells a further attempt at the suite from the first."""
+    return _RETRY_LABEL.sub("", without_dates(name)).strip("-_. ()[]")
+
+
 class _Report:
     """Follows the parser's events, and gathers each test's attempts."""
 
     def __init__(self, out: Output) -> None:
-        self.tests: defaultdict[str, list[Attempt]] = defaultdict(list)
+        #: By test id and suite.
+        self.tests: defaultdict[tuple[str, str], list[Attempt]] = defaultdict(list)
+        self.start_times: list[datetime] = []
         self._out = out
         self._suite = ""
         self._in_suite: set[str] = set()
@@ -110,6 +121,9 @@ class _Report:
         raise _Refused(f"the report declares the entity {name!r:.40}; entities are never expanded")
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag in ("testsuite", "testsuites"):
+            with suppress(ValueError):
+                self.start_times.append(datetime.fromisoformat(attributes.get("timestamp", "")))
         if tag == "testcase":
             self._case, self._in_child = _Case(attributes, self.line_no), False
         elif tag == "testsuite":
@@ -159,7 +173,7 @@ class _Report:
             report_unknown(self._out, test_id, word, case.line_no)
             return
         result.line_no, result.duration_s = case.line_no, _seconds(case.attributes.get("time"))
-        earlier = self.tests[test_id]
+        earlier = self.tests[test_id, _suite_name(self._suite)]
         if earlier and earlier[-1].outcome != "passed" and (result.message or "").startswith("failed on teardown"):
             return  # pytest gives a test that fails, and then fails to clean up, two elements.
         if earlier and earlier[-1].outcome == "passed" and self._suite == "pytest" and test_id in self._in_suite:
@@ -227,12 +241,20 @@ def _decode(source: Source, out: Output) -> None:
     start = found.start("xml") if found else 0
     line_no = 1 + source.head.count(b"\n", 0, start)
     damage = _parse(source, out, report, start, line_no, b"")
-    while damage is not None and (case := _CASE_START.search(source.data, damage)):
-        line_no += source.data[start : case.start()].count(b"\n")
-        start = case.start()
+    while damage is not None and (element := _CASE_OR_SUITE.search(source.data, damage)):
+        line_no += source.data[start : element.start()].count(b"\n")
+        start = element.start()
         damage = _parse(source, out, report, start, line_no, b"<resumed>")
-    for test_id, attempts in report.tests.items():
+    # Namesakes in two suites are two tests. As attempts at one, a pass would hide the other's failure.
+    suite_counts = Counter(test_id for test_id, suite in report.tests if suite)
+    tests: defaultdict[str, list[Attempt]] = defaultdict(list)
+    for (test_id, suite), attempts in report.tests.items():
+        tests[f"{suite}::{test_id}" if suite and suite_counts[test_id] > 1 else test_id] += attempts
+    for test_id, attempts in tests.items():
         write_attempts(out, "junit", test_id, attempts)
+    # A runner with no clock writes 1970.
+    if times := [time.isoformat() for time in report.start_times if 2000 < time.year < 3000]:
+        out.fact("first_report_time", min(times))
 
 
 DECODER = Decoder("junit", 1, lambda source: bool(_OPENING.match(source.head)), _decode)

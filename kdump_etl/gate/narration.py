@@ -17,9 +17,9 @@ _TOLD_RUNS = """
 select run_id, series
 from internal.run_order
 where run_id in $runs
-qualify row_number() over (order by started_at desc nulls last, run_id desc) <= $most
+qualify row_number() over (order by started_at desc nulls last, internal.name_order(run_id) desc) <= $most
     or run_no = max(run_no) over (partition by series)
-order by started_at nulls first, run_id
+order by started_at nulls first, internal.name_order(run_id)
 """
 
 

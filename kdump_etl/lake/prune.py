@@ -22,9 +22,10 @@ BULK = (TENSOR_VALUES.name, LOG_LINES.name)
 _OLD_RUNS = """
 select run_id from runs
 where started_at is not null
-qualify row_number() over (partition by series order by started_at desc, run_id desc) > $keep_last
+qualify row_number() over (partition by series order by started_at desc, internal.name_order(run_id) desc)
+    > $keep_last
     and ($before::timestamptz is null or started_at < $before)
-order by started_at, run_id
+order by started_at, internal.name_order(run_id)
 """
 
 

@@ -17,8 +17,10 @@ FACT_CONFLICT = Problem(
     "fact_conflict", "warning", "Sources disagree on a fact of the run. `kdump runs set` states the right one."
 )
 _SERIES = ("suite", "branch", "soc")
-# Several machines can share a run, and its logs begin at many times.
-_MAY_DIFFER = ("host", "first_log_time", "driver")
+#: What dates a run whose name does not, in order of preference.
+_FIRST_TIMES = ("first_log_time", "first_report_time")
+# Several machines can share a run, and its files begin at many times.
+_MAY_DIFFER = ("host", "driver", *_FIRST_TIMES)
 
 
 def describe(manifest: Manifest, found: list[dict[str, Any]]) -> tuple[dict[str, Any], list[str]]:
@@ -80,8 +82,7 @@ def _most_trusted(rows: list[dict[str, Any]]) -> dict[str, list[str]]:
 
 def _started_at(run_id: str, known: dict[str, str]) -> datetime | None:
     when = datetime.fromisoformat(known["started_at"]) if "started_at" in known else facts.date_in_name(run_id)
-    if when is None and "first_log_time" in known:
-        when = datetime.fromisoformat(known["first_log_time"])
+    when = when or next((datetime.fromisoformat(known[name]) for name in _FIRST_TIMES if name in known), None)
     if when is None:
         return None
     return when.replace(tzinfo=when.tzinfo or facts.zone(known.get("tz", "UTC"))).astimezone(UTC)

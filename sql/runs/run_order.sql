@@ -3,6 +3,6 @@ create view internal.run_order as
 select
     run_id,
     series,
-    row_number() over (partition by series order by started_at nulls first, run_id) as run_no,
+    row_number() over (partition by series order by started_at nulls first, internal.name_order(run_id)) as run_no,
     started_at
 from runs;

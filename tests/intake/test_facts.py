@@ -67,7 +67,26 @@ def test_started_at_is_stated_else_in_the_name_else_in_the_logs(tmp_path, monkey
     assert column(tmp_path / "lake", "select strftime(started_at, '%Y-%m-%d %H:%M') from runs") == [expected]
 
 
-@pytest.mark.parametrize("text", ["yesterday", "2026", "01/02/2026", "2026-02-30", "2026-01-02 03:00 CST", "26-01-02"])
+def test_a_report_dates_a_run_that_has_no_logs(tmp_path):
+    report = '<testsuite timestamp="2026-03-04T02:30:00+08:00"><testcase name="add"/></testsuite>'
+    ingest(write(tmp_path / "build-7", {"junit.xml": report}), tmp_path / "lake")
+    assert column(tmp_path / "lake", "select started_at from runs") == [datetime(2026, 3, 3, 18, 30, tzinfo=UTC)]
+
+
+def test_runs_with_no_time_are_ordered_by_their_numbers(tmp_path):
+    names = ["build-9", "build-10", "build-100"]
+    ingest([write(tmp_path / name, {"r.csv": "case,result\nadd,pass"}) for name in names], tmp_path / "lake", jobs=1)
+    assert column(tmp_path / "lake", "select run_id from internal.run_order order by run_no") == names
+
+
+def test_a_fact_that_is_not_utf8_is_refused():
+    with pytest.raises(KdumpError, match="not UTF-8"):
+        facts.checked("suite", "\udcff")
+
+
+@pytest.mark.parametrize(
+    "text", ["yesterday", "2026", "01/02/2026", "2026-02-30", "2026-01-02 03:00 CST", "26-01-02", "0001-01-01T00:00+08"]
+)
 def test_a_doubtful_date_is_refused(text):
     with pytest.raises(KdumpError):
         facts.moment(text)

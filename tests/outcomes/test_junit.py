@@ -98,3 +98,10 @@ def test_fault_in_a_failure_belongs_to_its_test():
     [failure], [section] = tables["task_failures"], tables["test_sections"]
     assert section["test_id"] == "a.py::test_b"
     assert section["first_line"] <= failure["line_no"] <= section["last_line"]
+
+
+def test_namesakes_in_two_suites_are_two_tests_unless_one_is_a_retry():
+    failed, passed = '<testcase name="add"><failure/></testcase>', '<testcase name="add"/>'
+    assert outcomes(suite(failed, "fp16") + suite(passed, "fp32")) == {"fp16::add": ["failed"], "fp32::add": ["passed"]}
+    for first, second in (("ops", "ops (retry 1)"), ("Ops-20260304020000", "Ops-20260304020107")):
+        assert outcomes(suite(failed, first) + suite(passed, second)) == {"add": ["failed", "passed"]}
