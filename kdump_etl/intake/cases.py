@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from kdump_etl.facts import without_dates
-from kdump_etl.intake.names import without_archive_suffix
+from kdump_etl.facts import without_dates, without_stamps
+from kdump_etl.intake.names import is_same_name, without_archive_suffix
 
 # Where the folders that CANN and its tools make begin. It is matched against the rest of the path.
 _MADE_BY_CANN = re.compile(
@@ -25,10 +25,14 @@ _CONTAINER = re.compile(
       (?:logs?|dumps?|outputs?|results?|reports?|artifacts?|xmls?)
     | tests?[-_](?:logs|results|reports|outputs) | .*ascend-logs | dump_path | dump_data | printf
     | ascend | cases | collection | junit | goldens? | expected | data | inputs? | out | npy | tmp | var | root
+    | (?:tests?-(?:reports|results|logs)|error-logs|ascend-cann-logs)-(?:.*-)?\d+
+    | (?:retry|rerun)(?:[-_ ]?\d+)? | attempt[-_ ]?\d+ | pytest-of-.+ | pytest-\d+
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _SHARD = re.compile(r"(?:shard|part)[-_ ]?\d+(?:[-_]?of[-_]?\d+)?", re.IGNORECASE)
+_NUMBERED = re.compile(r".+[-_. #]\d+")
+_TIME_OF_DAY = re.compile(r"(?:[01]\d|2[0-3])([-_:.]?)[0-5]\d\1[0-5]\d")
 _PID_OR_EPOCH = re.compile(r"(?<![a-z])pid[-_=]?\d+|(?<![\da-z])1[5-9]\d{8}(?:\d{3}){0,3}(?![\da-z])", re.IGNORECASE)
 
 #: A step of a path inside a run, and whether it is an archive.
@@ -47,8 +51,11 @@ def case_name(folders: tuple[Folder, ...], root_name: str) -> str:
     packaging: list[str] = []
     for index in range(_first_made_by_cann(names)):
         name, packed = _steady(names[index]), folders[index][1]
-        repeats_root = names[index] == root_name and (packed or (index > 0 and folders[index - 1][1]))
-        if not name or repeats_root or _CONTAINER.fullmatch(name) or (packed and name.endswith(".npz")):
+        if not name or _CONTAINER.fullmatch(name) or (packed and name.endswith(".npz")):
+            continue
+        if _repeats_root(names[index], root_name, is_packaging=packed or (index > 0 and folders[index - 1][1])):
+            continue
+        if index > 0 and not without_dates(names[index - 1]) and _TIME_OF_DAY.fullmatch(name):
             continue
         if not packed and not _SHARD.fullmatch(name):
             kept.append(name)
@@ -56,6 +63,11 @@ def case_name(folders: tuple[Folder, ...], root_name: str) -> str:
         elif name not in (*kept[-1:], *packaging):
             packaging.append(name)
     return "/".join(kept + packaging)
+
+
+def _repeats_root(name: str, root_name: str, *, is_packaging: bool) -> bool:
+    """A plain folder `add` in the run `add` may be a case; `build_77` in `build-77` is not."""
+    return is_same_name(name, root_name) and (is_packaging or bool(_NUMBERED.fullmatch(name)))
 
 
 def _first_made_by_cann(names: Sequence[str]) -> int:
@@ -68,5 +80,5 @@ def _first_made_by_cann(names: Sequence[str]) -> int:
 
 def _steady(name: str) -> str:
     """The name without what changes from night to night."""
-    steady = _PID_OR_EPOCH.sub("", without_dates(name))
+    steady = _PID_OR_EPOCH.sub("", without_stamps(name))
     return name if steady == name else re.sub(r"([-_. ])[-_. ]+", r"\1", steady).strip("-_. ")

@@ -24,10 +24,12 @@ class Input:
     problem: Problem | None = None
     #: The problem's message. Without a problem: why the file was decompressed only in part.
     message: str = ""
+    #: The steps that lead to the run's root, where that lies in an inner archive.
+    above: tuple[Folder, ...] = ()
 
     @property
     def source(self) -> str:
-        return "/".join((*(name for name, _ in self.folders), self.name))
+        return "/".join((*(name for name, _ in (*self.above, *self.folders)), self.name))
 
     def instead(self, problem: Problem, message: str) -> "Input":
         return replace(self, problem=problem, message=message)

@@ -12,3 +12,8 @@ def as_text(name: str) -> str:
 
 def without_archive_suffix(name: str) -> str:
     return _ARCHIVE_SUFFIX.sub("", name)
+
+
+def is_same_name(first: str, second: str) -> bool:
+    """Whatever joins their words."""
+    return re.split("[-_. ]", first) == re.split("[-_. ]", second)

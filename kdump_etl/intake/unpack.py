@@ -3,7 +3,7 @@
 import errno
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,7 +12,7 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.intake import archives
 from kdump_etl.intake.cases import Folder
 from kdump_etl.intake.inputs import DAMAGED_ARCHIVE, LINK, OVER_LIMIT, SPECIAL_FILE, Input
-from kdump_etl.intake.names import as_text, without_archive_suffix
+from kdump_etl.intake.names import as_text, is_same_name, without_archive_suffix
 from kdump_etl.options import Limits
 from kdump_etl.problems import UNREADABLE
 
@@ -155,9 +155,20 @@ def _damage(error: Exception) -> str:
 
 def _without_wrapper(inputs: list[Input], root_name: str) -> list[Input]:
     """`tar czf night.tgz night` wraps the run in a folder. That folder is the run's root."""
-    tops = {item.folders[:1] for item in inputs if item.folders or not item.problem}
-    if len(tops) != 1 or not (top := tops.pop()) or top[0][1]:
-        return inputs
-    if top[0][0] != root_name and not any(item.folders == top and is_run_toml(item.name) for item in inputs):
-        return inputs
-    return [replace(item, folders=item.folders[1:]) for item in inputs]
+    places = {item.folders for item in inputs if item.folders or not item.problem}
+    # The steps that all files share are packaging, up to the one that holds the run's facts or bears its name.
+    shared = tuple(steps[0] for steps in takewhile(lambda steps: len(set(steps)) == 1, zip(*places, strict=False)))
+    named = [depth for depth, (name, packed) in enumerate(shared, 1) if not packed and is_same_name(name, root_name)]
+    # Further down, a name with no number in it may be that of the only case.
+    named = [depth for depth in named if depth == 1 or any(map(str.isdigit, root_name))]
+    if any(item.folders == shared and is_run_toml(item.name) for item in inputs):
+        wrapper = shared
+    else:
+        wrapper = shared[: min(named, default=0)]
+    above = wrapper if any(packed for _, packed in wrapper) else ()
+    return [
+        replace(item, above=above, folders=item.folders[len(wrapper) :])
+        if item.folders[: len(wrapper)] == wrapper
+        else item
+        for item in inputs
+    ]

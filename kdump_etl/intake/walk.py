@@ -40,6 +40,8 @@ def list_roots(roots: tuple[Root, ...], *, max_files: int, lake: Path) -> Listin
     for root in roots:
         resolved = Root(root.path.resolve(), root.part)
         path, status = str(resolved.path), resolved.path.stat()
+        if path == lake_path:
+            raise KdumpError(f"{root.path} is the lake itself; give --lake another folder")
         if not stat.S_ISDIR(status.st_mode):
             listing.add(_file(Input(root.part, (), as_text(root.path.name), path, status.st_size), status), status)
             continue

@@ -143,3 +143,16 @@ def test_any_cut_or_mutated_archive_gives_inputs_and_problems(tmp_path_factory, 
     inputs = unpacker.expand(Input("", (), "archive", str(folder / "archive"), len(content)), is_root=True)
     assert inputs
     assert all(item.problem or os.path.getsize(item.path) == item.size_bytes for item in inputs)  # noqa: PTH202
+
+
+def test_the_folder_or_archive_that_holds_run_toml_is_the_root(tmp_path):
+    run = {"run.toml": b'suite = "ops"', DUMP: dump(1)}
+    deep = packed({f"home/ci/job-7/{name}": data for name, data in run.items()}, "tar")
+    write(tmp_path, {"a.tar": deep, "b.zip": packed({"job-8.tar.gz": packed(run, "tar.gz")}, "zip")})
+    ingest([tmp_path / "a.tar", tmp_path / "b.zip"], tmp_path / "lake", jobs=1)
+    assert query(
+        tmp_path / "lake", "select suite, case_name, source from prints join runs using (run_id) order by 3"
+    ) == [
+        ("ops", "add", DUMP),
+        ("ops", "add", f"job-8.tar.gz/{DUMP}"),
+    ]

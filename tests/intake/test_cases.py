@@ -29,6 +29,15 @@ from support.runs import column, dump, write
         ("add_2026-03-04_02-30-00_pid4411", "add"),
         ("add_1772591400_fp16", "add_fp16"),
         ("matmul_20480128", "matmul_20480128"),
+        ("add_20260304_023000_123456", "add"),
+        ("main-20260304-0230-21234567890-1/add", "main/add"),
+        ("add/2026-03-04/02-30-00", "add"),
+        ("add/16_16_32", "add/16_16_32"),
+        ("add/attempt-2/plog", "add"),
+        ("retry", ""),
+        ("pytest-of-ci/pytest-12/test_add0", "test_add0"),
+        ("error-logs-regular-1.zip", ""),
+        ("test-reports-regular-1.zip/junit_xmls.tar.gz/junit_xmls", ""),
         ("test_log", "test_log"),
         ("shard-2/add", "add"),
         ("shard-2/ascend/log", "shard-2"),
@@ -43,6 +52,11 @@ from support.runs import column, dump, write
 def test_case_name(folders, expected):
     steps = tuple((name, without_archive_suffix(name) != name) for name in folders.split("/") if name)
     assert case_name(steps, "night") == expected
+
+
+def test_a_folder_that_repeats_a_numbered_run_is_no_case():
+    assert case_name((("build_77", False), ("add", False)), "build-77") == "add"
+    assert case_name((("add", False),), "add") == "add"
 
 
 def test_a_pattern_overrides_the_rule_and_stays_with_the_run(tmp_path):
