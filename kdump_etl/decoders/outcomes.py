@@ -20,6 +20,7 @@ _WORDS = {
     "timeout": "timeout timedout 超时",
 }
 _OUTCOMES = {word: outcome for outcome, words in _WORDS.items() for word in words.split()}
+_NEGATIONS = {"no", "not", "non", "without", "expected", "known", "0"}
 #: The runner's own limit. A kernel's `timeout or trap error` is a failure like any other.
 _TIMED_OUT = re.compile(r"\s*(?:Failed: )?(?:test |test ?case |case )?timed?[ -]?out\b(?! or trap)", re.IGNORECASE)
 _MESSAGE_CHARS = 2000
@@ -38,6 +39,19 @@ class Attempt:
 
 def outcome_named(word: str) -> str | None:
     return _OUTCOMES.get(re.sub(r"[\W_]", "", word.lower()))
+
+
+def outcome_described(text: str) -> str | None:
+    """Also an outcome with its cause: `PRECISION_FAIL`, `FAIL (max diff 3)`, `passed: cached`."""
+    if outcome := outcome_named(text) or outcome_named(re.split(r"[(\[:\uff08\uff1a]| - ", text)[0]):
+        return outcome
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:100]).lower())
+    if len(words) > 3 or _NEGATIONS.intersection(words):
+        return None
+    named = set(map(outcome_named, words))
+    if named & {"passed", "skipped"}:
+        return None
+    return next((outcome for outcome in ("timeout", "failed", "error") if outcome in named), None)
 
 
 def report_unknown(out: Output, test_id: str, word: object, line_no: int | None) -> None:

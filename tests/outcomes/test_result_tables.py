@@ -106,3 +106,31 @@ def test_json_of_one_job():
     tables = decoded(json.dumps({"hardware": "A2", "tasks": [], "pass_fail": "fail"}), "out/big-model.json")
     assert [(row["test_id"], row["outcome"]) for row in tables["cases"]] == [("big-model", "failed")]
     assert [(row["name"], row["value"]) for row in tables["run_facts"]] == [("soc", "A2")]
+
+
+def test_rows_that_differ_in_a_parameter_are_not_attempts():
+    text = "case,dtype,shape,result\nadd,fp16,8,FAIL\nadd,fp32,8,PASS\nmul,fp16,8,FAIL\nmul,fp16,8,PASS\n"
+    assert outcomes(text) == {"add[fp16]": ["failed"], "add[fp32]": ["passed"], "mul": ["failed", "passed"]}
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [
+        ("PRECISION_FAIL", "failed"),
+        ("FAIL (max diff 3)", "failed"),
+        ("CompileError", "error"),
+        ("exec timeout", "timeout"),
+        ("passed: cached", "passed"),
+        ("no error", None),
+        ("expected failure", None),
+        ("pass/fail", None),
+    ],
+)
+def test_an_outcome_can_carry_its_cause(word, expected):
+    assert outcomes(f"case,outcome\nadd,{word}\n").get("add") == (expected and [expected])
+
+
+@pytest.mark.parametrize("text", ["用例,结果\n加法,通过\n", "case,result\n加法,fail\n减法,pass\n"])
+def test_a_table_in_a_local_encoding_names_the_cause(text):
+    assert set(codes(text.encode("gbk"))) == {"wrong_encoding"}
+    assert not outcomes(text.encode("gbk"))

@@ -5,16 +5,26 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from kdump_etl.decoders.base import Decoder, Source
 from kdump_etl.decoders.cells import number_in
 from kdump_etl.decoders.environment import is_property, note_property
-from kdump_etl.decoders.outcomes import Attempt, outcome_named, report_unknown, write_attempts
+from kdump_etl.decoders.outcomes import Attempt, outcome_described, outcome_named, report_unknown, write_attempts
 from kdump_etl.decoders.output import Output
-from kdump_etl.decoders.results_csv.layout import SECONDS, UNITS, Layout, Timing, cell_at, find_table, layout_of
+from kdump_etl.decoders.results_csv.layout import (
+    SECONDS,
+    UNITS,
+    Layout,
+    Timing,
+    cell_at,
+    find_table,
+    has_gbk_heading,
+    layout_of,
+)
 from kdump_etl.decoders.text import console_lines
-from kdump_etl.problems import MALFORMED, TRUNCATED, Problem
+from kdump_etl.problems import MALFORMED, TRUNCATED, WRONG_ENCODING, Problem
 from kdump_etl.tables.outcomes import CASE_TIMINGS
 
 DOUBTFUL_TIME = Problem(
@@ -49,18 +59,37 @@ def _rows(source: Source, out: Output, delimiter: str, skipped: int) -> Iterator
         out.problem(MALFORMED, f"{error}; is a quote not closed?", line_no=line_no)
 
 
+@dataclass(frozen=True)
+class _Row:
+    #: The attempt's number, if the table gives one.
+    number: int
+    attempt: Attempt
+    times: dict[Timing, float]
+    parameters: dict[str, str]
+
+
+def _variants(test_id: str, rows: list[_Row]) -> dict[str, list[_Row]]:
+    """Rows that differ in a parameter are tests of their own. As attempts at one, a pass would hide a failure."""
+    varied = [name for name in rows[0].parameters if len({row.parameters.get(name) for row in rows} - {None, ""}) > 1]
+    variants = defaultdict(list)
+    for row in rows:
+        parameters = "-".join(filter(None, map(row.parameters.get, varied)))
+        variants[f"{test_id}[{parameters}]" if parameters else test_id].append(row)
+    return variants
+
+
 class _Table:
     """Gathers each case's attempts."""
 
     def __init__(self, out: Output, layout: Layout) -> None:
         self._out, self._layout = out, layout
-        self._tests: defaultdict[str, list[tuple[int, Attempt, dict[Timing, float]]]] = defaultdict(list)
+        self._tests: defaultdict[str, list[_Row]] = defaultdict(list)
         self._fact_columns = [index for index, heading in enumerate(layout.headings) if is_property(heading)]
 
     def add(self, cells: list[str], line_no: int) -> None:
         layout, out = self._layout, self._out
         test_id, word = cell_at(cells, layout.case), cell_at(cells, layout.outcome)
-        if not (outcome := outcome_named(word)):
+        if not (outcome := outcome_described(word)):
             # An appended table repeats the heading, perhaps with other columns.
             if heading := layout_of(cells, layout.delimiter):
                 self._layout = heading
@@ -71,15 +100,19 @@ class _Table:
         if not test_id:
             out.problem(MALFORMED, f"the row has the result {word!r}, but names no case", line_no=line_no)
             return
+        if "\N{REPLACEMENT CHARACTER}" in test_id:
+            out.problem(WRONG_ENCODING, f"the case {test_id!r:.60} is not UTF-8; save as CSV UTF-8", line_no=line_no)
+            return
         for index in self._fact_columns:
             note_property(out, layout.headings[index], cell_at(cells, index), line_no)
         times = self._times(cells, line_no)
         duration_s = next((value * SECONDS[timing.unit] for timing, value in times.items() if timing.is_duration), None)
-        message = cell_at(cells, layout.message) if outcome != "passed" else None
+        cause = None if outcome_named(word) else word
+        message = cell_at(cells, layout.message) or cause if outcome != "passed" else None
         stated = re.match(r"\d{1,9}", cell_at(cells, layout.attempt))
-        self._tests[test_id].append(
-            (int(stated[0]) if stated else 0, Attempt(outcome, line_no, duration_s, message), times)
-        )
+        parameters = {layout.headings[index]: cell_at(cells, index) for index in layout.parameters}
+        attempt = Attempt(outcome, line_no, duration_s, message)
+        self._tests[test_id].append(_Row(int(stated[0]) if stated else 0, attempt, times, parameters))
 
     def _times(self, cells: list[str], line_no: int) -> dict[Timing, float]:
         layout, times = self._layout, {}
@@ -102,13 +135,16 @@ class _Table:
         return times
 
     def close(self) -> None:
-        for test_id, rows in self._tests.items():
-            rows.sort(key=lambda row: row[0])
-            write_attempts(self._out, "csv", test_id, (attempt for _, attempt, _ in rows))
-            for number, (_, attempt, times) in enumerate(rows, 1):
-                for timing, value in times.items():
-                    measured = {"metric": timing.metric, "unit": timing.unit, "value": value}
-                    self._out.row(CASE_TIMINGS, line_no=attempt.line_no, test_id=test_id, attempt=number, **measured)
+        for name, rows in self._tests.items():
+            for test_id, attempts in _variants(name, rows).items():
+                self._write(test_id, sorted(attempts, key=lambda row: row.number))
+
+    def _write(self, test_id: str, rows: list[_Row]) -> None:
+        write_attempts(self._out, "csv", test_id, (row.attempt for row in rows))
+        for number, row in enumerate(rows, 1):
+            for timing, value in row.times.items():
+                measured = {"metric": timing.metric, "unit": timing.unit, "value": value}
+                self._out.row(CASE_TIMINGS, line_no=row.attempt.line_no, test_id=test_id, attempt=number, **measured)
 
 
 def _time(cell: str, unit: str, delimiter: str) -> float:
@@ -131,6 +167,8 @@ def _decode(source: Source, out: Output) -> None:
         for line_no, cells in _rows(source, out, layout.delimiter, skipped):
             table.add(cells, line_no)
         table.close()
+    else:
+        out.problem(WRONG_ENCODING, "the table is GBK text; save it as CSV UTF-8", line_no=1)
 
 
-DECODER = Decoder("results_csv", 1, lambda source: find_table(source) is not None, _decode)
+DECODER = Decoder("results_csv", 1, lambda source: bool(find_table(source)) or has_gbk_heading(source), _decode)

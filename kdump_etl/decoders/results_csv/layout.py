@@ -22,6 +22,11 @@ _OUTCOME_HEADINGS = (
 )
 _ATTEMPT_HEADINGS = ("attempt", "attemptno", "try", "retry")
 _MESSAGE_HEADINGS = ("message", "reason", "error", "errormessage", "failreason", "detail", "details", "note", "comment")
+#: Columns that tell apart the rows of one case.
+_PARAMETER = re.compile(
+    r"(?:test|input|output|data)?(?:d?type|shape|format|layout|param(?:eter)?|arg|config|variant|mode|size|batch"
+    r"|batchsize|suite|class|classname|module|file|group|model|backend|soc|socversion|platform)s?"
+)
 UNITS = {
     "s": "s",
     "sec": "s",
@@ -47,6 +52,7 @@ _NO_TIMING = re.compile(r"(?:^|_)(?:per|timeout|limit|threshold|budget|start|sta
 _MAY_OPEN = re.compile(
     r"(?i)(?:outcome|result|status|verdict|state|fail|结果|状态)[\"' ]*(?:[,;\t]|$)|^\S+[,;\t] ?(?:pass|fail|skip)"
 )
+_GBK_HEADING = re.compile(r"(?=.{0,400}用例)(?=.{0,400}[,;\t]).{0,400}(?:结果|状态)".encode("gbk"))
 _SAMPLE_BYTES = 16 << 10
 _BANNER_LINES = 50
 
@@ -88,6 +94,7 @@ class Layout:
     attempt: int | None = None
     message: int | None = None
     timings: list[Timing] = field(default_factory=list)
+    parameters: list[int] = field(default_factory=list)
 
 
 def layout_of(cells: Sequence[str], delimiter: str) -> Layout | None:
@@ -102,7 +109,9 @@ def layout_of(cells: Sequence[str], delimiter: str) -> Layout | None:
         return None
     timings = [timing for index, cell in enumerate(cells) if (timing := _timing(index, cell))]
     is_vague = names[case] in _VAGUE_HEADINGS
-    return Layout(delimiter, case, outcome, cells, is_vague, find(_ATTEMPT_HEADINGS), find(_MESSAGE_HEADINGS), timings)
+    parameters = [index for index, name in enumerate(names) if _PARAMETER.fullmatch(name)]
+    attempt, message = find(_ATTEMPT_HEADINGS), find(_MESSAGE_HEADINGS)
+    return Layout(delimiter, case, outcome, cells, is_vague, attempt, message, timings, parameters)
 
 
 def cell_at(cells: Sequence[str], index: int | None) -> str:
@@ -118,6 +127,11 @@ def _holds_results(layout: Layout, rows: list[list[str]]) -> bool:
         return telling > 0 and known > len(words) * (0.5 if layout.headings else 0.9)
     says_test = re.search("(?i)test|outcome|precision", layout.headings[layout.case] + layout.headings[layout.outcome])
     return bool(says_test or not words or any(map(outcome_named, words))) and 2 * sum(map(bool, words)) >= len(words)
+
+
+def has_gbk_heading(source: Source) -> bool:
+    """Excel in Chinese saves CSV in GBK, where no heading can be read."""
+    return bool(_GBK_HEADING.match(source.head))
 
 
 def find_table(source: Source) -> tuple[Layout, int] | None:
