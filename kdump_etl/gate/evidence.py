@@ -39,7 +39,7 @@ where run_no between first_no - 3 * history_runs and last_no
 """
 
 _LOADS = """
-with recognised as (select distinct run_id from files where kind is not null and run_id in $runs),
+with recognised as (select distinct run_id from files where kind <> 'run_toml' and run_id in $runs),
 lost as (select *, run_id in (select run_id from runs) as is_known from problems where severity = 'error'),
 -- A run whose manifest is damaged is not in `runs`. It may be tonight's, so it counts against every verdict.
 losses as (
@@ -105,6 +105,13 @@ class Evidence:
         return self._by_run(
             "select run_id, case_name from case_history where run_id in $runs and is_flaky"
             " and (internal.is_failure(outcome) or passed_on_retry) order by all"
+        )
+
+    @cached_property
+    def failing_new_cases(self) -> dict[str, list[Row]]:
+        return self._by_run(
+            "select run_id, case_name from case_history"
+            " where run_id in $runs and status = 'new' and internal.is_failure(outcome) order by all"
         )
 
     @cached_property

@@ -40,7 +40,7 @@ def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
         (_regression(row, evidence) for row in rows if row["status"] in ("new", "ongoing")),
         key=lambda regression: KINDS.index(regression.kind),
     )
-    compared = [row for row in rows if row["status"] == "compared"]
+    compared = [row for row in rows if row["status"] == "compared" and run_id != evidence.baseline]
     recorded = {row["kind"] for row in rows} | {"memory size" for _ in evidence.incomplete_logs[run_id]}
     return Verdict(
         run_id,
@@ -49,7 +49,7 @@ def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
         new=[regression for regression in regressions if regression.is_new],
         ongoing=[regression for regression in regressions if not regression.is_new],
         errors=list(_errors(run)),
-        compared=_compared(compared, evidence.baseline),
+        compared=_compared(compared, run_id, evidence.baseline),
         has_baseline=bool(compared),
         not_judged=list(_not_judged(evidence, run_id)),
         not_recorded=[source for thing, source in _THINGS.items() if source and thing not in recorded],
@@ -75,16 +75,18 @@ def _regression(row: Row, evidence: Evidence) -> Regression:
 
 def _errors(run: Row) -> Iterator[str]:
     if not run["has_files"]:
-        yield "no file of the run was recognised; the table `files` lists them"
+        yield "no file of the run was recognised as a log, dump or result; the table `files` lists them"
     if run["loss_count"]:
         others = f" (and {run['loss_count'] - 1:,} more in the table `problems`)" if run["loss_count"] > 1 else ""
         yield f"data was lost: {run['first_loss']}{others}"
 
 
-def _compared(rows: list[Row], baseline: str | None) -> str:
+def _compared(rows: list[Row], run_id: str, baseline: str | None) -> str:
+    if run_id == baseline:
+        return "The run is its own baseline, so nothing was compared."
     if not rows:
-        reason = "No case has an earlier run in this series" if baseline is None else f"No case also ran in {baseline}"
-        return f"{reason}, so only faults were judged."
+        when = "earlier in this series" if baseline is None else f"in {baseline}"
+        return f"No case that ran also ran {when}, so only faults were judged."
     tallies = {thing: sum(row["tally"] for row in rows if row["kind"] == thing) for thing in _THINGS}
     things = ", ".join(counted(tally, thing) for thing, tally in tallies.items() if tally)
     if baseline is not None:
@@ -103,6 +105,9 @@ def _not_judged(evidence: Evidence, run_id: str) -> Iterator[str]:
         if things and not (is_first and status == "no_history"):
             cases = some(row["case_name"] for group in groups.values() for row in group)
             yield f"{', '.join(things)} {reason} ({cases})"
+    unknown = {row["case_name"] for row in rows if (row["kind"], row["status"]) == ("case", "no_history")}
+    if failing := [row["case_name"] for row in evidence.failing_new_cases[run_id] if row["case_name"] in unknown]:
+        yield f"{counted(len(failing), 'new case')} that failed ({some(failing)})"
     if waiting := [row["case_name"] for row in rows if row["status"] == "unconfirmed"]:
         yield f"{counted(len(waiting), 'rise')} like past one-night outliers, until a second night ({some(waiting)})"
     if cut := [row["case_name"] for row in evidence.incomplete_logs[run_id]]:

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ class KnownIssue:
         names = [name.lower() for name in (regression.signature, regression.signature_id) if name]
         return (
             (not self.signature or any(_matches(name, self.signature.lower()) for name in names))
-            and (not self.case or _matches(regression.case_name, self.case))
+            and (not self.case or any(_matches(name, self.case) for name in _spellings(regression.case_name)))
             and self.kind in ("", regression.kind)
         )
 
@@ -62,6 +63,13 @@ def read_known_issues(path: Path) -> list[KnownIssue]:
         raise KdumpError(f"{path}: byte {error.start} is not UTF-8; save the file as UTF-8") from None
     except (ValueError, csv.Error) as error:
         raise KdumpError(f"{path}: {error}") from None
+
+
+def _spellings(case_name: str) -> list[str]:
+    """A test id, and the same without its module or class."""
+    path, bracket, parameters = case_name.partition("[")
+    steps = path.split("::")
+    return ["::".join(steps[first:]) + bracket + parameters for first in range(len(steps))]
 
 
 def _matches(text: str, pattern: str) -> bool:
@@ -103,6 +111,9 @@ def _issue(place: str, entry: Mapping[str, Any]) -> KnownIssue:
             if isinstance(value, list | dict):
                 raise ValueError(f"{place}: {key} must be one piece of text; write an entry for each")
             given[name] = str(value).strip().lower() if name == "kind" else str(value).strip()
+        elif meant := get_close_matches(name, ("signature", "case", "kind"), n=1, cutoff=0.85):
+            # Left out, the condition would let the entry mute more than was meant.
+            raise ValueError(f"{place}: {key!r} is no key; write {meant[0]}")
     issue = KnownIssue(**given)
     if not (issue.signature or issue.case):
         raise ValueError(f"{place} names neither a signature nor a case")

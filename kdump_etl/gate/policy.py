@@ -14,9 +14,11 @@ from kdump_etl.query.session import Session
 # Runs of one `setup` differ at most in their branch. Detected facts never keep runs apart.
 _RUNS = """
 select run_id, started_at, series, branch,
-    [if('suite' in detected, null, suite), if('soc' in detected, null, soc)]::varchar as setup
+    [if('suite' in detected, null, suite), if('soc' in detected, null, soc)]::varchar as setup,
+    internal.name_order(run_id) as name_order,
+    regexp_replace(run_id, '[0-9]+', '0', 'g') as name_form
 from runs
-order by started_at nulls first, run_id
+order by started_at nulls first, name_order
 """
 
 
@@ -46,11 +48,30 @@ def check(session: Session, run_id: str | None, policy: Policy) -> list[Verdict]
         verdicts = judge_runs(session, [run["run_id"] for run in chosen])
     for verdict in verdicts:
         _apply(policy, verdict)
+        verdict.notes += _undated(runs, runs[verdict.run_id])
     return verdicts
 
 
 def _latest(runs: list[Row]) -> list[Row]:
-    return list({run["series"]: run for run in runs}.values())
+    """Of each series. A job that died early leaves no time, so only its number shows that it came after the others."""
+    latest = {run["series"]: run for run in runs}
+    numbered_later = {
+        run["series"]: run
+        for run in runs
+        for last in [latest[run["series"]]]
+        if run["started_at"] is None and run["name_form"] == last["name_form"]
+        if run["name_order"] > last["name_order"]
+    }
+    return [*latest.values(), *numbered_later.values()]
+
+
+def _undated(runs: dict[str, Row], judged: Row) -> list[str]:
+    """Runs with no start time come first, which misplaces them among runs that have one."""
+    series = [run for run in runs.values() if run["series"] == judged["series"]]
+    undated = [run["run_id"] for run in reversed(series) if run["started_at"] is None]
+    if len(undated) in (0, len(series)):
+        return []
+    return [f"No start time, so taken as the earliest: {some(undated)}. `kdump runs set --started-at` gives one."]
 
 
 def _proposed(runs: list[Row], target: str) -> list[Row]:

@@ -10,6 +10,7 @@ from kdump_etl.gate import tell
 from kdump_etl.gate.evidence import gather
 from kdump_etl.lake.reading import open_session
 from support.cli import kdump
+from support.runs import write
 from synth.logs import Fault, HostLog
 from synth.results import Result, junit
 
@@ -29,10 +30,10 @@ def lake(tmp_path_factory):
         )
         if failing:
             HostLog(100 + age, at.replace(tzinfo=None)).fault(Fault("Add_0")).write(root / name / "add")
-    (root / "junk").mkdir()
-    (root / "junk" / "notes.bin").write_bytes(b"\0\1" * 99)
+    write(root / "job-9", {"run.toml": "started_at = 2026-03-04", "results.csv": "case,result\nadd,fail\n"})
+    write(root / "job-10", {"run.toml": 'commit = "ad9c39f"', "notes.bin": b"\0\1" * 99})
     ingest([root / name for name in runs], root / "lake", jobs=1)
-    ingest(root / "junk", root / "other", jobs=1)
+    ingest([root / "job-9", root / "job-10"], root / "other", jobs=1)
     return root / "lake"
 
 
@@ -68,10 +69,13 @@ def test_a_known_fault_does_not_fail_the_gate(lake, tmp_path):
     assert "https://example.org/7" in result.out
 
 
-def test_a_run_with_no_recognised_file_fails(lake):
+def test_a_job_that_died_early_fails_although_it_left_no_time(lake):
     result = kdump("check", "--lake", lake.with_name("other"))
     assert result.status == 1
-    assert "no file of the run was recognised" in result.out
+    dead, before = sorted(result.out.split("\n\n"))
+    assert "no file of the run was recognised" in dead
+    assert "taken as the earliest: job-10" in before
+    assert "Not judged: 1 new case that failed (add)." in before
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,8 @@ def test_the_file_is_read_however_it_was_saved(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("k.toml", b'[[issue]]\nsignatur = "x"', "issue 1 names neither a signature nor a case"),
+        ("k.toml", b'[[issue]]\nreason = "x"', "issue 1 names neither a signature nor a case"),
+        ("k.toml", b'[[issue]]\ncase = "a"\nsignatur = "x"', "issue 1: 'signatur' is no key; write signature"),
         ("k.toml", b'case = "x"', "case must stand under a line"),
         ("k.toml", b"[[issue]]\ncase = x", "line 2"),
         ("k.toml", b'[[issue]]\ncase = ["a", "b"]', "write an entry for each"),
@@ -97,3 +98,9 @@ def test_an_issue_mutes_what_it_names(issue, muted):
     mute(verdict, [issue])
     assert [row.subject for row in verdict.known] == muted
     assert verdict.new == [row for row in rows if row.subject not in muted]
+
+
+@pytest.mark.parametrize(("case", "is_covered"), [("test_a[x::y]", True), ("T::test_a*", True), ("y]", False)])
+def test_a_test_can_be_named_without_its_module(case, is_covered):
+    failure = Regression("r", "case_failed", "t.py::T::test_a[x::y]", "failed", "failed", "r")
+    assert KnownIssue(case=case).covers(failure) == is_covered
