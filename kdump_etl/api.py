@@ -40,6 +40,7 @@ def ingest(
     lake: PathLike,
     *,
     run_id: str | None = None,
+    run_pattern: str | None = None,
     started_at: str | date | None = None,
     suite: str | None = None,
     branch: str | None = None,
@@ -65,7 +66,8 @@ def ingest(
     `problems`. If a run cannot be loaded, the others are, and then `KdumpError` says why.
     """
     options = LoadOptions.among(locals())
-    runs = runs_of(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths), run_id=run_id)
+    given = map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)
+    runs = runs_of(given, run_id=run_id, run_pattern=run_pattern)
     results = load_runs(runs, Layout.create(Path(lake)), options, Progress(), jobs)
     if errors := [f"{result.run_id}: {result.error}" for result in results if result.error]:
         raise KdumpError("; ".join(errors))

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
-from kdump_etl.cli.options import lake_option
+from kdump_etl.cli.options import NamedPath, lake_option
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _DURATION = re.compile(
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
 )
-_OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+_OUTPUT_FILE = NamedPath(dir_okay=False, path_type=Path)
 
 
 def _duration(_context: click.Context, _option: click.Parameter, text: str | None) -> timedelta | None:

@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -10,7 +11,13 @@ from kdump_etl.cli.options import format_option, lake_option
 from kdump_etl.errors import KdumpError
 
 
-@click.command("sql")
+class _SqlCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A query that opens with a comment is not an option."""
+        return super().parse_args(ctx, [f" {arg}" if re.match(r"--[^=\s]*\s", arg) else arg for arg in args])
+
+
+@click.command("sql", cls=_SqlCommand)
 @click.argument("query", required=False)
 @click.option(
     "-f", "--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Read the query from it."
@@ -38,6 +45,8 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: Pat
     written_as = output.suffix.lower().removeprefix(".") if output else None
     if written_as not in (None, "parquet", "csv", "json"):
         raise KdumpError(f"{output}: -o writes .parquet, .csv or .json")
+    if output and not output.parent.is_dir():
+        raise KdumpError(f"cannot write {output}: there is no folder {output.parent}")
     text = _query_text(query, file)
     try:
         result = open_session(lake).sql(text)
@@ -51,11 +60,16 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: Pat
             raise KdumpError(f"the query returns no rows to write to {output}")
     elif output is None or written_as is None:
         print_relation(result, output_format)
-    elif written_as == "parquet":
-        result.write_parquet(str(output.absolute()), compression="zstd")
     else:
-        with output.open("w", encoding="utf-8", newline="") as stream:
-            print_relation(result, written_as, stream)
+        # A query can fail after its first rows, and must then leave the file as it was.
+        with TemporaryDirectory(prefix=".kdump-", dir=output.parent) as folder:
+            draft = Path(folder, output.name).absolute()
+            if written_as == "parquet":
+                result.write_parquet(str(draft), compression="zstd")
+            else:
+                with draft.open("w", encoding="utf-8", newline="") as stream:
+                    print_relation(result, written_as, stream)
+            draft.replace(output)
 
 
 def _query_text(query: str | None, file: Path | None) -> str:

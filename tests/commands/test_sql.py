@@ -124,3 +124,20 @@ def test_quick_commands_do_not_import_what_they_do_not_need(arguments, unwanted)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & unwanted
+
+
+def test_a_query_can_open_with_a_comment():
+    assert kdump("sql", "-- Why?\nselect 1 as a", "--format", "json").json == [{"a": 1}]
+
+
+def test_a_failed_query_leaves_the_output_file_as_it_was(tmp_path):
+    (tmp_path / "out.csv").write_text("kept")
+    assert kdump("sql", "select error('no')", "-o", tmp_path / "out.csv").status == 2
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+@pytest.mark.parametrize("arguments", [("ingest", ""), ("runs", "--lake", "")])
+def test_an_empty_path_is_not_the_current_folder(arguments):
+    result = kdump(*arguments)
+    assert result.status == 2
+    assert "the path is empty" in result.err
