@@ -114,3 +114,8 @@ def test_same_name_in_two_modules():
     ]
     sections = decoded(console(results))["test_sections"]
     assert [row["test_id"][0] for row in sections] == list("abcbc")
+
+
+def test_a_printed_error_does_not_spoil_the_pass_that_follows():
+    text = "=== test session starts ===\nt.py::test_a \nERROR\nPASSED\n=== 1 passed in 0.01s ===\n"
+    assert outcomes(text) == {"t.py::test_a": ["passed"]}

@@ -203,6 +203,8 @@ class Reader:
             return
         if result := wording.RESULT.match(text):
             session.is_running, test.guess = True, None
+            if result[1] == "PASSED":
+                test.outcome = None  # An error in teardown comes after the pass, so one before it was printed.
             test.settle(wording.OUTCOMES[result[1]], self._line_no, result[2])
         elif "+ Timeout +" in text:
             test.timed_out = True
