@@ -11,12 +11,17 @@ import numpy as np
 
 from kdump_etl.decoders.base import Source
 from kdump_etl.decoders.ge_codes import dtype_named
+from kdump_etl.decoders.npy import NpyError, holds_bits_of, read_npy, split_name
 from kdump_etl.decoders.registry import recognise
 from kdump_etl.errors import KdumpError
+from kdump_etl.intake.archives import packing
 from kdump_etl.intake.names import without_archive_suffix
 from kdump_etl.tensors.dtypes import DTYPES, Array, DType
 
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".text")
+_PICKLE_SUFFIXES = (".pt", ".pth", ".pkl", ".pickle")
+_MAX_STEM_BYTES = 220
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?= *[;\t] *-?\d)")
 _COMMENT = re.compile(r"#.*")
 _TOKEN = re.compile(r"[^\s,;\[\]()\"]+")
 _INTEGER = re.compile(r"[-+]?\d{1,20}")
@@ -43,29 +48,48 @@ class Reading:
         return cls(kind, None if shape is None else tuple(map(int, sizes)))
 
 
-def is_bare(path: Path) -> bool:
-    """Whether it is a file of no known format."""
+def is_bare(path: Path, reading: Reading) -> bool:
+    """Whether it is a file of no known format, or an `.npy` that holds the bits of the type that the user named."""
     if not path.is_file() or without_archive_suffix(path.name) != path.name:
         return False
+    if path.suffix.lower() in _PICKLE_SUFFIXES:
+        raise KdumpError(f"{path} is a pickle, which kdump never loads; save the tensor with numpy.save")
     if not path.stat().st_size:
         raise KdumpError(f"{path} is empty")
+    if packing(str(path), path.name) == "zip":  # Such as an `.npz`.
+        return False
+    return not recognise(_source(path)) or _saved_bits(path, reading.kind) is not None
+
+
+def _source(path: Path) -> Source:
     with path.open("rb") as file:
-        return not recognise(Source(path.name, mmap(file.fileno(), 0, access=ACCESS_READ), path))
+        return Source(path.name, mmap(file.fileno(), 0, access=ACCESS_READ), path)
+
+
+def _saved_bits(path: Path, kind: DType | None) -> Array | None:
+    """The elements of an `.npy` that could not state their type."""
+    with suppress(NpyError):
+        array, _ = read_npy(_source(path))
+        if kind and holds_bits_of(array.dtype, kind.name):
+            return array.view(kind.numpy)
+    return None
 
 
 def as_npy(path: Path, reading: Reading, folder: Path) -> Path:
-    """Write the values into a new folder."""
-    if path.suffix.lower() in _TEXT_SUFFIXES:
+    """Write the values into a new folder, under the file's own name, which may say whose output or golden they are."""
+    if (values := _saved_bits(path, reading.kind)) is not None:
+        kind = reading.kind
+    elif path.suffix.lower() in _TEXT_SUFFIXES:
         values, kind = _from_text(path, reading.kind), reading.kind
     elif reading.kind:
         values, kind = _from_bytes(path, reading.kind, reading.shape), reading.kind
     else:
         raise KdumpError(f"{path} is in no format that kdump reads; if it is bare values, give --dtype and --shape")
-    name = "values"
+    name, _ = split_name(path.stem.encode(errors="replace")[:_MAX_STEM_BYTES].decode(errors="ignore"))
     if kind and kind.bits < 8:
         values = kind.to_float64(values).astype(np.int8 if "int" in kind.name else np.float32)
     elif kind and kind.is_foreign:
-        values, name = values.view(f"V{values.itemsize}"), f"values.{kind.name}"  # .npy lacks it: the name tells.
+        values, name = values.view(f"V{values.itemsize}"), f"{name}.{kind.name}"  # .npy lacks it: the name tells.
     try:
         values = values if reading.shape is None else values.reshape(reading.shape)
     except ValueError:
@@ -92,6 +116,9 @@ def _from_text(path: Path, kind: DType | None) -> Array:
     if kind and (kind.parts == 2 or kind.bits < 8 or kind.name == "hifloat8"):
         raise KdumpError(f"{path}: text cannot be read as {kind.name}; leave out --dtype")
     text = _COMMENT.sub("", path.read_text(encoding="utf-8-sig", errors="replace")).lower()
+    if "." not in text and "[" not in text and (comma := _DECIMAL_COMMA.search(text)):
+        line_no = text.count("\n", 0, comma.start()) + 1
+        raise KdumpError(f"{path}, line {line_no}: {comma[0]!r:.40} may be one number or two; write decimal points")
     tokens = [word for token in _TOKEN.findall(text) if (word := _WORDS.get(token, token))]
     if not tokens:
         raise KdumpError(f"{path} holds no numbers")

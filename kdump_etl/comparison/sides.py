@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kdump_etl.comparison.bare import Reading
 
 _log = logging.getLogger("kdump")
+_OP_NAMES = ("op_name", "coalesce(nullif(original_op_name, ''), op_name)")
 
 
 @contextmanager
@@ -71,9 +72,9 @@ def _loaded(a: Path, b: Path, reading: "Reading") -> Iterator[tuple[Session, Sid
     from kdump_etl.load.scratch import scratch_session
 
     given = {"a": a, "b": b}
-    bare = [run for run, path in given.items() if is_bare(path)]
+    bare = [run for run, path in given.items() if is_bare(path, reading)]
     if not bare and (reading.kind or reading.shape is not None):
-        raise KdumpError(f"--dtype and --shape describe bare values, but {a} and {b} state their own")
+        raise KdumpError(f"--dtype and --shape describe one file of bare values, and neither {a} nor {b} is one")
     with TemporaryDirectory(prefix="kdump-") as folder:
         paths = {run: as_npy(path, reading, Path(folder, run)) if run in bare else path for run, path in given.items()}
         with scratch_session({run: [path] for run, path in paths.items()}) as session:
@@ -83,7 +84,9 @@ def _loaded(a: Path, b: Path, reading: "Reading") -> Iterator[tuple[Session, Sid
 def _sides_of_paths(session: Session, paths: dict[str, Path]) -> Sides:
     """Like things pair by key. Failing that, arrays are goldens: they are the reference, whichever came first."""
     query = """
-        select run_id, bool_and(origin = 'npy') as is_arrays, count(distinct file_id) as file_count
+        select
+            run_id, bool_and(origin = 'npy') as is_arrays, bool_and(is_golden is true) as is_golden,
+            count(distinct file_id) as file_count
         from internal.stored_tensors group by run_id
     """
     found = {row["run_id"]: row for row in session.rows(query)}
@@ -91,18 +94,29 @@ def _sides_of_paths(session: Session, paths: dict[str, Path]) -> Sides:
         empty = next(path for run, path in paths.items() if run not in found)
         warn_of_damage(session, {run: str(path) for run, path in paths.items()})
         raise KdumpError(f"{empty} holds no tensor; `kdump show` says what is in it")
-    a, b = ("b", "a") if found["b"]["is_arrays"] and not found["a"]["is_arrays"] else ("a", "b")
+    a, b = sorted(paths, key=lambda run: (not found[run]["is_arrays"], not found[run]["is_golden"]))
     names = str(paths[a]), str(paths[b])
     is_one_file = found[a]["file_count"] == 1 and paths[a].is_file()
     if is_one_file and found[a]["is_arrays"] and found[b]["file_count"] == 1:
         return Sides(a, b, *names, "internal.loose_pairs($run_a, $run_b, false)")
-    shared = "select 1 from tensors group by case_name, tensor_key having count(*) = 2 limit 1"
-    if session.rows(shared) or not (found[a]["is_arrays"] or (is_one_file and found[b]["file_count"] == 1)):
+    if _share(session, "case_name, tensor_key"):
         return Sides("a", "b", str(paths["a"]), str(paths["b"]))
-    by_name = found[a]["file_count"] > 1 or (found[b]["file_count"] > 1 and _share_a_name(session))
+    if not (found[a]["is_arrays"] or (is_one_file and found[b]["file_count"] == 1)):
+        return _unscoped_sides(paths, [run for run in paths if found[run]["file_count"] == 1])
+    by_name = found[a]["file_count"] > 1 or (
+        found[b]["file_count"] > 1 and any(_share(session, f"internal.pair_name({name})") for name in _OP_NAMES)
+    )
     return Sides(a, b, *names, f"internal.loose_pairs($run_a, $run_b, {by_name})")
 
 
-def _share_a_name(session: Session) -> bool:
-    query = "select 1 from tensors group by internal.plain_name(op_name) having count(distinct run_id) = 2 limit 1"
-    return bool(session.rows(query))
+def _unscoped_sides(paths: dict[str, Path], single_files: list[str]) -> Sides:
+    """A single dump is looked up in a folder, whose other tensors are then of no interest."""
+    _log.warning("kdump: the two share no tensor key, so case, rank, device, model and step are ignored")
+    wanted = f"{single_files[0]} is not null" if len(single_files) == 1 else "true"
+    pairing = f"(from internal.unscoped_pairs($run_a, $run_b) where {wanted})"
+    return Sides("a", "b", str(paths["a"]), str(paths["b"]), pairing)
+
+
+def _share(session: Session, columns: str) -> bool:
+    """Whether a tensor of each run agrees in these."""
+    return bool(session.rows(f"select 1 from tensors group by {columns} having count(distinct run_id) = 2 limit 1"))

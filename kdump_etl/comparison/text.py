@@ -14,6 +14,13 @@ from kdump_etl.query.session import Session
 Row = Mapping[str, Any]
 _STATUSES = ("different", "close", "identical", "missing", "added", "incomparable")
 _FIGURES = ("max_abs_error", "max_rel_error", "cosine_similarity")
+#: These have no metrics, but what follows them may differ only because of them.
+_RESHAPED = """
+    from diff_rows
+    where is_result and status = 'incomparable' and regexp_matches(reason, '^shape |elements became')
+    qualify row_number() over (partition by case_name order by execution_no) = 1
+    order by case_name
+"""
 _NOT_RECORDED = (
     "To record tensors, set `dump_list` and `dump_path` in the ACL dump configuration, or call DumpTensor in a kernel "
     "with ASCEND_DUMP_PATH set."
@@ -28,8 +35,11 @@ def print_comparison(session: Session, sides: Sides, rows: duckdb.DuckDBPyRelati
         print(*map(terminal_text, _divergence(first)), "", sep="\n")
     if 0 < limit < len(firsts):
         print(f"{len(firsts) - limit:,} more cases diverge; choose one with --case.\n")
-    for line in _totals(sides, counts, has_divergence=bool(firsts)):
+    reshaped = session.rows(_RESHAPED)
+    for line in _totals(sides, counts, has_divergence=bool(firsts or reshaped)):
         print(terminal_text(line))
+    for row in reshaped[: limit or None]:
+        print(terminal_text(f"First change of shape{_case(row)}: {_name(row)}: {row['reason']}."))
     listed = sum(counts.values()) - counts.get("identical", 0)
     shown = min(limit or listed, listed)
     if shown:
@@ -40,8 +50,7 @@ def print_comparison(session: Session, sides: Sides, rows: duckdb.DuckDBPyRelati
 
 
 def _divergence(row: Row) -> Iterator[str]:
-    case = f" in {row['case_name']}" if row["case_name"] else ""
-    yield f"First divergence{case}: {_name(row)}"
+    yield f"First divergence{_case(row)}: {_name(row)}"
     if row["cause"] == "made":
         inputs = "are equal" if row["inputs_equal"] else "differ far too little to explain it"
         yield f"  This operator made the difference: its inputs {inputs}."
@@ -65,6 +74,10 @@ def _divergence(row: Row) -> Iterator[str]:
             f"  Greatest error {row['max_abs_error']:.4g}, mean error {row['mean_abs_error']:.4g}, "
             f"cosine {row['cosine_similarity']:.6f}."
         )
+
+
+def _case(row: Row) -> str:
+    return f" in {row['case_name']}" if row["case_name"] else ""
 
 
 def _name(row: Row) -> str:

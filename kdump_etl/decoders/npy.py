@@ -94,7 +94,8 @@ def read_npy(source: Source) -> tuple[NDArray[Any], int]:
 
 
 def _header(source: Source) -> tuple[tuple[int, ...], bool, np.dtype[Any], int]:
-    file = io.BytesIO(source.head)
+    # NumPy saves ml_dtypes' float8_e5m2 under a type that it cannot read.
+    file = io.BytesIO(source.head.replace(b"{'descr': '<f1'", b"{'descr': '|V1'", 1))
     try:
         with warnings.catch_warnings(action="ignore"):  # NumPy warns of files that Python 2 wrote.
             major, _ = npy_format.read_magic(file)
@@ -118,7 +119,9 @@ def _decode(source: Source, out: Output) -> None:
     columns["is_golden"] = columns.get("is_golden") or _GOLDEN_FOLDER.search(source.name) is not None
     dtype = named if holds_bits_of(array.dtype, named) else name_of(array.dtype)
     if dtype is None:
-        out.problem(UNKNOWN_DTYPE, f"NumPy's type {array.dtype.str} is not one of a device", byte_offset=start)
+        is_bits = array.dtype.kind == "V" and not array.dtype.names
+        advice = "; name the real one in the file's name, as in x.bfloat16.npy" if is_bits else ""
+        out.problem(UNKNOWN_DTYPE, f"no device has NumPy's type {array.dtype.str}{advice}", byte_offset=start)
     if end < len(source.data):
         out.problem(SURPLUS, f"{len(source.data) - end:,} bytes follow the array", byte_offset=end)
     columns |= {"origin": "npy", "byte_offset": start, "shape": array.shape}

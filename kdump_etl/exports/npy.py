@@ -29,6 +29,8 @@ def export(what: str | None, out: Path, lake: Path, filters: Filters, *, widen: 
     """Write the tensors of a run, a tensor id or a path. Returns the files, and how many tensors had no values."""
     condition, patterns = filters.condition()
     with _chosen(what, lake) as (session, run_id, tensor_id):
+        if what is None and _is_stored(session, str(out)):
+            raise KdumpError(f"{str(out)!r} names what to export; add the folder to write to")
         query = f"""
             select {_COLUMNS} from tensors
             where run_id = $run and tensor_id = coalesce($tensor, tensor_id) and ({condition})
@@ -60,6 +62,11 @@ def _chosen(what: str | None, lake: Path) -> Iterator[tuple[Session, str, str | 
         yield session, stored_tensor(session, what)["run_id"], what
     else:
         raise KdumpError(f"{what!r} is no run, tensor id or path; `kdump runs` lists the runs")
+
+
+def _is_stored(session: Session, name: str) -> bool:
+    query = "select 1 from runs where run_id = $1 union all select 1 from internal.stored_tensors where tensor_id = $1"
+    return bool(session.rows(query, [name]))
 
 
 def _targets(tensors: Sequence[Tensor], out: Path, widen: bool) -> list[Path]:

@@ -28,7 +28,7 @@ def read_tensor(session: Session, tensor_id: str) -> Array:
 
 def stored_tensor(session: Session, tensor_id: str) -> Tensor:
     """The row of a tensor that has values."""
-    rows = session.rows("from internal.stored_tensors where tensor_id = ?", [tensor_id])
+    rows = session.rows("from internal.stored_tensors where tensor_id = ?", [str(tensor_id)])
     if not rows:
         raise KdumpError(f"the lake has no tensor {tensor_id!r}; the column tensors.tensor_id lists them")
     if not rows[0]["has_values"]:

@@ -18,6 +18,7 @@ inputs as (
         case_name,
         op_key,
         peak_error,
+        metrics.max_abs_error,
         case
             when status = 'added' and (case_name, b.digest) in (select (case_name, a.digest) from results)
                 then 'identical'
@@ -38,7 +39,8 @@ executions as (
         end as inputs_equal,
         bool_or(status = 'different') as inputs_differ,
         bool_and(status in ('identical', 'close')) as inputs_close,
-        max(peak_error) as input_error
+        max(peak_error) as input_error,
+        max(max_abs_error) as input_abs_error
     from inputs
     group by all
 )
@@ -47,9 +49,15 @@ select
     case_name, tensor_key, op_type, op_name, role, slot, status, reason,
     case
         when status not in ('close', 'different') or not is_result or peak_error = 0 then null
+        when status = 'close' and metrics.max_abs_error is null and (a.digest <> b.digest) is not true then null
         when role = 'input' or inputs_differ then 'received'
         -- Any operator may magnify the rounding in its inputs a little.
         when inputs_close and not inputs_equal and peak_error <= 4 * input_error then 'received'
+        -- Where terms cancel, the result shrinks but their error stays.
+        when
+            inputs_close and not inputs_equal and metrics.max_abs_error <= 2 * input_abs_error
+            and peak_error <= 64 * input_error
+            then 'received'
         when inputs_close and (status = 'different' or peak_error > 0) then 'made'
     end as cause,
     case when b is not null then inputs_equal end as inputs_equal,

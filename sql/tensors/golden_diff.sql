@@ -1,6 +1,7 @@
 -- One row per golden `.npy` and output of its run and case with the same name and slot. `add_golden_0.npy`,
 -- `add_golden.npy`, `expected_add.npy` and `golden/add.npy` each pair with `add_output_0.npy`, `add.npy` and output 0
--- of the operator `add`. A golden with no partner is `missing`.
+-- of the operator `add`, or else with `output_add.npy`. A plain `golden.npy` pairs with the only output or operator of
+-- its case. A golden with no partner is `missing`.
 --
 -- tensor_key: Key of the output.
 -- slot: Which output.

@@ -1,7 +1,7 @@
 -- One row per tensor of either run, beside its partner in the other if it has one.
 create macro internal.run_pairs(run_a, run_b) as table
 -- Only narrow rows go through the matching: there can be millions.
-with sides as (
+with run_sides as (
     select true as is_a, tensor_id, case_name, tensor_key, op_key, original_stem, execution_no
     from internal.keyed_tensors
     where run_id = run_a
@@ -9,48 +9,6 @@ with sides as (
     select false as is_a, tensor_id, case_name, tensor_key, op_key, original_stem, execution_no
     from internal.keyed_tensors
     where run_id = run_b
-),
-
--- A fused operator may keep the name of its first member, so a key alone does not prove that two outputs are one.
-by_both as materialized (
-    select *, count(*) over (partition by case_name, tensor_key, original_stem) = 2 as is_paired from sides
-),
-
-leftovers as (
-    select
-        *,
-        'was ' || original_stem || '#'
-        || row_number() over (partition by is_a, case_name, original_stem order by execution_no) as original_key
-    from by_both
-    where not is_paired
-),
-
-matches as (
-    select *, tensor_key as match_key from by_both where is_paired
-    union all by name
-    select *, if(count(*) over (partition by case_name, original_key) = 2, original_key, tensor_key) as match_key
-    from leftovers
-),
-
-partners as (
-    select
-        max(tensor_id) filter (is_a) as id_a,
-        max(tensor_id) filter (not is_a) as id_b,
-        arg_min(tensor_key, is_a) as tensor_key,
-        arg_min(op_key, is_a) as op_key,
-        arg_min(execution_no, is_a) as execution_no
-    from matches
-    group by case_name, match_key
 )
 
-select
-    unnest(coalesce(tested.label, reference.label)),
-    tensor_key,
-    op_key,
-    execution_no,
-    reference.label.op_name as op_name_a,
-    reference.facts as a,
-    tested.facts as b
-from partners
-left join (from internal.comparables where run_id = run_a) as reference on id_a = reference.tensor_id
-left join (from internal.comparables where run_id = run_b) as tested on id_b = tested.tensor_id;
+from internal.matched_pairs('run_sides', run_a, run_b);

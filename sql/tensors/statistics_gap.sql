@@ -4,6 +4,15 @@ create macro internal.statistics_gap(a, b, rtol, atol) as
 case
     when a.nan_count <> b.nan_count then 'NaN count'
     when a.inf_count <> b.inf_count then 'Inf count'
+    -- A file without counts shows NaN and Inf only in its maximum and minimum.
+    when
+        a.nan_count > 0 and b.nan_count is null and b.peak is not null
+        or b.nan_count > 0 and a.nan_count is null and a.peak is not null
+        then 'NaN count'
+    when
+        a.inf_count > 0 and b.inf_count is null and b.max_value + b.min_value is not null
+        or b.inf_count > 0 and a.inf_count is null and a.max_value + a.min_value is not null
+        then 'Inf count'
     when abs(a.max_value - b.max_value) > atol + rtol * abs(a.max_value) then 'maximum'
     when abs(a.min_value - b.min_value) > atol + rtol * abs(a.min_value) then 'minimum'
     when

@@ -64,6 +64,7 @@ def test_two_folders_need_no_lake(tmp_path):
     ("name", "content", "options", "status"),
     [
         ("golden.npy", VALUES.astype(np.float32).ravel(), (), "close"),
+        ("y.npy", VALUES.astype(ml_dtypes.float8_e5m2), ("--dtype", "float8_e5m2"), "close"),
         ("y.bin", VALUES.tobytes(), ("--dtype", "FP16", "--shape", "2x3"), "identical"),
         ("y.bin", VALUES.astype(ml_dtypes.bfloat16).tobytes(), ("--dtype", "bfloat16"), "close"),
         ("y.txt", b"\xef\xbb\xbf# expected\r\n[[1.5,-2,3],\r\n\r\n[4,1e-1,6]]", ("--dtype", "float16"), "identical"),
@@ -84,8 +85,45 @@ def test_a_folder_of_goldens_pairs_by_name(dump, tmp_path):
     (tmp_path / "reference").mkdir()
     np.save("reference/net_add.1.1767225600000000.npy", VALUES)
     np.save("reference/net_mul.0.1767225600000001.npy", -VALUES)
+    np.save("reference/net_sub.0.1767225600000002.npy", VALUES)
     rows = kdump("diff", "reference", "dumps", "--format", "json").json
-    assert [(row["op_name"], row["status"]) for row in rows] == [("net/mul", "different"), ("net/add", "identical")]
+    assert [(row["op_name"], row["status"]) for row in rows] == [
+        ("net/mul", "different"),
+        ("net_sub", "missing"),
+        ("net/add", "identical"),
+    ]
+
+
+def test_paths_that_start_at_different_depths(dump, tmp_path, caplog):
+    deep = tmp_path / "deep/20260101120000/0/model/1/7"
+    write_dump(deep, "Add", "net/add", [VALUES * 2], [np.arange(4, dtype=np.int32), -VALUES])
+    write_dump(deep, "Mul", "net/mul", [], [VALUES], task_id=9)
+    result = kdump("diff", dump, "deep", "--format", "json")
+    assert "share no tensor key" in caplog.text
+    assert [(row["tensor_key"], row["status"], row["cause"]) for row in result.json] == [
+        ("net_add/output1#0", "different", "made"),
+        ("net_add/input0#0", "identical", None),
+        ("net_add/output0#0", "identical", None),
+    ]
+
+
+def test_the_golden_is_the_reference_of_two_bare_files(dump):
+    np.float32([2]).tofile("golden.bin")
+    np.float32([3]).tofile("output_z.bin")
+    [row] = kdump("diff", "output_z.bin", "golden.bin", "--dtype", "float32", "--format", "json").json
+    assert (row["op_name"], row["max_rel_error"]) == ("output_z", 0.5)
+
+
+def test_a_change_of_shape_is_not_passed_as_sound(dump, tmp_path):
+    write_dump(tmp_path / "later", "Add", "net/add", [VALUES * 2], [np.arange(4, dtype=np.int32), VALUES.T])
+    out = kdump("diff", "dumps", "later").out
+    assert "First change of shape: net/add (Add), output 1" in out
+    assert "No divergence" not in out
+
+
+def test_a_golden_in_an_npz(dump):
+    np.savez("arrays.npz", y=VALUES)
+    assert [row["status"] for row in kdump("diff", "arrays.npz", dump, "--format", "json").json] == ["identical"]
 
 
 @pytest.mark.parametrize(
@@ -100,6 +138,8 @@ def test_a_folder_of_goldens_pairs_by_name(dump, tmp_path):
         ("y.txt", "1 2".encode("utf-16"), (), "UTF-16"),
         ("y.txt", b"1 300", ("--dtype", "int8"), "300 is no int8"),
         ("y.txt", b"", (), "is empty"),
+        ("y.csv", b"1;2\n1,5;-2\n", (), "line 2: '1,5' may be one number or two"),
+        ("y.pt", b"PK\3\4", ("--dtype", "int8"), "is a pickle"),
     ],
 )
 def test_a_golden_that_cannot_be_read(dump, tmp_path, name, content, options, message):
@@ -116,6 +156,12 @@ def test_export_of_a_run_and_of_one_tensor(network, tmp_path):
     result = kdump("export", "npy", tmp_path / "all", "--op", op_name(1), "--lake", network / "lake")
     assert [np.load(path).shape for path in result.out.splitlines()] == [(6, 24), (24, 24), (6, 24)]
     assert kdump("export", "npy", "bad", tmp_path / "y.npy", "--lake", network / "lake").status == 2
+
+
+def test_export_of_a_run_needs_a_folder(network, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = kdump("export", "npy", "good", "--lake", network / "lake")
+    assert (result.status, "add the folder" in result.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
 def test_export_of_a_file(dump):

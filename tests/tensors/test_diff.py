@@ -206,6 +206,30 @@ def test_first_divergence_finds_who_made_it():
     ]
 
 
+def test_an_operator_whose_terms_cancel_is_not_blamed():
+    session = session_with(
+        *(tensor([1, 0.9], "sub", "input"), tensor([0.1], "sub")),
+        *(tensor([1.000008, 0.9], "sub", "input", run_id="b"), tensor([0.100008], "sub", run_id="b")),
+    )
+    query = "select status, cause from tensor_diff('a', 'b') where role = 'output'"
+    assert session.sql(query).fetchall() == [("different", "received")]
+
+
+def test_statistics_without_counts():
+    sound = stats(max_value=2.0, min_value=-1.0)
+    tested = {"same": sound, "nan": stats(min_value=-1.0, nan_count=1), "inf": stats(min_value=-1.0, inf_count=1)}
+    session = session_with(
+        *(tensor(None, name, "input", **sound) for name in tested),
+        *(tensor(None, name, "input", run_id="b", **figures) for name, figures in tested.items()),
+    )
+    for runs in (["a", "b"], ["b", "a"]):
+        assert session.sql("select op_name, status, cause from tensor_diff(?, ?) order by all", runs).fetchall() == [
+            ("inf", "different", "received"),
+            ("nan", "different", "received"),
+            ("same", "close", None),
+        ]
+
+
 def test_fused_operators_pair_by_their_original_names():
     session = session_with(
         *(tensor([1, -2], "net/conv", "input"), tensor([2, -4], "net/conv")),
@@ -238,6 +262,28 @@ def test_golden_diff():
         ("a", "net/add", 0, "close", pytest.approx(0.001)),
         ("a", "y", 0, "different", 3),
         ("a", "y", 1, "missing", None),
+    ]
+
+
+def test_goldens_under_other_names():
+    def saved(case_name, name, **columns):
+        return tensor([1], name, None, None, case_name=case_name, source=f"{name}.npy", origin="npy", **columns)
+
+    session = session_with(
+        *(saved("prefix", "z", is_golden=True), saved("prefix", "output_z"), saved("prefix", "output_y")),
+        *(saved("exact", "z", is_golden=True), saved("exact", "output_z"), tensor([1], "z", case_name="exact")),
+        *(saved("only", None, is_golden=True), saved("only", "input_x"), saved("only", "output_z")),
+        *(saved("several", None, is_golden=True), saved("several", "output_y"), saved("several", "output_z")),
+        *(saved("fused", name, is_golden=True) for name in ("conv", "relu")),
+        tensor([1], "conv", slot=1, case_name="fused", original_op_name="relu"),
+    )
+    assert session.sql("select case_name, golden_source, source from golden_diff order by all").fetchall() == [
+        ("exact", "z.npy", "z"),
+        ("fused", "conv.npy", None),
+        ("fused", "relu.npy", "conv"),
+        ("only", "None.npy", "output_z.npy"),
+        ("prefix", "z.npy", "output_z.npy"),
+        ("several", "None.npy", None),
     ]
 
 

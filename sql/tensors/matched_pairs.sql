@@ -1,0 +1,46 @@
+-- Pairs the tensors of two runs by the keys in the table `sides_name`, where `is_a` marks those of the reference.
+create macro internal.matched_pairs(sides_name, run_a, run_b) as table
+-- A fused operator may keep the name of its first member, so a key alone does not prove that two outputs are one.
+with by_both as materialized (
+    select *, count(*) over (partition by case_name, tensor_key, original_stem) = 2 as is_paired
+    from query_table(sides_name)
+),
+
+leftovers as (
+    select
+        *,
+        'was ' || original_stem || '#'
+        || row_number() over (partition by is_a, case_name, original_stem order by execution_no) as original_key
+    from by_both
+    where not is_paired
+),
+
+matches as (
+    select *, tensor_key as match_key from by_both where is_paired
+    union all by name
+    select *, if(count(*) over (partition by case_name, original_key) = 2, original_key, tensor_key) as match_key
+    from leftovers
+),
+
+partners as (
+    select
+        max(tensor_id) filter (is_a) as id_a,
+        max(tensor_id) filter (not is_a) as id_b,
+        arg_min(tensor_key, is_a) as tensor_key,
+        arg_min(op_key, is_a) as op_key,
+        arg_min(execution_no, is_a) as execution_no
+    from matches
+    group by case_name, match_key
+)
+
+select
+    unnest(coalesce(tested.label, reference.label)),
+    tensor_key,
+    op_key,
+    execution_no,
+    reference.label.op_name as op_name_a,
+    reference.facts as a,
+    tested.facts as b
+from partners
+left join (from internal.comparables where run_id = run_a) as reference on id_a = reference.tensor_id
+left join (from internal.comparables where run_id = run_b) as tested on id_b = tested.tensor_id;
