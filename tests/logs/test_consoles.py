@@ -37,6 +37,12 @@ def hard_wrapped(width, strip=str):
 
 FORMS = {
     "pytest in CI": each_line(lambda line: f"2026-03-04T05:06:07.1234567Z E       {line}"),
+    "grep -n": lambda text: "".join(f"{number}:{line}" for number, line in enumerate(text.splitlines(True), 8)),
+    "viewer": lambda text: "".join(f"{number} | {line}" for number, line in enumerate(text.splitlines(True), 8)),
+    "epoch": lambda text: "".join(f"1772600767.{number}: {line}" for number, line in enumerate(text.splitlines(True))),
+    "frame": each_line(lambda line: "\n".join(f"│ {piece:<96} │" for piece in textwrap.wrap(line, 96))),
+    "json with code points": lambda text: json.dumps(text).replace("=", "\\u003d").replace(",", "\\uff0c"),
+    "is and a colon": lambda text: text.replace("core id is", "core id is:").replace("number is", "number is:"),
     "colours": each_line(lambda line: f"\x1b[1;31m{line}\x1b[0m"),
     "rank": each_line(lambda line: f"[default3]:[rank3]: {line}"),
     "first line only": lambda text: text.replace("EZ9999: [PID", "[rank3]: RuntimeError: EZ9999: [PID").replace("[ERROR]", "[rank3]: [ERROR]"),
@@ -99,6 +105,73 @@ def test_interleaved_writers(prefix, line_end):
     tables = read_console(line_end.join(chain(*zip_longest(*outputs))))
     assert sorted(cells(tables["aic_errors"], "pid", "chip_id", "error_bits")) == [(50, 0, [23, 78]), (51, 1, [23, 79])]
     assert cells(tables["task_failures"], "pid", "kernel_name") == [(50, "k0"), (51, "k1")]
+
+
+@pytest.mark.parametrize("head_start", range(9))
+def test_interleaved_workers_with_no_prefix(head_start):
+    faults = [
+        Fault(f"k{rank}", bits=[23], cores=[4, 5], chip_id=6 + rank, device_id=rank, pc_offset=0x200 + 0x40 * rank)
+        for rank in range(2)
+    ]
+    first, second = (console_fault(fault, 50 + rank, AT).splitlines(True) for rank, fault in enumerate(faults))
+    tables = read_console("".join(chain(*zip_longest(first, [""] * head_start + second, fillvalue=""))))
+    assert sorted(cells(tables["aic_errors"], "pid", "chip_id", "core_id", "block_idx")) == [
+        (50 + rank, 6 + rank, 4 + block, block) for rank in range(2) for block in range(2)
+    ]
+    assert cells(tables["task_failures"], "pid", "kernel_name") == [(50, "k0"), (51, "k1")]
+    assert not tables["problems"]
+
+
+def test_a_cut_report_takes_nothing_from_the_next_process():
+    cut = TEXT[: TEXT.index("Kernel task happen")]
+    tables = read_console(f"{cut}\n{console_fault(FAULT, 4200, AT)}")
+    assert sorted(cells(tables["aic_errors"], "pid")) == [4100, 4100, 4200, 4200]
+    assert cells(tables["task_failures"], "pid") == [4200]
+
+
+MENTIONS = [
+    '+ grep -E "Aicore kernel execute failed|The error from device(|NPU out of memory" old.log',
+    '    if "NPU out of memory" in str(error):',
+    'LOG("Aicore kernel execute failed, device_id=%u, stream_id=%u, fault kernel_name=%s.", id);',
+    "The error from device(chipId:{chip}, dieId:{die}), serial number is {serial}",
+    'printf("[ASSERT] %s:%u: Assertion `%s\' ", file); puts("DumpTensor: desc=%u");',
+]
+PROSE = ["3f2a1c9 Fix NPU out of memory in prefill", "On Aicore kernel execute failed, ask in room 12."]
+
+
+@pytest.mark.parametrize("text", [*MENTIONS, *PROSE])
+def test_a_mention_blames_nothing(text):
+    tables = read_console(f"{text}\n")
+    assert not [name for name in ("aic_errors", "task_failures", "memory_events", "prints") if tables[name]]
+    assert not having(tables["problems"], severity="error")
+
+
+def test_mentions_change_nothing_beside_a_real_fault():
+    tables = read_console(TEXT + "\n".join(MENTIONS))
+    assert (facts(tables), tables["memory_events"], tables["problems"]) == (facts(read_console(TEXT)), [], [])
+
+
+def test_raised_words_need_no_values():
+    assert cells(read_console("RuntimeError: NPU out of memory\n")["memory_events"], "event") == ["oom"]
+
+
+ASSERTION = "[ASSERT] /ops/pick.h:74: Assertion `row < rows' Row 512 is beyond the 512 rows of this table"
+TENSOR = "DumpTensor: desc=1, addr=0x0, data_type=int32, position=UB, dump_size=2\n[3, 4]\n"
+
+
+@pytest.mark.parametrize("form", ["flattened", "terminal 80", "viewer", "html"])
+def test_an_assertion_keeps_its_own_message(form):
+    tables = read_console(FORMS[form](f"{ASSERTION}\n{TEXT[TEXT.index('EZ9999') :]}"))
+    assert tables["prints"][0]["message"].partition("\r")[0].strip() == ASSERTION
+
+
+@pytest.mark.parametrize(
+    "change",
+    [FORMS["flattened"], FORMS["viewer"], FORMS["frame"], lambda text: json.dumps(text.splitlines(True), indent=1)],
+)
+def test_a_printed_tensor_keeps_its_values(change):
+    tables = read_console(change(f"{TENSOR}done in 3 s\n"))
+    assert (cells(tables["tensors"], "numel", "max_value"), tables["problems"]) == ([(2, 4)], [])
 
 
 @pytest.mark.parametrize("ending", ["", "\n", "...\n", "[rank1]: step 3\n", " 40%|██  | 2/5\n"])

@@ -17,6 +17,7 @@ _HOST_MODULES = (b"] RUNTIME(", b"] ASCENDCL(", b"] GE(")
 #: Signs that a program's own output, or a web page's markup, is mixed in.
 _CONSOLE_SIGNS = (
     *(b"][FILE:", b"test session starts", b"\nTraceback (most", b"\nDump", b"] DumpTensor: desc", b"\n[ASSERT]"),
+    b", RankID:",
     *(b"&nbsp;", b"&gt;", b"<span", b"<br", "，".encode(), "\N{NO-BREAK SPACE}".encode(), b"\x1b["),
 )
 _LINES_JUDGED = 200

@@ -8,7 +8,9 @@ import unicodedata
 BREAK = "\r"
 _ESCAPED_COLOUR = re.compile(r"(?:\\{1,4}(?:u001[bB]|x1[bB]|033|e)|#x1B|\ufffd)\[[0-9;]{0,20}[mK]")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,8};)")
-_LINE_BREAK = re.compile(r"\\{1,4}[rn]|<br ?/?>|</(?:p|div|li|tr)>|#012")
+_LINE_BREAK = re.compile(r"\\{1,4}[rn]|<br ?/?>|</(?:p|div|li|tr)>|#012|\^M|[\x85\u2028\u2029]")
+_CODE_POINT = re.compile(r"\\{1,4}u((?![dD][89a-fA-F])[0-9a-fA-F]{4})")
+_FRAME = re.compile(r"^\u2502 | *\u2502$", re.MULTILINE)
 _MARKUP = re.compile(
     r"</?(?:span|div|p|code|pre|font|a|b|i|em|strong|td|tr|li)(?: [^<>\n]{0,300})?>|\*\*|[\u200b-\u200f\ufeff]"
 )
@@ -19,11 +21,18 @@ _WIDE = str.maketrans("。、【】", ".,[]")
 
 def clean(text: str) -> str:
     """The same lines, in plain characters. Spaces stay as they are, since their number tells where a line wrapped."""
-    if "<" in text or "\\" in text or "#0" in text or "**" in text or not text.isascii():
-        text = _ESCAPE.sub(r"\1", _MARKUP.sub("", _LINE_BREAK.sub(BREAK, _ESCAPED_COLOUR.sub("", text))))
+    if any(sign in text for sign in ("<", "\\", "#0", "**", "^M")) or not text.isascii():
+        text = _CODE_POINT.sub(_character, _ESCAPED_COLOUR.sub("", text))
+        text = _ESCAPE.sub(r"\1", _MARKUP.sub("", _LINE_BREAK.sub(BREAK, text)))
+    if "\u2502" in text:
+        text = _FRAME.sub("", text)
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(f"&{found[1]}").replace("\n", BREAK), text)
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_WIDE)
+
+
+def _character(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)).replace("\n", BREAK)
 
 
 def single_spaced(text: str) -> str:

@@ -8,7 +8,9 @@ from itertools import accumulate
 from kdump_etl.decoders.cann_log.framing import CANN_HEADER, LINE_LIMIT_BYTES, cann_header, dropped_levels
 from kdump_etl.decoders.console import openings
 from kdump_etl.decoders.console.cleaning import BREAK, clean, single_spaced
-from kdump_etl.decoders.console.wrapping import unwrapped
+from kdump_etl.decoders.console.numbering import unnumbered
+from kdump_etl.decoders.console.untangling import Untangler
+from kdump_etl.decoders.console.wrapping import unwrap
 from kdump_etl.decoders.console.writers import stretches
 from kdump_etl.decoders.messages.model import Message, Row, Thread
 from kdump_etl.decoders.messages.reader import PARSERS, Reader, by_trigger
@@ -36,20 +38,19 @@ class Scanner:
         self._last_failure_line = 0
         #: The thread of each writer's last framed record, for the lines that continue that record.
         self._framed: dict[str, Thread] = {}
+        self._untanglers: dict[str, Untangler] = {}
 
     def read(self, line_nos: Sequence[int], text: str) -> tuple[list[int], set[int]]:
         """Read these lines. Returns the numbers of those that tell of a failure, and of those with CANN's header."""
-        lines = clean(text).split("\n")
-        wrapped = unwrapped(lines)
-        for first, pieces in wrapped.items():
-            lines[first : first + len(pieces)] = ["".join(pieces), *[""] * (len(pieces) - 1)]
+        lines = unnumbered(clean(text)).split("\n")
+        piece_counts = unwrap(lines)
         text = "\n".join(lines)
         spaced = single_spaced(text)
         failures: list[int] = []
         framed: set[int] = set()
         for index in _lines_with(spaced, [*self._reader.expect(spaced), "):"]):
             before = self._reader.failure_count
-            spanned = line_nos[index : index + len(wrapped.get(index, "."))]
+            spanned = line_nos[index : index + piece_counts.get(index, 1)]
             if self._read_line(spanned[0], lines[index]):
                 framed.update(spanned)
             if self._reader.failure_count > before:
@@ -58,6 +59,8 @@ class Scanner:
         return failures, framed
 
     def close(self) -> None:
+        for untangler in self._untanglers.values():
+            untangler.close()
         self._reader.close()
 
     def _read_line(self, line_no: int, line: str) -> bool:
@@ -98,7 +101,9 @@ class Scanner:
         if message.line_no - self._last_lines.get(writer, 0) > _MEMORY_LINES:
             thread.pid = thread.device_id = thread.logged_at = thread.message_id = None
         self._last_lines[writer] = message.line_no
-        self._reader.read(message, thread, parsers)
+        if writer not in self._untanglers:
+            self._untanglers[writer] = Untangler(thread, self._reader.out)
+        self._reader.read(message, self._untanglers[writer].thread_for(message), parsers)
 
     def _block_writer(self, message: Message, writer: str) -> str:
         """A logger puts its prefix before the first line of a block only."""

@@ -10,6 +10,7 @@ _MIN_WIDTH, _MAX_WIDTH = 30, 400
 #: Parts that stand late in a record.
 _TAIL = re.compile(
     "para base|error mask|cube error|subErrType|sublk|program id|kernel info ext|func_name=|total capacity"
+    "|fault kernel_name|err_type="
 )
 _OPENING = re.compile(f"{CORE_OPENING}|{EXTEND_OPENING}|{FAILURE_OPENING}|devfunc_name|out of memory")
 _TRAILER = re.compile(r"\[LINE:\d+\]$")
@@ -24,7 +25,15 @@ _WORDS = frozenset(
 _LAST_WORD, _FIRST_WORD = re.compile(r"[\w=]*$"), re.compile(r"\w*")
 
 
-def unwrapped(lines: list[str]) -> dict[int, list[str]]:
+def unwrap(lines: list[str]) -> dict[int, int]:
+    """Put each wrapped line in place of its first piece, and empty the others. Returns how many pieces each had."""
+    wrapped = _pieces(lines)
+    for first, pieces in wrapped.items():
+        lines[first : first + len(pieces)] = ["".join(pieces), *[""] * (len(pieces) - 1)]
+    return {first: len(pieces) for first, pieces in wrapped.items()}
+
+
+def _pieces(lines: list[str]) -> dict[int, list[str]]:
     """The pieces that make up each wrapped line, by the index of its first; the pieces join with nothing between."""
     width = _width(lines)
     found: dict[int, list[str]] = {}

@@ -14,9 +14,11 @@ _RANK = (
 )
 _TAG = re.compile(f"(?P<process>{_PROCESS})|{_RANK}", re.ASCII)
 _CI_TIME = r"(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]{8,18}Z?\]? |\[?\d\d:\d\d:\d\d\]? )"
-#: srun, pdsh and Compose name the writer with a bare word that ends in a digit.
+#: srun, pdsh and Compose name the writer with a bare word that ends in a digit. A fraction is a clock.
 _LABEL = re.compile(
-    rf"{_CI_TIME}? ?(?!E[A-Z0-9]\d{{4}}\b)(?:\[(\d{{1,4}})\]:? |([\w.-]{{0,60}}\d)(?:: | {{0,40}}\| ))", re.ASCII
+    rf"{_CI_TIME}? ?(?!E[A-Z0-9]\d{{4}}\b|\d+\.\d+[: ]|\d{{7}})"
+    r"(?:\[(\d{1,4})\]:? |([\w.-]{0,60}\d)(?:: | {0,40}\| ))",
+    re.ASCII,
 )
 #: What stands before the text of a line, as far as it can be told from the text.
 PREFIX = re.compile(

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from kdump_etl.decoders.base import Decoder, Source
 from kdump_etl.decoders.cann_log.framing import CANN_HEADER, cann_header
 from kdump_etl.decoders.console.cleaning import clean
+from kdump_etl.decoders.console.numbering import unnumbered
+from kdump_etl.decoders.console.wrapping import unwrap
 from kdump_etl.decoders.console.writers import stretches
 from kdump_etl.decoders.kernel_text.reader import Reader, may_hold_record
 from kdump_etl.decoders.output import Output
@@ -19,7 +21,7 @@ _CONVINCING = re.compile(
     rb"|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
 )
 #: Cleaning would change a kernel's own text, so it is kept for lines that went through a web page or a string.
-_MANGLED = re.compile(r"&nbsp;|\xa0|<br|\\n")
+_MANGLED = re.compile(r"&(?:nbsp|lt|gt|#\w{1,6});|[\xa0\u2028\u2502]|<br|\\n|\^M$")
 
 
 def decode_messages(messages: Iterable[tuple[int, int | None, str]], out: Output) -> None:
@@ -38,10 +40,22 @@ def _decode(source: Source, out: Output) -> None:
     reader = Reader(out)
     for first, text in console_blocks(source, out):
         if reader.awaits_values or may_hold_record(text):
-            for line_no, line in enumerate(text.split("\n"), first):
+            for line_no, line in enumerate(_lines(text), first):
                 if reader.awaits_values or may_hold_record(line):
-                    _read_line(reader, line_no, clean(line) if _MANGLED.search(line) else line)
+                    _read_line(reader, line_no, _restored(line))
     reader.close()
+
+
+def _lines(text: str) -> list[str]:
+    lines = unnumbered(text).split("\n")
+    if "[ASSERT]" in text:  # Its message comes last, so a wrap would lose it.
+        lines = list(map(_restored, lines))
+        unwrap(lines)
+    return lines
+
+
+def _restored(line: str) -> str:
+    return clean(line) if _MANGLED.search(line) else line
 
 
 def _read_line(reader: Reader, line_no: int, line: str) -> None:

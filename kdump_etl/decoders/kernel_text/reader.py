@@ -8,17 +8,22 @@ from typing import Any
 from kdump_etl.decoders.kernel_dump.layout import OVERFLOW_MARK, POSITIONS, STAMP_NAMES
 from kdump_etl.decoders.kernel_dump.problems import OVERFLOW
 from kdump_etl.decoders.kernel_text.values import PrintedTensor
+from kdump_etl.decoders.messages.mentions import PLACEHOLDER
 from kdump_etl.decoders.output import Output
 from kdump_etl.problems import MALFORMED
 from kdump_etl.tables.kernel import KERNEL_BLOCKS, PRINTS, TIMESTAMPS
 
 _BLOCK = r"\[(?P<core_type>AI[CV]) Block (?P<block>\d{1,10})(?:/\d{1,10})?\] ?"
+#: Source code, manuals and search patterns have this where a record has its first value.
+_NO_VALUE = rf"(?:{PLACEHOLDER}|[\"'`])"
 #: A message need not end its line, so a record can start anywhere.
 _START = re.compile(
-    rf"(?:{_BLOCK})?(?:(?P<tensor>DumpTensor: desc=)|(?P<assertion>\[ASSERT\] (?=\[CANN_V|.{{0,600}}?Assertion)))"
+    rf"(?:{_BLOCK})?(?:(?P<tensor>DumpTensor: desc=(?!{_NO_VALUE}))"
+    rf"|(?P<assertion>\[ASSERT\] (?!(?:\[CANN_VERSION : )?{_NO_VALUE})(?=\[CANN_V|.{{0,600}}?Assertion)))"
     rf"|(?P<print>{_BLOCK.replace('?P<', '?P<print_')})"
     r"|(?:opType=(?P<op_type>[^,\s]{0,200}), ?)?"
-    r"(?:(?P<head>DumpHead: (?=AI))|(?P<overflow>Remain block space is not)|(?P<thread>blockId=\d{1,10}, threadId=))"
+    r"(?:(?P<head>DumpHead: (?=AI))|(?P<overflow>(?<!`)Remain block space is not)"
+    r"|(?P<thread>blockId=\d{1,10}, threadId=))"
     r"|(?P<stamp>descId is (?=\d))|(?P<shape>shape is \[[\d, ]{1,100}\], dumpSize is \d)"
     r"|(?P<shortened>Warning: the tensor data is too large)",
     re.ASCII,
@@ -30,6 +35,9 @@ _HEAD = re.compile(r"DumpHead: (AI[CV])-(\d{1,10}),", re.ASCII)
 _LOGGED = re.compile(r"(?P<print>PrintInfo: ?)|DumpTensor(?: \(Part\d+\))?:(?! desc=)", re.ASCII)
 _RANK = re.compile(r"(?i)(?:rank|default|_TP)[ _:=-]?(\d+)|^(\d+)$", re.ASCII)
 _NUMBER = re.compile(r"\d{1,18}", re.ASCII)
+_AFTER_VALUES = re.compile(r"(?<=\])(?![\],]).*")
+#: What shows that the next line was joined to an assertion's message.
+_AFTER_ASSERT = re.compile(r" (?:\[?\d{4}-\d\d-\d\dT\d|E[EHZ]9999|\[ERROR\]|Traceback \(|RuntimeError:|FAILED\b).*")
 _LOGGED_PIECE_BYTES = 256
 #: Other workers' lines can stand between those of a tensor, but not without end.
 _PATIENCE_LINES = 10_000
@@ -152,6 +160,8 @@ class Reader:
                 self._heading(state, line_no, start, record)
 
     def _print(self, state: _Writer, place: dict[str, Any], message: str, *, is_assert: bool) -> None:
+        if is_assert:
+            message = _AFTER_ASSERT.sub("", message, count=1)
         self._out.row(PRINTS, **place, thread_idx=state.thread_idx, is_assert=is_assert, message=message)
 
     def _stamp(self, state: _Writer, line_no: int, record: str) -> None:
@@ -209,7 +219,8 @@ class Reader:
         stated = int(count) if count.isdigit() else None
         self._open[writer] = PrintedTensor(columns, found["data_type"], stated, prefix, is_logged, place["line_no"])
         _, bracket, values = record.partition("DumpTensor")[2].partition("[")
-        if bracket and self._open[writer].take_line(bracket + values):  # Its lines were joined into one.
+        # Its lines were joined into one, and so may be whatever was printed next.
+        if bracket and self._open[writer].take_line(_AFTER_VALUES.sub("", bracket + values, count=1)):
             self._took_values(writer, place["line_no"])
 
     def _remark(self, writer: str, record: str, *, is_shortened: bool) -> None:

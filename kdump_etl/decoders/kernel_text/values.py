@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kdump_etl.decoders.console.writers import PREFIX
+from kdump_etl.decoders.ge_codes import dtype_named
 from kdump_etl.decoders.kernel_dump.layout import DTYPES, MAX_DIMS
 from kdump_etl.decoders.kernel_dump.problems import SHAPE_MISMATCH
 from kdump_etl.decoders.output import Output
@@ -16,10 +17,11 @@ from kdump_etl.tensors.dtypes import Array, DType, stored_type
 
 PRINTED_IN_PART = Problem("printed_in_part", "warning", "The console shows only the start of a large tensor.")
 _CODES = {name: code for code, name in DTYPES.items()}
-_OTHER_NAMES = {"float": "float32", "half": "float16", "double": "float64"}
 # A line's prefix can be anything, so its values are matched from its end, on the reversed line.
 _CELL = r"(?:\d*+(?:\.\d++)?+-?|nan-?|fni-?)(?![\d.]|nan|fni)"
 _REVERSED_VALUES = re.compile(rf"\s*+,?+\]*+{_CELL}(?:\[*+\s?+,\]*+{_CELL})*+\[*+", re.ASCII)
+#: What closes a line that was put into a string, a table or a frame.
+_CELL_ENDS = " \"'`|\u2502"
 _DIGITS = re.compile(r"\d+")
 _NO_BRACKETS = str.maketrans("", "", "[] \n")
 
@@ -48,9 +50,9 @@ class PrintedTensor:
 
     def take_line(self, line: str) -> bool:
         """Add a console line's values, unless the line is some other output."""
-        line = line.rstrip().removesuffix("...")
+        line = line.rstrip().rstrip(_CELL_ENDS).removesuffix("...")
         found = _REVERSED_VALUES.match(line[::-1])
-        if not found:
+        if not found or found[0] == ",":
             return False
         prefix, text = line[: len(line) - found.end()], line[len(line) - found.end() :].strip()
         if not (_outline(self.prefix).startswith(_outline(prefix)) or PREFIX.fullmatch(prefix)):
@@ -68,7 +70,7 @@ class PrintedTensor:
 
     def write(self, out: Output) -> None:
         """Add the row, with those values that are sound."""
-        text, name = "".join(self._texts), _OTHER_NAMES.get(self.dtype, self.dtype)
+        text, name = "".join(self._texts), dtype_named(self.dtype) or self.dtype
         is_closed = self._depth == 0 and text.rstrip().endswith("]")
         cells = text.translate(_NO_BRACKETS).split(",")
         if not is_closed and not (self.is_shortened and cells[-1]):

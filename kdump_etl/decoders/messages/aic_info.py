@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from kdump_etl.decoders.messages.fields import LINE, WORD, dtype_name, number, numbers, task_ids, value
+from kdump_etl.decoders.ge_codes import dtype_named
+from kdump_etl.decoders.messages.fields import LINE, WORD, number, numbers, task_ids, value
 from kdump_etl.decoders.messages.model import Parser, Place, Row
 from kdump_etl.decoders.output import Output
 from kdump_etl.tables.logs import OPERATOR_ARGS, OPERATORS
@@ -82,7 +83,7 @@ def _tensor(found: re.Match[str], at: Place) -> None:
         slot=int(found["slot"]),
         shape=numbers(fields["shape"]) if "shape" in fields else None,
         format=fields.get("format"),
-        dtype=dtype_name(fields["dtype"]) if "dtype" in fields else None,
+        dtype=dtype_named(fields["dtype"]) if "dtype" in fields else None,
         address=address,
         size_bytes=value(text, "size", " ?bytes"),
     )

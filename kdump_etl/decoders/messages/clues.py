@@ -81,6 +81,7 @@ PARSERS = (
         ("ernel execut", "error from"),
         rf"(?i:ai ?cpu kernel execut(?:e|ion) failed|exception occurred during AICPU execution){REST}",
         _aicpu_failure,
+        is_alarm=True,
     ),
     Parser(("Times totalLen",), rf"tilingKey\s*=\s*\d+, print{LINE}", _launch_args),
     Parser(
@@ -104,6 +105,7 @@ PARSERS = (
         ("Fault RAS",),
         rf"Fault RAS occurs in the system\s*:\s*({LINE})",
         lambda found, at: at.clue("ras_fault", found, text=found[1].strip(), device_id=at.thread.device_id),
+        is_alarm=True,
     ),
     Parser(
         ("system exception code",),

@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from kdump_etl.decoders.messages.fields import dtype_name
+from kdump_etl.decoders.ge_codes import dtype_named
 from kdump_etl.decoders.messages.model import CUT_RECORD, Parser, Place, Row
 from kdump_etl.decoders.output import Output
 from kdump_etl.tables.logs import OPERATOR_ARGS, OPERATORS
@@ -88,7 +88,7 @@ def tensor_columns(tensor: dict[str, Any]) -> Row:
     shape, dtype, layout = tensor.get("shape"), tensor.get("dtype"), tensor.get("format")
     return {
         "shape": shape if isinstance(shape, list) and all(type(size) is int for size in shape) else None,
-        "dtype": dtype_name(dtype) if isinstance(dtype, str) and dtype.isascii() else None,
+        "dtype": dtype_named(dtype) if isinstance(dtype, str) else None,
         "format": layout if isinstance(layout, str) and layout.isascii() else None,
         "description": json.dumps(tensor),
     }

@@ -51,8 +51,8 @@ _KIND = re.compile(r"(?i)(?:\bis|\bof|\ban?) (?:ffts ?plus )?ai ?(core|vec(?:tor
 _OTHER_REPORT = re.compile(
     r"(?i)serial number is.{0,200}?(?:sdma|cpu|notify|wait|timeout|(?:is an?|error is|of) (?:\w+ ){1,3}error\b)"
 )
-_MASK = re.compile(rf"error code\s*(?:[=:]|is)\s*(0[xX][0-9a-fA-F]{{1,16}}|0){CLOSED}")
-_BIT_LIST = re.compile(r"error code\s*(?:[=:]|is)\s*((?:\d{1,4}(?:\s*,\s*\d{1,4}){0,400})?)[\s,;]*dump")
+_MASK = re.compile(rf"error code\s*(?:[=:]|is:?)\s*(0[xX][0-9a-fA-F]{{1,16}}|0){CLOSED}")
+_BIT_LIST = re.compile(r"error code\s*(?:[=:]|is:?)\s*((?:\d{1,4}(?:\s*,\s*\d{1,4}){0,400})?)[\s,;]*dump")
 _SU = re.compile(rf"su error info\s*[:=]\s*({WORD}(?:\s*,\s*{WORD}){{0,7}})[\s,;]+mte")
 _DESCRIPTION = re.compile(
     r"(?:errorStr|error string)\s*[:=]\s*(.*?)(?:dump info|fixp_error0|subErrType|\[repeated|\[FUNC|$)"
@@ -176,5 +176,6 @@ PARSERS = (
         rf"(?:(?P<extend>{EXTEND_OPENING})|(?P<opening>{CORE_OPENING})|serial number is|[Tt]here is an? |core id is"
         rf"|dump info|(?<!first )(?<!second )pc start:)(?P<rest>{REST})",
         _read,
+        is_alarm=True,
     ),
 )

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from kdump_etl.decoders.messages.fields import LINE, WORD, dtype_name, number, numbers, task_ids, value
+from kdump_etl.decoders.ge_codes import dtype_named
+from kdump_etl.decoders.messages.fields import LINE, WORD, number, numbers, task_ids, value
 from kdump_etl.decoders.messages.model import Parser, Place, Row
 from kdump_etl.decoders.output import Output
 from kdump_etl.tables.logs import OPERATOR_ARGS
@@ -68,7 +69,7 @@ def _data(found: re.Match[str], at: Place) -> None:
         arg_index=value(text, "index") if dump.arg_index is None else dump.arg_index,
         shape=numbers(fields["shape"]) if "shape" in fields else None,
         format=fields.get("format"),
-        dtype=dtype_name(fields["dtype"]) if "dtype" in fields else None,
+        dtype=dtype_named(fields["dtype"]) if "dtype" in fields else None,
         address=0 if "(nil)" in text else value(text, "addr|address", "[;,]"),
         size_bytes=value(text, "size", " ?bytes"),
     )

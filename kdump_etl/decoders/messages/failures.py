@@ -75,5 +75,6 @@ PARSERS = (
         rf"(?:{FAILURE_OPENING}|\b(?:device_id|stream_id|task_id)=(?=[\w=, ]{{1,120}}fault kernel_name)"
         rf"|fault kernel_name){REST}",
         _read,
+        is_alarm=True,
     ),
 )

@@ -28,7 +28,6 @@ LINE = r"(?:(?!\[FUNC\b)[^\r\n]){0,1000}"
 
 _NO_ID = 0xFFFFFFFF
 _REPEATED = re.compile(r"\[repeated (\d{1,9})x across cluster")
-_GE_DTYPES = {"float": "float32", "double": "float64", "bf16": "bfloat16"}
 
 
 def number(text: str) -> int:
@@ -46,7 +45,7 @@ def numbers(text: str) -> list[int]:
 
 @cache
 def _field(name: str, ending: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{name})\s*(?:[=:]|is)?\s*\[?({WORD}){ending}", re.ASCII)
+    return re.compile(rf"(?<!\w)(?:{name})\s*(?:is\s*)?(?:[=:]\s*)?\[?({WORD}){ending}", re.ASCII)
 
 
 def value(text: str, name: str, ending: str = r"\b") -> int | None:
@@ -79,8 +78,3 @@ def repeat_count(found: re.Match[str]) -> int | None:
     """Ray's note at the end of a line that stands for several."""
     note = _REPEATED.search(found.string, found.start(), found.end() + 200)
     return int(note[1]) if note else None
-
-
-def dtype_name(text: str) -> str:
-    name = text.lower().removeprefix("dt_")
-    return _GE_DTYPES.get(name, name)

@@ -111,6 +111,8 @@ class Parser:
     triggers: tuple[str, ...]
     pattern: str
     read: Callable[[re.Match[str], Place], None]
+    #: Its words alone would blame something, so on a console a mere mention of them is passed over.
+    is_alarm: bool = False
 
     @cached_property
     def regex(self) -> re.Pattern[str]:

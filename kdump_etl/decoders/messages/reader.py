@@ -14,6 +14,7 @@ from kdump_etl.decoders.messages import (
     frequent,
     shortages,
 )
+from kdump_etl.decoders.messages.mentions import is_mention
 from kdump_etl.decoders.messages.model import Message, Parser, Place, Thread
 from kdump_etl.decoders.output import Output
 
@@ -59,7 +60,10 @@ class Reader(Place):
         matches.sort(key=lambda pair: pair[0].start())
         self.message, self.thread, self.line_no = message, thread, message.line_no
         position, line_start = 0, -message.line_pos
+        is_plain = thread.origin == "console" and message.level is None
         for found, parser in matches:
+            if is_plain and parser.is_alarm and is_mention(found, in_error_block=thread.message_id is not None):
+                continue
             if line_ends := text.count("\n", position, found.start()):
                 self.line_no += line_ends
                 line_start = text.rfind("\n", position, found.start()) + 1

@@ -71,14 +71,16 @@ PARSERS = (
         r"NPU out of memory(?:\W{1,3}Tried to allocate\s*(?P<size>\d{1,15}(?:\.\d{1,9})?)\s*"
         rf"(?P<unit>{'|'.join(_UNIT_BYTES)})\b(?:\s*\([^)\r\n]{{0,300}}\)?)?)?",
         _allocator,
+        is_alarm=True,
     ),
     Parser(
         ("Failed to allocate",),
         r"Failed to allocate (?:resource\s*\[\s*DeviceMemory\s*\](?: with info\s*\[[^\]\r\n]{0,200}\]?)?"
         r"|(?:host )?memory(?: requested by [\w ]{1,40} module)?)",
         _runtime,
+        is_alarm=True,
     ),
-    Parser(("halMemAlloc failed",), rf"halMemAlloc failed{REST}", _driver),
+    Parser(("halMemAlloc failed",), rf"halMemAlloc failed{REST}", _driver, is_alarm=True),
     Parser(("OOM_NOTIFIER",), r"OOM_NOTIFIER: oom type \d+", lambda found, at: _event("device_os_oom", found, at)),
     Parser(
         ("_fault", " fault", "previous alloced", "not p2p pa"),
