@@ -37,7 +37,7 @@ def header(name: str, run_id: object, *controls: Any) -> mo.Html:
 
 def run_choice() -> mo.ui.dropdown:
     """Every run, latest first."""
-    query = "select run_id from runs order by started_at desc nulls last, run_id desc"
+    query = "select run_id from runs order by started_at desc nulls last, internal.name_order(run_id) desc"
     return choice("Run", [run_id for (run_id,) in open_lake().sql(query).fetchall()], mo.query_params().get("run"))
 
 

@@ -51,7 +51,7 @@ def _preview(run: RunRoots, layout: Layout, options: LoadOptions, scratch: Path)
     row, _ = describe(manifest, found)
     state = "new" if not stored else "replaced" if options.replace else "grown"
     yield f"{run.run_id}: {state}, {counted(len(plan.work), 'file')} to read"
-    yield f"  started: {row['started_at'].isoformat() if row['started_at'] else 'at its earliest host log time'}"
+    yield f"  started: {row['started_at'].isoformat() if row['started_at'] else 'as its logs or reports say'}"
     yield f"  series:  {row['series'] or '(no suite, branch or SoC stated)'}"
     for case, count in sorted(Counter(provenance.case_name for provenance, _ in plan.work).items()):
         yield f"  case:    {case or '(the run itself)'} ({counted(count, 'file')})"

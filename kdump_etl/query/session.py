@@ -96,7 +96,8 @@ class Session:
 
     def run_id(self, wanted: str | None) -> str:
         """The run that a command's RUN argument means: the latest if there is none."""
-        known = [row["run_id"] for row in self.rows("select run_id from runs order by started_at nulls first, run_id")]
+        in_order = "select run_id from runs order by started_at nulls first, internal.name_order(run_id)"
+        known = [row["run_id"] for row in self.rows(in_order)]
         if not known:
             raise KdumpError("the lake holds no runs; load some with `kdump ingest` or `kdump nightly`")
         if wanted is not None and wanted not in known:

@@ -13,7 +13,7 @@ RUNS = Table(
         Column(
             "started_at",
             INSTANT,
-            "When the run began: as stated, else a date in its name, else its earliest host log time.",
+            "When the run began: as stated, else a date in its name, else its earliest host log or JUnit time.",
         ),
         Column("suite", TEXT, "Test suite."),
         Column("branch", TEXT, "Branch under test."),

@@ -1,6 +1,7 @@
 -- One row per run and case of which anything is known, even a folder with no outcome. Case '' is the run as a whole.
 -- `is_echo`: it failed only because another case's fault had killed the device, so it did not really run.
 -- `is_implied`: nothing names it, and it is only taken to have passed.
+-- `has_output`: it left a log or dump, and not just a report, which may be empty.
 -- `shows_faults`: had it faulted we would know, since it passed or the run kept its logs.
 create view internal.case_runs as
 with results as materialized (
@@ -19,9 +20,13 @@ evidence as (
     select run_id, case_name, 'passed' as outcome, 1 as attempts, true as is_implied
     from implied anti join results using (run_id, case_name)
     union all by name
-    select run_id, case_name, bool_or(kind in ('cann_log', 'console')) as has_log
+    select
+        run_id,
+        case_name,
+        bool_or(kind in ('cann_log', 'console')) as has_log,
+        bool_or(kind not in ('junit', 'results_csv', 'results_json', 'environment')) as has_output
     from files
-    where kind is not null
+    where kind <> 'run_toml'
     group by all
     union all by name
     select run_id, case_name, true as has_log, true as has_fault from faults where is_first and not is_stale
@@ -39,6 +44,7 @@ merged as (
         coalesce(bool_or(is_flaky), false) as is_flaky,
         bool_and(is_implied is true) as is_implied,
         coalesce(bool_or(has_log), false) as has_log,
+        coalesce(bool_or(has_output), false) as has_output,
         coalesce(bool_or(has_fault), false) as has_fault,
         coalesce(bool_or(is_echo), false) as is_echo,
         coalesce(bool_or(internal.is_failure(outcome)), false) as is_failed

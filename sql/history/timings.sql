@@ -17,7 +17,10 @@ samples as (
     from cases
     where outcome = 'passed' and origin is distinct from 'csv'  -- A CSV's duration is one of its timing columns.
     union all by name
-    select run_id, case_name, 'column' as measure, metric, unit, value from case_timings where value > 0
+    select run_id, case_name, 'column' as measure, metric, unit, value
+    from case_timings
+    anti join (from internal.stored_cases where outcome <> 'passed') using (run_id, file_id, test_id, attempt)
+    where value > 0
 )
 select
     run_id,

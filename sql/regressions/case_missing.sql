@@ -21,6 +21,8 @@ departures as (
         *,
         arg_max(run_id, night) filter (ran) over history as last_run_id,
         count(*) filter (is_return) over history < greatest(known_returns, 1) as is_regular,
+        -- pytest reports a module that it cannot import as a test, which goes once that is mended.
+        ends_with(case_name, '.py') and coalesce(bool_and(outcome = 'error') over history, false) as is_import_error,
         -- A folder with no outcome may exist only on bad nights.
         count(outcome) over history > 0
         or count(*) filter (not has_fault) over history > 1
@@ -33,7 +35,7 @@ absences as (
         line, case_name, last_run_id, night + 1 as since_night,
         unnest(range(night + 1, least(next_night, night + 1 + history_runs))) as night
     from departures
-    where is_regular and is_test and not is_implied and last_run_id is not null
+    where is_regular and is_test and not is_implied and last_run_id is not null and not is_import_error
         and next_night is distinct from night + 1
 )
 select

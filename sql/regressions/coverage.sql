@@ -16,7 +16,7 @@ with outcomes as (
         end as status
     from query_table(case_steps)
     window earlier as (partition by line, case_name order by step rows between unbounded preceding and 1 preceding)
-    qualify case_name <> '' or count(*) over (partition by line, step) = 1
+    qualify case_name <> '' or (count(*) over (partition by line, step) = 1 and (has_output or has_fault))
 ),
 things as (
     select 'case' as kind, * from outcomes

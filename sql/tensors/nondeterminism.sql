@@ -31,7 +31,7 @@ repeats as (
         runs.series,
         runs.commit_sha,
         runs.cann,
-        row_number() over (order by runs.started_at nulls first, run_id, execution_no) as turn,
+        row_number() over (order by runs.started_at nulls first, internal.name_order(run_id), execution_no) as turn,
         if(inputs is null, tensor_key, concat_ws('/', rank, thread_id, internal.plain_name(op_name), slot, inputs))
         as task
     from outputs

@@ -4,7 +4,7 @@ from synth.history import write_history
 
 
 def test_every_kind_is_found_on_its_first_night_among_the_traps(tmp_path):
-    history = write_history(tmp_path / "drop", seed=3, nights=16, cases=14, incidents=1)
+    history = write_history(tmp_path / "drop", seed=3, nights=20, cases=14, incidents=1)
     score = Score()
     score.add(history, load_and_judge(tmp_path, 3))
     assert set(score.planted) == set(KINDS)

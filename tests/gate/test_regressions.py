@@ -47,6 +47,14 @@ def durations(*seconds):
     return [passed(seconds=value) for value in seconds]
 
 
+def table_row(outcome, seconds):
+    row = {"case_name": "c", "file_id": "f", "test_id": "c", "attempt": 1}
+    return [
+        ("cases", row | {"origin": "csv", "outcome": outcome}),
+        ("case_timings", row | {"metric": "time_s", "unit": "s", "value": seconds}),
+    ]
+
+
 def outputs(*nights):
     return [tensor(values) for values in nights]
 
@@ -84,6 +92,7 @@ def spiky_suite(last_nights):
     return [[fact for case, time in enumerate(times) for fact in passed(f"c{case}", time)] for times in nights]
 
 
+EMPTY_REPORT = [("files", {"case_name": "", "kind": "junit"})]
 STEADY = (10, 10.2, 9.9, 10.1, 9.8)
 WITH_NAN = np.where(np.arange(64) == 3, NAN, A).astype(np.float32)
 HISTORIES = {
@@ -112,6 +121,14 @@ HISTORIES = {
     "a folder that vanishes is a missing case": (faults("..-"), [(3, "case_missing")]),
     "a folder of bad nights is not a case": (faults("--xx-x-"), [(3, "new_fault"), (6, "fault_back")]),
     "an empty run misses nothing": ([passed(), [], passed("other")], [(3, "case_missing")]),
+    "a run of run.toml alone misses nothing": ([passed(), [("files", {"case_name": "", "kind": "run_toml"})]], []),
+    "an empty report misses its cases": ([passed(), EMPTY_REPORT], [(2, "case_missing")]),
+    "a module that imports again is not missing": ([passed(), passed() + result("error", "test_a.py"), passed()], []),
+    "the time of a row that failed is no slowdown": (
+        [*(table_row("passed", seconds) for seconds in STEADY), table_row("timeout", 600)],
+        [(6, "case_failed")],
+    ),
+    "a timing column rises": ([table_row("passed", seconds) for seconds in (*STEADY, 13)], [(6, "slower")]),
     "a rebuilt kernel's fault is the same": (faults(".xxx"), [(2, "new_fault")]),
     "the first run can have a fault": (faults("x"), [(1, "new_fault")]),
     "a fault comes back": (faults(".x..xx"), [(2, "new_fault"), (5, "fault_back")]),
@@ -247,6 +264,11 @@ def test_a_row_says_what_changed_since_when(found, name, baseline, subject, deta
     (row,) = found[name]
     assert (row["baseline_run_id"], row["subject"]) == (f"{name}:{baseline}", subject)
     assert detail in row["detail"]
+
+
+def test_an_empty_report_compares_nothing(session):
+    rows = session.rows("from internal.judgements(null, null) where run_id = 'an empty report misses its cases:2'")
+    assert [row["status"] for row in rows] == ["new"]
 
 
 def test_later_runs_change_no_row(session):
