@@ -107,7 +107,7 @@ def _cores(cores: Sequence[Record]) -> list[str]:
     damaged = sum(core["is_complete"] is False for core in cores)
     return [
         f"{len(cores)} failed: {_core_names(cores)}" + (f" (block {blocks})" if blocks else ""),
-        f"{damaged} of these records are cut or garbled; only their sound fields are used" if damaged else "",
+        f"cut or garbled: {damaged} of these records; only their sound fields are used" if damaged else "",
     ]
 
 
@@ -115,7 +115,8 @@ def _errors(fault: Record) -> list[str]:
     lines = [phrase(error, bit="bit {}", name="{}") + phrase(error, meaning=": {}") for error in fault["errors"]]
     cores = fault["cores"]
     if cores and cores[0]["error_bits"] == []:
-        lines.append("no error bit set")
+        is_known = all(core["error_bits"] is not None for core in cores)
+        lines.append("no error bit set" if is_known else "no error bit set in the records that kept their code")
     if cores and (fields := phrase(cores[0], **_REGISTER_FIELDS)):
         lines.append(f"registers of {_core_names(cores[:1])}: {fields}")
     return [*lines, phrase(fault, result_code="result {}") + phrase(fault, result=": {}")]

@@ -7,7 +7,10 @@ with summed as (
         list_sort(list_distinct(flatten([list_zip(it.error_bits, it.error_names) for it in records]))) as named_bits,
         [it for it in records if len(it.error_bits) > 0] || records as telling_first,
         list_min([it.sub_error_type for it in records]) < 4 as has_trapped,
-        list_bool_or([len(it.error_bits) = 0 for it in records]) as has_no_bits,
+        -- A core whose code was cut off may be the one that failed.
+        list_bool_and([
+            coalesce(len(it.error_bits) = 0, false) for it in records if coalesce(it.error_code, it.core_id) is not null
+        ]) as has_no_bits,
         internal.result_kind(result.code) as reported_kind
     from internal.judged_launches
 ),

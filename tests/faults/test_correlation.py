@@ -262,6 +262,16 @@ def test_a_signature_is_equal_from_console_and_host_whatever_else_changed(night)
 
 
 @scene
+def test_a_core_whose_code_was_cut_off_is_not_taken_for_a_trap(night):
+    quiet = replace(ADD, bits=(), cores=(4,))
+    cut = ADD.records()[0].partition("error code")[0]
+    result = "Kernel task happen error, retCode=0x31, [vector core exception]."
+    errors(night.log(), cut, quiet.records()[0], result, quiet.failure()).write(night.root)
+    yield
+    assert night.select("signature, core_count", "faults") == [("Add:exception", 2)]
+
+
+@scene
 def test_an_ai_cpu_failure_is_no_fault(night):
     failure = "Aicpu kernel execute failed, device_id=0, stream_id=2, task_id=5, fault op_name=Unique."
     errors(night.log(), failure, "ErrCode=507018, desc=[aicpu exception], InnerCode=0x715002a").write(night.root)

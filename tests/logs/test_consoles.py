@@ -42,6 +42,7 @@ FORMS = {
     "epoch": lambda text: "".join(f"1772600767.{number}: {line}" for number, line in enumerate(text.splitlines(True))),
     "frame": each_line(lambda line: "\n".join(f"│ {piece:<96} │" for piece in textwrap.wrap(line, 96))),
     "json with code points": lambda text: json.dumps(text).replace("=", "\\u003d").replace(",", "\\uff0c"),
+    "broken after commas": lambda text: text.replace(" dump info", "\n  dump info").replace(" fault kernel", "\nfault kernel"),
     "is and a colon": lambda text: text.replace("core id is", "core id is:").replace("number is", "number is:"),
     "colours": each_line(lambda line: f"\x1b[1;31m{line}\x1b[0m"),
     "rank": each_line(lambda line: f"[default3]:[rank3]: {line}"),

@@ -15,6 +15,11 @@ _TAIL = re.compile(
 _OPENING = re.compile(f"{CORE_OPENING}|{EXTEND_OPENING}|{FAILURE_OPENING}|devfunc_name|out of memory")
 _TRAILER = re.compile(r"\[LINE:\d+\]$")
 _FIELD = re.compile(r"error info|_id=|serial number|pc start|out of memory|already allocated")
+_NEXT_FIELD = re.compile(
+    r"\s*(?:(?:the )?serial number|there is an? |the error is|core id is|error code|dump info|current:|\w+ error info"
+    r"|aic (?:error mask|cond)|para base|mte error|errorStr|fixp_error|fsmId|(?:sub)?blk:|subErrType"
+    r"|(?:device|dev|stream|report_stream|task|context|thread)_id=|flip_num|fault kernel|func_name|program id|hash=)"
+)
 #: The words of the messages, to tell a break between two words from one inside a word.
 _WORDS = frozenset(
     """a ai aic aicore aivec aivector allocate an base biu ccu code cond core cube current device dump error exception
@@ -30,7 +35,22 @@ def unwrap(lines: list[str]) -> dict[int, int]:
     wrapped = _pieces(lines)
     for first, pieces in wrapped.items():
         lines[first : first + len(pieces)] = ["".join(pieces), *[""] * (len(pieces) - 1)]
-    return {first: len(pieces) for first, pieces in wrapped.items()}
+    counts = {first: len(pieces) for first, pieces in wrapped.items()}
+    for first in [index for index, line in enumerate(lines) if line.endswith((",", ", "))]:
+        _join_fields(lines, first, counts)
+    return counts
+
+
+def _join_fields(lines: list[str], first: int, counts: dict[int, int]) -> None:
+    """People break a long record after any comma, at no one width."""
+    if not _OPENING.search(lines[first]):
+        return
+    while (index := first + counts.get(first, 1)) < len(lines) and lines[first].endswith((",", ", ")):
+        following = _continuation(lines[first], lines[index])
+        if not _NEXT_FIELD.match(following):
+            return
+        lines[first], lines[index] = f"{lines[first]} {following}", ""
+        counts[first] = counts.get(first, 1) + counts.pop(index, 1)
 
 
 def _pieces(lines: list[str]) -> dict[int, list[str]]:

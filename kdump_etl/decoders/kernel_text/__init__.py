@@ -21,7 +21,7 @@ _CONVINCING = re.compile(
     rb"|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
 )
 #: Cleaning would change a kernel's own text, so it is kept for lines that went through a web page or a string.
-_MANGLED = re.compile(r"&(?:nbsp|lt|gt|#\w{1,6});|[\xa0\u2028\u2502]|<br|\\n|\^M$")
+_MANGLED = re.compile(r"&(?:nbsp|lt|gt|#\w{1,6});|[\xa0\u200b\u2028\u2502]|<br|\\n|\^M$")
 
 
 def decode_messages(messages: Iterable[tuple[int, int | None, str]], out: Output) -> None:
