@@ -38,6 +38,12 @@ def test_any_prefix(prefix):
     assert not tables["problems"]
 
 
+@pytest.mark.parametrize("form", ["{}: ", "[{}] ", "{:4} | "])
+def test_line_numbers_are_no_ranks(form):
+    text = "".join(form.format(n) + line for n, line in enumerate(console(RESULTS).splitlines(keepends=True), 1))
+    assert (outcomes(text), codes(text)) == (EXPECTED, [])
+
+
 def test_durations_and_messages():
     first, _, second, *_ = decoded(console(RESULTS))["cases"]
     assert (first["duration_s"], first["message"]) == (2.5, None)

@@ -1,6 +1,7 @@
 """Test results in pytest's console output, and which test each stretch of it belongs to."""
 
 from kdump_etl.decoders.base import Decoder, Source
+from kdump_etl.decoders.console.numbering import unnumbered
 from kdump_etl.decoders.output import Output
 from kdump_etl.decoders.pytest_console.reader import Reader
 from kdump_etl.decoders.pytest_console.wording import OF_INTEREST, SIGNS
@@ -16,8 +17,9 @@ def _decode(source: Source, out: Output) -> None:
     reader = Reader(out)
     last_line = 0
     for block in matching_lines(source, out, OF_INTEREST):
-        for index in block.hits:
-            reader.read(block.first_line + index, block.lines[index])
+        lines = unnumbered("\n".join(block.lines[index] for index in block.hits)).split("\n")
+        for index, line in zip(block.hits, lines, strict=False):
+            reader.read(block.first_line + index, line)
         last_line = block.first_line + len(block.lines) - 1
     reader.close(last_line)
 
