@@ -10,7 +10,6 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from io import FileIO
 from pathlib import Path
 from typing import Any, Literal
 
@@ -52,7 +51,7 @@ class Member:
 
 
 def packing(path: str, name: str) -> Literal["zip", "tar", "compressed"] | None:
-    with FileIO(path) as file:
+    with Path(path).open("rb", buffering=0) as file:
         head = file.read(512)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return None if name.lower().endswith(_DOCUMENTS) else "zip"

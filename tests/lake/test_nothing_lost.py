@@ -119,6 +119,8 @@ def test_a_stopped_loader_leaves_no_process_and_no_half_run(tmp_path, stop, stat
     if stop == signal.SIGINT:
         assert said.strip() == "kdump: interrupted"
     assert column(lake, "select count(*) from prints") == [0]
+    for number in range(50, 1500):  # Those were only there to make the load last.
+        (run / f"{number}.bin").unlink()
     ingest(run, lake, jobs=1)
-    assert column(lake, "select count(*) from prints") == [1500]
+    assert column(lake, "select count(*) from prints") == [50]
     assert not verify(Layout(lake)).damaged

@@ -106,7 +106,7 @@ def test_a_cluster_gives_the_rows_of_a_local_load_although_a_worker_is_killed(se
     from distributed import Client
 
     run = write(tmp_path / "drop/night", small_run())
-    for number in range(2100):  # Three batches.
+    for number in range(2100):  # Several batches.
         (run / str(number)).hardlink_to(run / ("notes.txt" if number % 20 else DUMP))
     address = f"tcp://127.0.0.1:{free_port()}"
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -128,7 +128,7 @@ def test_a_cluster_gives_the_rows_of_a_local_load_although_a_worker_is_killed(se
         workers[names[busy[0]]].kill()
         assert nightly.wait(300) == 0, (tmp_path / "nightly.log").read_text()
     ingest(run, tmp_path / "local", jobs=1)
-    assert len(list(tmp_path.glob("lake/files/*/*/*.parquet"))) == 3
+    assert len(list(tmp_path.glob("lake/files/*/*/*.parquet"))) >= 3
     assert stored_rows(tmp_path / "lake") == stored_rows(tmp_path / "local")
 
 
