@@ -99,6 +99,22 @@ class Output:
             file_nos = np.full(length, self.file_no)
         self._hold(table, columns, file_nos)
 
+    def joined(self, table: Table, parts: list[tuple[Mapping[str, Any], NDArray[np.integer]]]) -> dict[str, Any]:
+        """The columns of several batches as those of one. A batch has a cost per column, however few its rows."""
+        owners = np.repeat(np.arange(len(parts)), [len(file_nos) for _, file_nos in parts])
+        columns = {}
+        for name in set().union(*(given for given, _ in parts)):
+            column, pieces = table.schema.field(name), [given.get(name) for given, _ in parts]
+            if all(isinstance(piece, np.ndarray) and piece.dtype == pieces[0].dtype for piece in pieces):
+                columns[name] = np.concatenate(pieces)
+            elif all(piece is None or isinstance(piece, pa.Scalar) for piece in pieces):
+                constants = [None if piece is None else piece.as_py() for piece in pieces]
+                columns[name] = pa.array(constants, column.type).take(owners)
+            else:
+                arrays = [self._array(table, column, given.get(name), file_nos) for given, file_nos in parts]
+                columns[name] = pa.concat_arrays(arrays)
+        return columns
+
     def problem(
         self, problem: Problem, message: str, *, byte_offset: int | None = None, line_no: int | None = None
     ) -> None:

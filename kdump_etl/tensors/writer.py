@@ -108,11 +108,8 @@ class TensorWriter:
         ids = pc.binary_join_element_wise(self._file_ids.take(places["file_no"]), ordinals, "-")
         is_numeric = np.array([kind.is_numeric for kind in kinds])[places["type_no"]]
         measured = {"tensor_id": ids, **self._measured(_summaries(held, places, kinds), is_numeric)}
-        start = 0
-        for given, group in batches:
-            part = {name: _slice(column, start, start + len(group)) for name, column in measured.items()}
-            self._out.batch(TENSORS, {**given, **part}, file_nos=group["file_no"])
-            start += len(group)
+        given = self._out.joined(TENSORS, [(columns, group["file_no"]) for columns, group in batches])
+        self._out.batch(TENSORS, given | measured, file_nos=places["file_no"])
         if self._out.options.keep_values:
             order = np.lexsort((places["numel"], places["start"]))
             places, widths = places[order], np.array([kind.width for kind in kinds])
