@@ -102,9 +102,10 @@ class Output:
     def joined(self, table: Table, parts: list[tuple[Mapping[str, Any], NDArray[np.integer]]]) -> dict[str, Any]:
         """The columns of several batches as those of one. A batch has a cost per column, however few its rows."""
         owners = np.repeat(np.arange(len(parts)), [len(file_nos) for _, file_nos in parts])
-        columns = {}
+        columns: dict[str, Any] = {}
         for name in set().union(*(given for given, _ in parts)):
-            column, pieces = table.schema.field(name), [given.get(name) for given, _ in parts]
+            column = table.schema.field(name)
+            pieces: list[Any] = [given.get(name) for given, _ in parts]
             if all(isinstance(piece, np.ndarray) and piece.dtype == pieces[0].dtype for piece in pieces):
                 columns[name] = np.concatenate(pieces)
             elif all(piece is None or isinstance(piece, pa.Scalar) for piece in pieces):
