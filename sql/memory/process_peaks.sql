@@ -3,13 +3,13 @@ create macro internal.process_peaks(block_rows) as table
 with totals as (
     select
         run_id, case_name, part, pid,
-        arg_max({bytes: live_bytes, logged_at: logged_at}, (live_bytes, -step_no)) filter (event = 'alloc') as peak,
+        arg_max({bytes: live_bytes, logged_at: logged_at}, (live_bytes, -step_no)) filter (is_alloc) as peak,
         arg_max(live_bytes, step_no) as last_bytes,
-        count(*) filter (event = 'alloc') as alloc_count,
-        count(*) filter (event = 'free') as free_count,
+        count(*) filter (is_alloc) as alloc_count,
+        count(*) filter (not is_alloc) as free_count,
         count(ended_bytes) as ended_count,
-        count(*) filter ((event = 'alloc') = (ended_bytes is not null)) as unpaired_count,
-        count(distinct file_id) as file_count
+        count(*) filter (is_alloc = (ended_bytes is not null)) as unpaired_count,
+        count(distinct log_no) as file_count
     from internal.memory_steps(block_rows)
     group by all
 )
