@@ -11,7 +11,7 @@ from kdump_etl.query.session import Session
 
 Row = dict[str, Any]
 #: The large tables. The rules on them look back a bounded way, so old runs need not be opened.
-_MEASUREMENTS = ("tensors", "timestamps", "kernel_blocks", "memory_events")
+_MEASUREMENTS = ("tensors", "timestamps", "kernel_blocks", "memory_events", "case_timings")
 _READ_OFTEN = (
     *("files", "internal.stored_cases", "internal.test_names", "internal.test_sections", "cases", "case_history"),
     *("internal.fault_details", "faults"),
@@ -25,7 +25,10 @@ bounds as (
 ),
 recorded as (
     select run_id, series, run_no, first_no, case_name, kind
-    from (select distinct run_id, case_name, kind from files where kind is not null)
+    from (
+        select run_id, case_name, kind from files where kind is not null
+        union select run_id, case_name, 'time' from cases where outcome = 'passed'
+    )
     join ordered using (run_id) join bounds using (series)
     where run_no <= last_no
     qualify max(run_no) over (partition by series, case_name, kind) >= first_no
@@ -61,7 +64,7 @@ def gather(session: Session, run_ids: Sequence[str], baseline: str | None = None
     anchors = [list(run_ids), *([[baseline]] if baseline is not None else [])]
     needed = {row["run_id"] for runs in anchors for row in session.rows(_NEEDED_RUNS, {"runs": runs})}
     with session.narrowed(needed, _MEASUREMENTS):
-        session.keep("memory_peaks")
+        session.keep("memory_peaks", "internal.timings", run_ids=needed)
         yield Evidence(session, list(dict.fromkeys(run_ids)), baseline)
 
 

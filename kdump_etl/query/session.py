@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.query import catalog
+from kdump_etl.query.literals import quote
 from kdump_etl.query.settings import DEFAULTS, Values, settings_select
 from kdump_etl.tables import TABLES
 from kdump_etl.tables.model import Table
@@ -85,12 +86,13 @@ class Session:
         names = result.columns
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
-    def keep(self, *names: str) -> None:
-        """Compute these views once and hold their rows, for a caller that will read them many times."""
+    def keep(self, *names: str, run_ids: Collection[str] | None = None) -> None:
+        """Compute these views once and hold their rows, or those of some runs, for a caller that reads them often."""
+        where = "" if run_ids is None else f" where run_id in [{', '.join(map(quote, run_ids))}]::varchar[]"
         for name in catalog.in_order(set(names)):
             if name in names and name not in self._kept:
                 held = "internal.kept_" + name.replace(".", "_")
-                self.sql(f"create or replace table {held} as from {name}")
+                self.sql(f"create or replace table {held} as from {name}{where}")
                 self.connection.execute(f"create or replace view {name} as from {held}")
                 self._kept.add(name)
 
