@@ -1,4 +1,4 @@
-"""Measurements of speed, memory and crash safety. Run them from the checkout's root; the tests run none of them."""
+"""Measurements of speed, memory and crash safety. Run them from the checkout's root."""
 
 import sys
 from pathlib import Path

@@ -1,6 +1,6 @@
 """How many planted incidents the gate finds on their first night, and how often it cries wolf.
 
-PYTHONPATH=data python -m benchmarks.gate --seeds 100 110
+python -m benchmarks.gate --seeds 100 110
 """
 
 import random
