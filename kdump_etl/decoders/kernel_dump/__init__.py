@@ -14,11 +14,6 @@ from kdump_etl.decoders.output import Output
 from kdump_etl.tables.kernel import KERNEL_BLOCKS, PRINTS, TIMESTAMPS
 
 
-def holds_kernel_dump(data: Buffer, start: int, end: int) -> bool:
-    """Whether this part of a file, such as an operator's workspace, is a kernel dump."""
-    return reader.container_by_magic(data, start, end) is not None
-
-
 def decode_embedded(data: Buffer, start: int, end: int, out: Output, **tensor_columns: Any) -> None:
     """Decode the kernel dump in this part of the current file, if it is one. Its tensors also get these columns."""
     if container := reader.container_by_magic(data, start, end):

@@ -35,10 +35,6 @@ def number(text: str) -> int:
     return int(text, 16 if text[1:2] in ("x", "X") else 10)
 
 
-def optional_number(text: str | None) -> int | None:
-    return number(text) if text else None
-
-
 def numbers(text: str) -> list[int]:
     return [number(word) for word in re.findall(rf"-?\b{WORD}\b", text) if not word.lower().startswith("-0x")]
 
