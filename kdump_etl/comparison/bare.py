@@ -4,12 +4,11 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 import numpy as np
 
-from kdump_etl.decoders.base import Source
+from kdump_etl.decoders.base import Source, read_source
 from kdump_etl.decoders.ge_codes import dtype_named
 from kdump_etl.decoders.npy import NpyError, holds_bits_of, read_npy, split_name
 from kdump_etl.decoders.registry import recognise
@@ -62,8 +61,7 @@ def is_bare(path: Path, reading: Reading) -> bool:
 
 
 def _source(path: Path) -> Source:
-    with path.open("rb") as file:
-        return Source(path.name, mmap(file.fileno(), 0, access=ACCESS_READ), path)
+    return read_source(path.name, path, path.stat().st_size)
 
 
 def _saved_bits(path: Path, kind: DType | None) -> Array | None:

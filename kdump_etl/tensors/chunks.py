@@ -44,10 +44,11 @@ def chunk_columns(data: Array, numels: Array, widths: Array | int) -> tuple[Arra
 
 
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
-    """Each distinct key, and the indices that hold it."""
-    order = np.argsort(keys, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else ():
-        yield int(keys[members[0]]), members
+    """Each distinct key, and the indices that hold it. No key may be negative."""
+    if len(keys):
+        order = np.argsort(keys.astype(np.min_scalar_type(keys.max())), kind="stable")  # Narrow keys sort by radix.
+        for members in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+            yield int(keys[members[0]]), members
 
 
 def windows(data: Array, size: int) -> Array:

@@ -4,7 +4,7 @@ select
     regression_no,
     case
         when kind = 'case_missing' then count(*) over case_run
-        else count(*) filter (outcome in ('failed', 'error', 'timeout')) over case_run
+        else count(*) filter (internal.is_failure(outcome)) over case_run
     end as plotted,
     cases.run_id, attempt, outcome, duration_s, message, source, line_no
 from cases join query_table(wanted) using (case_name)

@@ -7,10 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kdump_etl.decoders.kernel_dump import printf
-from kdump_etl.decoders.kernel_dump.model import Dump, Offsets, groups
+from kdump_etl.decoders.kernel_dump.model import Dump, Offsets
 from kdump_etl.decoders.kernel_dump.printf_columns import Slots, convert_column, joined
 from kdump_etl.decoders.kernel_dump.problems import BAD_FORMAT
 from kdump_etl.problems import MALFORMED
+from kdump_etl.tensors.chunks import groups
 
 _WORTH_A_COLUMN = 24
 _PROBE_BYTES, _PROBES = 64, 4

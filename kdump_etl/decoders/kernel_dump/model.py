@@ -110,11 +110,3 @@ def _joined(dump: Dump, runs: list[Run]) -> Batch:
     numbers = {block: number for number, block in enumerate(dict.fromkeys(run.block for run in runs))}
     block_nos = np.repeat([numbers[run.block] for run in runs], [len(run.offsets) for run in runs])
     return Batch(dump, list(numbers), block_nos, np.concatenate([run.offsets for run in runs]))
-
-
-def groups(keys: NDArray[np.integer]) -> Iterator[tuple[int, Offsets]]:
-    """Each distinct key, with the indices that have it."""
-    if len(keys):
-        order = np.argsort(keys.astype(np.min_scalar_type(keys.max())), kind="stable")  # Narrow keys sort by radix.
-        for indices in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-            yield int(keys[indices[0]]), indices

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from kdump_etl.decoders.kernel_dump import layout
 from kdump_etl.decoders.kernel_dump.layout import LARGE_BODY, LARGE_HEAD, MAX_DIMS, SHAPE, TENSOR
-from kdump_etl.decoders.kernel_dump.model import Batch, Block, Dump, Offsets, groups
+from kdump_etl.decoders.kernel_dump.model import Batch, Block, Dump, Offsets
 from kdump_etl.decoders.kernel_dump.problems import SHAPE_DISTRUSTED, SHAPE_MISMATCH
 from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE
+from kdump_etl.tensors.chunks import groups
 from kdump_etl.tensors.dtypes import stored_type
 
 #: A row is the rank, then eight dimensions. Rank 0 means no shape.
