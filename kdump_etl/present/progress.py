@@ -51,6 +51,7 @@ class ShownProgress(Progress):
 
     def expect(self, run_count: int) -> None:
         self._bar.update(self._task, total=run_count, description="loading")
+        self._said_at = time.monotonic()  # A slow start of Prefect is no slow load.
 
     def advance(self, run_id: str, share: float) -> None:
         self._bar.update(self._task, advance=share, description=terminal_text(run_id))
