@@ -55,7 +55,8 @@ def load_and_judge(folder: Path, seed: int) -> list[tuple[str, str, str]]:
     """Load the nights under `folder/drop` out of order, and return the run, kind and case of each regression."""
     nights = sorted((folder / "drop").iterdir())
     random.Random(seed).shuffle(nights)
-    ingest(nights, folder / "lake", jobs=1)
+    for night in nights:  # One call would sort them again.
+        ingest(night, folder / "lake", jobs=1)
     return Lake(folder / "lake").sql("select run_id, kind, case_name from regressions").fetchall()
 
 
