@@ -18,9 +18,9 @@ import click
 from benchmarks.inputs_kernel import write_tensor_heavy
 from benchmarks.measure import kdump
 from kdump_etl import ingest
+from kdump_etl.derive.opening import open_session
 from kdump_etl.lake.compact import compact
 from kdump_etl.lake.layout import Layout
-from kdump_etl.lake.reading import open_session
 from kdump_etl.lake.verify import verify
 from kdump_etl.tables import TABLES
 from synth.kernel import Print, encode

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow as pa
 
+from kdump_etl.derive.opening import Snapshot
+from kdump_etl.derive.scratch import scratch_session
+from kdump_etl.derive.session import Params, Session
+from kdump_etl.derive.settings import read_settings
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import root_name, runs_of
 from kdump_etl.lake.layout import Layout
-from kdump_etl.lake.reading import Snapshot
 from kdump_etl.load.many import load_runs
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult
-from kdump_etl.load.scratch import scratch_session
 from kdump_etl.options import Limits, LoadOptions
-from kdump_etl.query.session import Params, Session
-from kdump_etl.query.settings import read_settings
 from kdump_etl.tables import TABLES
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class Lake:
 
     def tensor(self, tensor_id: str) -> "NDArray[Any]":
         """A tensor's values, bit for bit, in its logical shape."""
-        from kdump_etl.tensors.reader import read_tensor
+        from kdump_etl.answers.tensor_values import read_tensor
 
         return read_tensor(self._fresh(), tensor_id)
 

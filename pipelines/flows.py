@@ -29,7 +29,7 @@ from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.load.run import loading
 from kdump_etl.load.workers import Workers, core_count
 from kdump_etl.options import SETTLE_S, Limits, LoadOptions
-from kdump_etl.present.morning import conclude
+from kdump_etl.output.morning import conclude
 
 
 @dataclass(frozen=True)

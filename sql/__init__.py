@@ -1,1 +1,1 @@
-"""Views and macros, one file each. `kdump_etl.query.catalog` reads them."""
+"""Views and macros, one file each. `kdump_etl.derive.catalog` reads them."""

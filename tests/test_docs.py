@@ -8,7 +8,7 @@ import pytest
 
 from kdump_etl import ingest
 from kdump_etl.decoders import registry
-from kdump_etl.lake.reading import open_session
+from kdump_etl.derive.opening import open_session
 from support.rows import decode_bytes
 
 ROOT = Path(__file__).parents[1]

@@ -21,7 +21,7 @@ def test_a_wheel_holds_every_source_file_and_works_outside_the_checkout(tmp_path
         for path in (source / folder).rglob("*")
         if path.is_file()
     }
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 
-from kdump_etl.decoders.ge_codes import FORMAT_CODES, GE_DTYPES
+from kdump_etl.decoders.support.ge_codes import FORMAT_CODES, GE_DTYPES
 from synth.operator import MAGIC, Tensor, Tensors, tensor
 
 _CODES = {name: code for code, name in GE_DTYPES.items()}

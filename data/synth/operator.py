@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kdump_etl.decoders.ge_codes import FORMAT_CODES, HEADER_DTYPE_CODES
+from kdump_etl.decoders.support.ge_codes import FORMAT_CODES, HEADER_DTYPE_CODES
 
 NIGHT = datetime(2026, 1, 1, 2, tzinfo=UTC)
 MAGIC = 0x5A5A5A5A

@@ -1,28 +1,18 @@
 """`kdump check`: the CI gate."""
 
-import re
 from datetime import timedelta
 from pathlib import Path
 
 import click
 
 from kdump_etl.cli.options import NamedPath, lake_option
+from kdump_etl.durations import duration
 
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_DURATION = re.compile(
-    r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
-)
 _OUTPUT_FILE = NamedPath(dir_okay=False, path_type=Path)
 
 
-def _duration(_context: click.Context, _option: click.Parameter, text: str | None) -> timedelta | None:
-    if text is None:
-        return None
-    written = text.strip().lower()
-    if not written or _DURATION.sub("", written):
-        raise click.BadParameter(f"{text!r} is not a number with a unit, such as 90m, 26h or 2d")
-    parts = (timedelta(**{_UNITS[unit[0]]: float(number)}) for number, unit in _DURATION.findall(written))
-    return sum(parts, timedelta())
+def _age(text: str) -> timedelta:
+    return duration(text, needs_unit=True)
 
 
 @click.command("check")
@@ -38,7 +28,7 @@ def _duration(_context: click.Context, _option: click.Parameter, text: str | Non
     help="With `ongoing`, a regression keeps failing the gate for as long as it lasts.",
 )
 @click.option("--require-baseline", is_flag=True, help="Fail if nothing could be compared.")
-@click.option("--max-age", metavar="AGE", callback=_duration, help="Fail if the run is older than this, such as 26h.")
+@click.option("--max-age", type=_age, metavar="AGE", help="Fail if the run is older than this, such as 26h.")
 @click.option(
     "--known-issues",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -77,11 +67,11 @@ def command(
       kdump check --max-age 26h --junit gate.xml
       kdump check pr-812 --against main --markdown "$GITHUB_STEP_SUMMARY"
     """
-    from kdump_etl.gate import rendering
-    from kdump_etl.gate.known_issues import read_known_issues
-    from kdump_etl.gate.policy import Policy, check
-    from kdump_etl.lake.reading import open_session
-    from kdump_etl.present.rows import print_rows
+    from kdump_etl.answers.gate.known_issues import read_known_issues
+    from kdump_etl.answers.gate.policy import Policy, check
+    from kdump_etl.derive.opening import open_session
+    from kdump_etl.output.gate import rendering
+    from kdump_etl.output.rows import print_rows
 
     if baseline is not None and against is not None:
         raise click.UsageError("give --baseline or --against, not both")

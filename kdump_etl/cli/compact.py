@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from kdump_etl.cli.options import duration_s, lake_option
+from kdump_etl.cli.options import lake_option
+from kdump_etl.durations import duration_s
 from kdump_etl.errors import KdumpError
 from kdump_etl.options import GRACE_S
 
@@ -31,7 +32,7 @@ def command(lake: Path, grace: float) -> None:
 
     from kdump_etl.lake.compact import compact
     from kdump_etl.lake.layout import Layout
-    from kdump_etl.present.values import counted
+    from kdump_etl.wording import counted
 
     done = compact(Layout.existing(lake), grace)
     click.echo(

@@ -33,8 +33,8 @@ def command(folder: Path | None, port: int | None, no_browser: bool, lake: Path)
     import webbrowser
     from threading import Thread
 
-    from kdump_etl.dashboard import server
-    from kdump_etl.lake.reading import open_session
+    from kdump_etl.derive.opening import open_session
+    from kdump_etl.output.dashboard import server
 
     open_session(lake)  # A wrong path is told here, not in the browser.
     with server.listen(port) as listener:

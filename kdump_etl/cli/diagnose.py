@@ -40,10 +40,12 @@ def command(names: tuple[str, ...], lake: Path, fault: str | None, case: str | N
       kdump diagnose job.log ~/ascend/log --format markdown
       pbpaste | kdump diagnose -
     """
-    from kdump_etl.diagnosis import explain, to_markdown, to_text
-    from kdump_etl.diagnosis.inputs import open_subject
-    from kdump_etl.present.rows import print_rows
-    from kdump_etl.present.values import markdown_text, terminal_text
+    from kdump_etl.answers.diagnosis.inputs import open_subject
+    from kdump_etl.answers.diagnosis.model import explain
+    from kdump_etl.output.diagnosis.rendering import to_markdown, to_text
+    from kdump_etl.output.escaping import markdown_text
+    from kdump_etl.output.rows import print_rows
+    from kdump_etl.wording import terminal_text
 
     with open_subject(names, lake, fault) as subject:
         found = explain(subject.session, subject.run_id, with_history=subject.in_lake)

@@ -51,10 +51,10 @@ def command(
     kdump diff good_dumps/ bad_dumps/ --format csv
     kdump diff golden.bin Add.add.4.2.1767225600000000 --dtype float16 --shape 8,2048
     """
-    from kdump_etl.comparison.diff import Filters, compare
-    from kdump_etl.comparison.sides import opened, warn_of_damage
-    from kdump_etl.comparison.text import print_comparison
-    from kdump_etl.present.rows import print_relation
+    from kdump_etl.answers.comparison.diff import Filters, compare
+    from kdump_etl.answers.comparison.sides import opened, warn_of_damage
+    from kdump_etl.output.comparison import print_comparison
+    from kdump_etl.output.rows import print_relation
 
     with opened(run_a, run_b, lake, dtype, shape) as (session, sides):
         warn_of_damage(session, {sides.run_a: sides.name_a, sides.run_b: sides.name_b})

@@ -34,7 +34,7 @@ def command(
     \b
       kdump export dump golden.npy dumps/ --op-type Add --op-name layer1/add
     """
-    from kdump_etl.exports.dump import export_dump
+    from kdump_etl.output.exports.dump import export_dump
 
     if out.endswith(("/", os.sep)):
         Path(out).mkdir(parents=True, exist_ok=True)

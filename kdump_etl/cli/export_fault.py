@@ -21,8 +21,8 @@ def command(names: tuple[str, ...], output: str | None, lake: Path) -> None:
     Example:
       kdump export fault 2026-01-09 handover/
     """
-    from kdump_etl.exports.fault import export_faults
-    from kdump_etl.lake.reading import open_session
+    from kdump_etl.derive.opening import open_session
+    from kdump_etl.output.exports.fault import export_faults
 
     given = names if output is None else (*names, output)
     if len(given) not in (1, 2):

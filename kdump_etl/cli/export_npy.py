@@ -30,9 +30,9 @@ def command(
     kdump export npy 2026-03-02 arrays/ --case resnet --op layer3/conv1
     kdump export npy dump_folder/ arrays/ --float32
     """
-    from kdump_etl.comparison.diff import Filters
-    from kdump_etl.exports.npy import export
-    from kdump_etl.present.values import terminal_text
+    from kdump_etl.answers.comparison.diff import Filters
+    from kdump_etl.output.exports.npy import export
+    from kdump_etl.wording import terminal_text
 
     if len(arguments) > 2:
         raise click.UsageError("give one run, tensor id or path, then OUT")

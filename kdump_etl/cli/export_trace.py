@@ -29,8 +29,8 @@ def command(run: str | None, output: str, case: str | None, lake: Path) -> None:
     Example:
       kdump export trace 2026-01-09 --case matmul -o trace.json
     """
-    from kdump_etl.exports.trace import Trace
-    from kdump_etl.lake.reading import open_session
+    from kdump_etl.derive.opening import open_session
+    from kdump_etl.output.exports.trace import Trace
 
     session = open_session(lake)
     trace = Trace(session, session.run_id(run), case)

@@ -19,7 +19,7 @@ def command(path: Path, out: Path) -> None:
     Example:
       kdump export vendor dumps/printf out/
     """
-    from kdump_etl.exports.vendor import export_vendor
-    from kdump_etl.present.values import terminal_text
+    from kdump_etl.output.exports.vendor import export_vendor
+    from kdump_etl.wording import terminal_text
 
     export_vendor(path, out, show=sys.stdout.write, warn=lambda text: click.echo(terminal_text(text), err=True))

@@ -38,7 +38,7 @@ def command(
     from kdump_etl.lake.layout import Layout
     from kdump_etl.load.many import load_runs
     from kdump_etl.load.result import summary_line
-    from kdump_etl.present.progress import ShownProgress
+    from kdump_etl.output.progress import ShownProgress
 
     options = LoadOptions.among(flags)
     missing = "; ".join(f"{path} does not exist" for path in paths if not path.exists())

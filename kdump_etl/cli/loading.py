@@ -99,7 +99,7 @@ def exit_status(results: list["RunResult"], lake: Path, *, strict: bool) -> int:
         return 2
     if not strict:
         return 0
-    from kdump_etl.lake.reading import open_session
+    from kdump_etl.derive.opening import open_session
 
     # Also what an earlier load met: running a CI step again must not turn it green.
     with open_session(lake).narrowed({result.run_id for result in results}) as session:
@@ -110,7 +110,7 @@ def dry_run_status(runs: list["RunRoots"], lake: Path, options: LoadOptions) -> 
     """Print what a load would do."""
     from kdump_etl.lake.layout import Layout
     from kdump_etl.load.preview import preview
-    from kdump_etl.present.values import terminal_text
+    from kdump_etl.wording import terminal_text
 
     status = 0
     for item in preview(runs, Layout(lake.absolute()), options):

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kdump_etl.cli.loading import dry_run_status, exit_status, load_options
-from kdump_etl.cli.options import duration_s, lake_option
+from kdump_etl.cli.options import lake_option
+from kdump_etl.durations import duration_s
 from kdump_etl.errors import KdumpError
 from kdump_etl.options import SETTLE_S, LoadOptions
 
@@ -53,7 +54,8 @@ def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, 
         raise click.UsageError("--cron cannot be combined with --dry-run, --strict or --replace")
     drop, lake = arguments["drop"], arguments["lake"]
     if dry_run:
-        from kdump_etl.intake.runs import entries_of, runs_of
+        from kdump_etl.intake.runs import runs_of
+        from kdump_etl.load.entries import entries_of
 
         return dry_run_status(runs_of(entries_of(drop, lake)[0], run_pattern=arguments["run_pattern"]), lake, options)
     if cron is not None:
@@ -74,8 +76,8 @@ def _one_pass(arguments: dict[str, Any]) -> list["RunResult"]:
 
     with some_server() as wait_for_server:
         from kdump_etl.load.progress import listen
+        from kdump_etl.output.progress import ShownProgress
         from kdump_etl.pipelines.flows import nightly
-        from kdump_etl.present.progress import ShownProgress
 
         try:
             with ShownProgress("starting Prefect") as progress:

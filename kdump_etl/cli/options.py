@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +32,3 @@ format_option = click.option(
     show_default=True,
     help="How to print rows.",
 )
-
-
-def duration_s(text: str | float) -> float:
-    """The type of an option that takes a length of time."""
-    duration = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw]?)", str(text).lower())
-    if not duration:
-        raise ValueError(f"{text!r} is no length of time; write it like 90s, 10m, 12h or 30d")
-    return float(duration[1]) * {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}[duration[2]]

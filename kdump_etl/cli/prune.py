@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from kdump_etl.cli.options import duration_s, lake_option
+from kdump_etl.cli.options import lake_option
+from kdump_etl.durations import duration_s
 from kdump_etl.errors import KdumpError
 
 
@@ -40,16 +41,20 @@ def command(
     """
     from rich.filesize import decimal
 
+    from kdump_etl.answers.old_runs import old_runs
+    from kdump_etl.derive.opening import open_session
     from kdump_etl.lake.layout import Layout
     from kdump_etl.lake.prune import plan_pruning, prune
-    from kdump_etl.present.rows import print_rows
-    from kdump_etl.present.values import counted
+    from kdump_etl.output.rows import print_rows
+    from kdump_etl.wording import counted
 
     limit = _limit(older_than, before)
     if not run_ids and limit is None and keep_last is None:
         raise click.UsageError("say which runs: name them, or give --older-than, --before or --keep-last")
     layout = Layout.existing(lake)
-    plans = plan_pruning(layout, run_ids, before=limit, keep_last=keep_last, whole=whole)
+    by_age = limit is not None or keep_last is not None
+    old = old_runs(open_session(lake), before=limit, keep_last=keep_last) if by_age else None
+    plans = plan_pruning(layout, run_ids, old, whole=whole)
     if not plans:
         click.echo("nothing to prune")
         return

@@ -27,8 +27,8 @@ def command(run: str | None, output: Path, lake: Path) -> None:
     kdump report -o report.html
     kdump report 2026-09-07 -o - >> "$GITHUB_STEP_SUMMARY"
     """
-    from kdump_etl.lake.reading import open_session
-    from kdump_etl.report import open_report, template_for, write_report
+    from kdump_etl.derive.opening import open_session
+    from kdump_etl.output.report import open_report, template_for, write_report
 
     session = open_session(lake)
     run_id = session.run_id(run)

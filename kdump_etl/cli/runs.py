@@ -34,8 +34,8 @@ def command(context: click.Context, lake: Path, output_format: str) -> None:
     kdump runs --format json
     """
     if context.invoked_subcommand is None:
-        from kdump_etl.lake.reading import open_session
-        from kdump_etl.present.rows import print_relation
+        from kdump_etl.derive.opening import open_session
+        from kdump_etl.output.rows import print_relation
 
         print_relation(open_session(lake).sql(_LISTING), output_format)
 

@@ -19,8 +19,8 @@ def command(name: str | None, lake: object, output_format: str) -> None:
     \b
     kdump schema faults
     """
-    from kdump_etl.present.rows import print_rows
-    from kdump_etl.query import reference
+    from kdump_etl.derive import reference
+    from kdump_etl.output.rows import print_rows
 
     for_people = output_format == "table"
     if name is None:

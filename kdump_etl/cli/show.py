@@ -27,11 +27,11 @@ def command(
     kdump show asc_kernel_data_aiv_0.bin
     kdump show ~/ascend/log --table faults --format json
     """
+    from kdump_etl.derive.reference import entry
+    from kdump_etl.derive.scratch import scratch_session
     from kdump_etl.intake.runs import root_name
-    from kdump_etl.load.scratch import scratch_session
     from kdump_etl.options import LoadOptions
-    from kdump_etl.present.contents import print_contents
-    from kdump_etl.query.reference import entry
+    from kdump_etl.output.contents import print_contents
 
     wanted = [entry(name).name for name in names]
     with scratch_session({root_name(path): [path]}, LoadOptions(log_level=log_level, values=values)) as session:

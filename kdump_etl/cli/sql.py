@@ -38,9 +38,9 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: Pat
     """
     import duckdb
 
-    from kdump_etl.lake.reading import open_session
-    from kdump_etl.present.rows import print_relation
-    from kdump_etl.query.reference import entry
+    from kdump_etl.derive.opening import open_session
+    from kdump_etl.derive.reference import entry
+    from kdump_etl.output.rows import print_relation
 
     written_as = output.suffix.lower().removeprefix(".") if output else None
     if written_as not in (None, "parquet", "csv", "json"):

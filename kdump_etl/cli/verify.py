@@ -18,8 +18,8 @@ def command(lake: Path, output_format: str) -> int:
     """
     from kdump_etl.lake.layout import Layout
     from kdump_etl.lake.verify import verify
-    from kdump_etl.present.rows import print_rows
-    from kdump_etl.present.values import counted
+    from kdump_etl.output.rows import print_rows
+    from kdump_etl.wording import counted
 
     found = verify(Layout.existing(lake))
     if found.damaged or output_format != "table":

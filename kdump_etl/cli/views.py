@@ -17,7 +17,7 @@ def command(lake: Path) -> None:
     \b
     kdump views > lake.sql && duckdb -init lake.sql
     """
-    from kdump_etl.lake.reading import open_session
+    from kdump_etl.derive.opening import open_session
 
     for statement in open_session(lake).script():
         click.echo(f"{statement}\n;")  # A statement can end in a comment.

@@ -4,12 +4,12 @@ import codecs
 from functools import cache
 from importlib import import_module
 
-from kdump_etl.decoders.base import Decoder, Source
-from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.output import Output
 from kdump_etl.errors import KdumpError
 from kdump_etl.problems import DECODER_FAILED, EMPTY, UNRECOGNISED, WRONG_ENCODING
 
-#: Modules of this package that each hold a `DECODER`, in the order in which they are asked.
+#: Modules of `formats` that each hold a `DECODER`, in the order in which they are asked.
 FORMATS = (
     "run_toml",
     "npy",
@@ -33,7 +33,7 @@ FORMATS = (
 
 @cache
 def decoders() -> tuple[Decoder, ...]:
-    return tuple(import_module(f"kdump_etl.decoders.{name}").DECODER for name in FORMATS)
+    return tuple(import_module(f"kdump_etl.decoders.formats.{name}").DECODER for name in FORMATS)
 
 
 def decoder_version() -> int:

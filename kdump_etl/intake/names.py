@@ -17,3 +17,7 @@ def without_archive_suffix(name: str) -> str:
 def is_same_name(first: str, second: str) -> bool:
     """Whatever joins their words."""
     return re.split("[-_. ]", first) == re.split("[-_. ]", second)
+
+
+def is_run_toml(name: str) -> bool:
+    return name.rpartition("/")[2].lower() == "run.toml"

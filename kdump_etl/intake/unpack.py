@@ -7,12 +7,11 @@ from itertools import count, takewhile
 from pathlib import Path
 from urllib.parse import quote
 
-from kdump_etl.decoders.run_toml import is_run_toml
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake import archives
 from kdump_etl.intake.cases import Folder
 from kdump_etl.intake.inputs import DAMAGED_ARCHIVE, LINK, OVER_LIMIT, SPECIAL_FILE, Input
-from kdump_etl.intake.names import as_text, is_same_name, without_archive_suffix
+from kdump_etl.intake.names import as_text, is_run_toml, is_same_name, without_archive_suffix
 from kdump_etl.options import Limits
 from kdump_etl.problems import UNREADABLE
 

@@ -5,7 +5,13 @@ from pathlib import Path
 
 from kdump_etl.lake.disk import file_digest
 from kdump_etl.lake.manifest import StoredFile
+from kdump_etl.problems import Problem
 
+LAKE_DAMAGED = Problem(
+    "lake_damaged",
+    "error",
+    "A stored file or manifest is missing or changed. Queries leave it out; see `kdump verify`.",
+)
 #: A small file is mostly footer, where one wrong byte fails every query of its table. It is cheap to hash, too.
 _ALWAYS_HASHED_BYTES = 256 << 10
 

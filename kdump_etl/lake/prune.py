@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 import pyarrow as pa
 
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import Manifest, StoredFile, read_manifests, stored_manifests
-from kdump_etl.lake.reading import open_session
 from kdump_etl.lake.run_row import commit_run
 from kdump_etl.lake.transaction import Transaction, transaction
 from kdump_etl.lake.writer import StagedWriter
@@ -18,16 +16,6 @@ from kdump_etl.tables.tensors import TENSOR_VALUES, TENSORS
 #: Nearly all of a lake's bytes. No verdict reads them.
 BULK = (TENSOR_VALUES.name, LOG_LINES.name)
 
-# A run with no start time has no age, so it is pruned only by name.
-_OLD_RUNS = """
-select run_id from runs
-where started_at is not null
-qualify row_number() over (partition by series order by started_at desc, internal.name_order(run_id) desc)
-    > $keep_last
-    and ($before::timestamptz is null or started_at < $before)
-order by started_at, internal.name_order(run_id)
-"""
-
 
 @dataclass(frozen=True)
 class Pruning:
@@ -36,15 +24,12 @@ class Pruning:
     files: tuple[StoredFile, ...]
 
 
-def plan_pruning(
-    layout: Layout, run_ids: Sequence[str], *, before: datetime | None, keep_last: int | None, whole: bool
-) -> list[Pruning]:
-    """What would go. Every given condition must hold for a run."""
-    chosen = stored_manifests(layout, run_ids)
-    if before or keep_last is not None:
-        old = open_session(layout.root).rows(_OLD_RUNS, {"before": before, "keep_last": keep_last or 0})
+def plan_pruning(layout: Layout, named: Sequence[str], old: Sequence[str] | None, *, whole: bool) -> list[Pruning]:
+    """What would go of the runs that are named, or old, or both if both are given."""
+    chosen = stored_manifests(layout, named)
+    if old is not None:
         candidates = {manifest.run_id: manifest for manifest in chosen or read_manifests(layout)[0]}
-        chosen = [candidates[row["run_id"]] for row in old if row["run_id"] in candidates]
+        chosen = [candidates[run_id] for run_id in old if run_id in candidates]
     plans = (Pruning(manifest.run_id, whole, _unwanted(manifest, whole)) for manifest in chosen)
     return [plan for plan in plans if plan.files]
 

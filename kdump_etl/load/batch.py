@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from kdump_etl.decoders.base import read_source
-from kdump_etl.decoders.output import Output, Provenance, Sink
 from kdump_etl.decoders.registry import decode_source, decoder_version
+from kdump_etl.decoders.support.base import read_source
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.rows import Provenance, Sink
 from kdump_etl.intake.inputs import DAMAGED_ARCHIVE, Input
 from kdump_etl.lake.manifest import StoredFile
 from kdump_etl.lake.writer import StagedWriter

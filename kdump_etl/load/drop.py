@@ -4,9 +4,10 @@ import time
 from pathlib import Path
 
 from kdump_etl.intake.arrival import still_arriving, wait_s
-from kdump_etl.intake.runs import RunRoots, entries_of, runs_of
+from kdump_etl.intake.runs import RunRoots, runs_of
 from kdump_etl.intake.walk import Listing, list_roots
 from kdump_etl.lake.layout import Layout
+from kdump_etl.load.entries import entries_of
 from kdump_etl.load.many import RUN_FAILURES, failed, triage
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult

@@ -12,7 +12,7 @@ from kdump_etl.intake.runs import RunRoots
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile, read_manifests
 from kdump_etl.load.batch import WORTH_A_PROCESS_BYTES, cost
-from kdump_etl.load.crew import Crew
+from kdump_etl.load.batch_queue import BatchQueue
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult
 from kdump_etl.load.run import RunLoad, loading, unused_facts
@@ -81,9 +81,9 @@ def load_runs(
     progress.expect(len(changed))
     jobs = jobs or core_count()
     started: deque[_Started] = deque()
-    with ExitStack() as locks, Crew(jobs) as crew:
+    with ExitStack() as locks, BatchQueue(jobs) as queue:
         if total_cost > WORTH_A_PROCESS_BYTES:
-            crew.start_workers()  # They do their imports while the first run is planned.
+            queue.start_workers()  # They do their imports while the first run is planned.
         for run in changed:
             listing, first_listing = first_listing, None
             lock = locks.enter_context(ExitStack())
@@ -92,17 +92,17 @@ def load_runs(
             except RUN_FAILURES as error:
                 report(failed(run.run_id, error))
                 continue
-            futures = [crew.add(batch) for batch in load.batches]
+            futures = [queue.add(batch) for batch in load.batches]
             for future in futures:
                 future.add_done_callback(partial(_advance, progress, run.run_id, 1 / len(futures)))
             started.append(_Started(run.run_id, lock, load, futures))
             if len(futures) > 1:  # An archive can hold more than its size tells.
-                crew.start_workers()
+                queue.start_workers()
             # Enough runs stay open to keep the workers busy while this thread decodes a batch itself.
-            while len(started) > 2 * crew.worker_count:
-                report(_finish(started.popleft(), crew))
+            while len(started) > 2 * queue.worker_count:
+                report(_finish(started.popleft(), queue))
         while started:
-            report(_finish(started.popleft(), crew))
+            report(_finish(started.popleft(), queue))
     return sorted(results, key=lambda result: result.run_id)
 
 
@@ -110,8 +110,8 @@ def _advance(progress: Progress, run_id: str, share: float, _future: object) -> 
     progress.advance(run_id, share)
 
 
-def _finish(started: _Started, crew: Crew) -> RunResult:
-    crew.work_until(started.futures)
+def _finish(started: _Started, queue: BatchQueue) -> RunResult:
+    queue.work_until(started.futures)
     with started.lock:
         try:
             return started.load.commit([file for future in started.futures for file in future.result()])

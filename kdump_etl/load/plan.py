@@ -7,9 +7,9 @@ from typing import Any
 
 import xxhash
 
-from kdump_etl.decoders.base import read_source
-from kdump_etl.decoders.output import Provenance
 from kdump_etl.decoders.registry import decoder_version
+from kdump_etl.decoders.support.base import read_source
+from kdump_etl.decoders.support.rows import Provenance
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.cases import case_name
 from kdump_etl.intake.inputs import OVER_LIMIT, Input

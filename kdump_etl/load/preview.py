@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kdump_etl.decoders.run_toml import is_run_toml
+from kdump_etl.intake.names import is_run_toml
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.lake.layout import Layout, run_key
 from kdump_etl.lake.manifest import read_manifest
@@ -17,8 +17,8 @@ from kdump_etl.load.plan import make_plan
 from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.load.survey import survey
 from kdump_etl.options import LoadOptions
-from kdump_etl.present.values import counted
 from kdump_etl.tables.runs import FILES, RUN_FACTS
+from kdump_etl.wording import counted
 
 
 def preview(runs: list[RunRoots], layout: Layout, options: LoadOptions) -> Iterator[str | RunResult]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from rich.filesize import decimal
 
-from kdump_etl.present.values import counted
+from kdump_etl.wording import counted
 
 _NOT_LOADED = {
     "unchanged": "unchanged",

@@ -1,1 +1,1 @@
-"""Tensor values: their types, statistics and stored form."""
+"""Number types, statistics and the stored form of values."""

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import kdump_etl
-from kdump_etl.query import reference
+from kdump_etl.derive import reference
 from kdump_etl.tables import TABLES
 from support.cli import kdump
 from support.runs import DUMP, small_run, write

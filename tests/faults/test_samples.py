@@ -5,8 +5,9 @@ import json
 import pytest
 
 from kdump_etl import ingest
-from kdump_etl.diagnosis import explain, to_text
-from kdump_etl.lake.reading import open_session
+from kdump_etl.answers.diagnosis.model import explain
+from kdump_etl.derive.opening import open_session
+from kdump_etl.output.diagnosis.rendering import to_text
 
 OBSERVED = {
     "core_errors": "select count(*) from core_errors",

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 from kdump_etl import ingest
-from kdump_etl.gate import tell
-from kdump_etl.gate.evidence import gather
-from kdump_etl.lake.reading import open_session
+from kdump_etl.answers.gate.evidence import gather
+from kdump_etl.derive.opening import open_session
+from kdump_etl.output.gate.narration import tell
 from support.cli import kdump
 from support.runs import write
 from synth.logs import Fault, HostLog

@@ -1,5 +1,5 @@
 from benchmarks.gate import Score, load_and_judge
-from kdump_etl.gate.verdict import KINDS
+from kdump_etl.answers.gate.verdict import KINDS
 from synth.history import write_history
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from kdump_etl.answers.gate.known_issues import KnownIssue, mute, read_known_issues
+from kdump_etl.answers.gate.verdict import Regression, Verdict
 from kdump_etl.errors import KdumpError
-from kdump_etl.gate import Regression, Verdict
-from kdump_etl.gate.known_issues import KnownIssue, mute, read_known_issues
 
 ISSUES = [
     KnownIssue(signature="Add:exception:mte", link="https://example.org/1#c2", reason="bad tiling, being fixed"),

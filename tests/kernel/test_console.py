@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xxhash import xxh3_128_hexdigest
 
-from kdump_etl.decoders.kernel_text import decode_messages
-from kdump_etl.decoders.output import Output, Provenance
+from kdump_etl.decoders.formats.kernel_text import decode_messages
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.rows import Provenance
 from kdump_etl.options import DecodeOptions
 from support.kernel import codes, column, from_fifo, messages, picked
 from support.rows import decode_bytes

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from xxhash import xxh3_128_hexdigest
 
-from kdump_etl.decoders.kernel_dump import model
+from kdump_etl.decoders.formats.kernel_dump import model
 from support.kernel import codes, column, from_fifo, from_legacy, messages, picked
 from synth.kernel import Print, Stamp, Tensor, large_tensor, shape_record, tlv
 

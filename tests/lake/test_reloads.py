@@ -8,7 +8,7 @@ import pytest
 from kdump_etl import KdumpError, Lake, ingest
 from kdump_etl.decoders import registry
 from kdump_etl.load import batch
-from kdump_etl.load.crew import Crew
+from kdump_etl.load.batch_queue import BatchQueue
 from support.cli import kdump
 from support.runs import DUMP, LOG, column, contents, dump, log, query, small_run, stored_rows, write
 
@@ -136,7 +136,7 @@ def test_an_unreadable_file_is_a_problem_until_it_can_be_read(tmp_path, run, mon
 
 def test_worker_processes_give_the_same_rows(tmp_path, run, lake, monkeypatch):
     monkeypatch.setattr(batch, "_LARGEST_BYTES", 1)
-    monkeypatch.setattr(Crew, "work_until", lambda _, wanted: wait(wanted))  # Or this process would do it all.
+    monkeypatch.setattr(BatchQueue, "work_until", lambda _, wanted: wait(wanted))  # Or this process would do it all.
     ingest(run, tmp_path / "shared", jobs=2)
     assert len(list(tmp_path.glob("shared/files/*/*/*.parquet"))) == 3
     assert stored_rows(tmp_path / "shared") == stored_rows(lake)

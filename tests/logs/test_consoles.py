@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 
 import pytest
 
-from kdump_etl.decoders.cann_log import lines
+from kdump_etl.decoders.formats.cann_log import lines
 from support.logs import AT, cells, having, read_console
 from support.rows import decode_bytes
 from synth.logs import Fault, HostLog, Tensor, console_fault

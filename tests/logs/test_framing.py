@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from kdump_etl.decoders.cann_log import lines
-from kdump_etl.decoders.kernel_text import MARKERS
+from kdump_etl.decoders.formats.cann_log import lines
+from kdump_etl.decoders.formats.kernel_text import MARKERS
 from kdump_etl.decoders.messages.reader import PARSERS, by_trigger
 from support.logs import AT, cells, framed, having, read_console, read_log, same_rows
 from support.rows import decode_bytes

@@ -3,7 +3,7 @@
 
 import pytest
 
-from kdump_etl.decoders.cann_log import lines
+from kdump_etl.decoders.formats.cann_log import lines
 from support.logs import cells, framed, read_console, read_log
 from support.rows import session_of
 

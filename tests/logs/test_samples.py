@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from kdump_etl.decoders.cann_log import lines
+from kdump_etl.decoders.formats.cann_log import lines
 from support.logs import having, read_log, same_rows
 from support.rows import decode_bytes
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from xxhash import xxh3_128_hexdigest
 
-from kdump_etl.decoders.ge_codes import FORMATS, GE_DTYPES, HEADER_DTYPES
+from kdump_etl.decoders.support.ge_codes import FORMATS, GE_DTYPES, HEADER_DTYPES
 from kdump_etl.tensors.dtypes import DTYPES
 from support.dumps import NAME, codes, counting, decoded, documented_bytes, pick, values
 from synth.nano import nano_dump

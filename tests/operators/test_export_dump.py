@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from kdump_etl.decoders.ge_codes import HEADER_DTYPES
+from kdump_etl.decoders.support.ge_codes import HEADER_DTYPES
 from kdump_etl.tensors.dtypes import DTYPES
 from support.cli import kdump
 from support.dumps import NAME, codes, counting, decoded, pick, values

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kdump_etl.decoders.operator_dump import layouts
+from kdump_etl.decoders.formats.operator_dump import layouts
 from kdump_etl.tensors.dtypes import DTYPES
 from support.dumps import codes, counting, decoded, pick, values
 from synth.operator import Tensor, data_dump, tensor, tiled

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kdump_etl.decoders import dump_mapping
+from kdump_etl.decoders.formats import dump_mapping
 from support.dumps import NAME, codes, counting, decoded, npy_bytes, pick
 from synth.operator import NIGHT, data_dump
 

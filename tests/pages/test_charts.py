@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kdump_etl.report import charts
+from kdump_etl.output.report import charts
 
 
 def chart_of(values, **options):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from kdump_etl.dashboard import NOTEBOOKS, PAGES
+from kdump_etl.output.dashboard import NOTEBOOKS, PAGES
 from support import pages
 from support.cli import kdump
 

@@ -6,8 +6,8 @@ import marimo as mo
 import pytest
 
 from kdump_etl import KdumpError, ingest
-from kdump_etl.dashboard import NOTEBOOKS, PAGES, free_sql, page
-from kdump_etl.dashboard.window import Window
+from kdump_etl.output.dashboard import NOTEBOOKS, PAGES, free_sql, page
+from kdump_etl.output.dashboard.window import Window
 from support.pages import NIGHTLIES
 
 

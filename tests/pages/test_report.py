@@ -4,9 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
-from kdump_etl.lake.reading import open_session
-from kdump_etl.report.content import open_report
-from kdump_etl.report.templating import HTML, MARKDOWN
+from kdump_etl.derive.opening import open_session
+from kdump_etl.output.report.content import open_report
+from kdump_etl.output.report.templating import HTML, MARKDOWN
 from support import pages
 from support.cli import kdump
 from support.rows import session_of

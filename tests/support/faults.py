@@ -7,7 +7,7 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 
 from kdump_etl import ingest
-from kdump_etl.lake.reading import open_session
+from kdump_etl.derive.opening import open_session
 from synth.logs import HostLog
 
 _SCENES = defaultdict(list)

@@ -5,12 +5,13 @@ from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 
-from kdump_etl.decoders.base import Source
-from kdump_etl.decoders.output import Output, Provenance
 from kdump_etl.decoders.registry import decode_source
+from kdump_etl.decoders.support.base import Source
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.rows import Provenance
+from kdump_etl.derive.session import Session
+from kdump_etl.derive.settings import DEFAULTS
 from kdump_etl.options import DecodeOptions
-from kdump_etl.query.session import Session
-from kdump_etl.query.settings import DEFAULTS
 from kdump_etl.tables import TABLES
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from kdump_etl import Lake
-from kdump_etl.lake.reading import open_session
+from kdump_etl.derive.opening import open_session
 from kdump_etl.tables import TABLES
 from synth.kernel import Print, Tensor, fifo_file
 from synth.logs import Fault, HostLog

@@ -4,7 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from kdump_etl.decoders.output import Output, Provenance
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.rows import Provenance
 from kdump_etl.options import DecodeOptions
 from kdump_etl.tensors.dtypes import DTYPES, name_of
 from support.rows import session_of

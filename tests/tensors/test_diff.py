@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from kdump_etl.comparison import errors
-from kdump_etl.comparison.diff import Filters, Sides, compare
+from kdump_etl.answers.comparison import errors
+from kdump_etl.answers.comparison.diff import Filters, Sides, compare
 from kdump_etl.tensors.dtypes import DTYPES
 from support.rows import session_of
 from support.tensors import session_with, tensor

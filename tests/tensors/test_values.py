@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from kdump_etl.answers.tensor_values import read_tensor
 from kdump_etl.errors import KdumpError
-from kdump_etl.exports.npy import file_paths, write_all, write_npy
+from kdump_etl.output.exports.npy import file_paths, write_all, write_npy
 from kdump_etl.tensors.dtypes import DTYPES
-from kdump_etl.tensors.reader import read_tensor
 from support.rows import session_of
 from support.tensors import session_with, tensor, written
 

@@ -7,9 +7,9 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from kdump_etl.decoders.ge_codes import dtype_named
 from kdump_etl.decoders.messages.model import CUT_RECORD, Parser, Place, Row
-from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.support.ge_codes import dtype_named
+from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import OPERATOR_ARGS, OPERATORS
 
 _MAX_PIECES = 1000

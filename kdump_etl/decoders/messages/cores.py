@@ -15,7 +15,7 @@ from kdump_etl.decoders.messages.fields import (
     value,
 )
 from kdump_etl.decoders.messages.model import Parser, Place, Row
-from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import AIC_ERRORS
 
 _FIELDS = {

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from kdump_etl.decoders.ge_codes import dtype_named
 from kdump_etl.decoders.messages.fields import LINE, WORD, number, numbers, task_ids, value
 from kdump_etl.decoders.messages.model import Parser, Place, Row
-from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.support.ge_codes import dtype_named
+from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import OPERATOR_ARGS
 
 _ROLES = ("input", "output", "workspace", "tiling")

@@ -18,7 +18,7 @@ def of_words(words: Sequence[int]) -> list[int]:
 def _names() -> dict[tuple[str, int], str]:
     """Views need the table too and must run in any DuckDB client, so it lives in their SQL."""
     found: dict[tuple[str, int], str] = {}
-    sql = files("kdump_etl.sql").joinpath("logs", "error_bits.sql").read_text(encoding="utf-8")
+    sql = files("kdump_etl.sql").joinpath("1_macros", "logs", "error_bits.sql").read_text(encoding="utf-8")
     for generations, first_bit, entries in _RUN.findall(sql):
         for bit, entry in enumerate(entries.split(), int(first_bit)):
             name, _, only_in = entry.partition("@")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from kdump_etl.decoders.messages import error_bits
 from kdump_etl.decoders.messages.fields import LINE, TIME, WORD, number, task_ids, timestamp, value
 from kdump_etl.decoders.messages.model import CUT_RECORD, Parser, Place, Row
-from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import AIC_ERRORS
 
 _COLUMNS = {

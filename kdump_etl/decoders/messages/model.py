@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
-from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
 from kdump_etl.tables.logs import FAULT_CLUES
 from kdump_etl.tables.model import Table

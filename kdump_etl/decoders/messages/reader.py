@@ -16,7 +16,7 @@ from kdump_etl.decoders.messages import (
 )
 from kdump_etl.decoders.messages.mentions import is_mention
 from kdump_etl.decoders.messages.model import Message, Parser, Place, Thread
-from kdump_etl.decoders.output import Output
+from kdump_etl.decoders.support.output import Output
 
 _FAMILIES = (cores, failures, codes, clues, shortages, firmware, aic_info, dump_lines, compiling)
 #: The parsers that need Python, since they keep state or judge what is sound.

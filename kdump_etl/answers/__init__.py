@@ -1,0 +1,1 @@
+"""What the views conclude, as plain data: the gate, diagnoses and comparisons."""

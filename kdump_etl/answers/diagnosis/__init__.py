@@ -1,0 +1,1 @@
+"""Failures, explained. The conclusions are drawn in SQL; this package fetches them."""

@@ -1,0 +1,124 @@
+"""Verdicts from the rows of the rules. The rules themselves are in `sql/regressions`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+
+from kdump_etl.answers.gate.evidence import Evidence, Row, gather
+from kdump_etl.answers.gate.verdict import KINDS, Regression, Verdict, some
+from kdump_etl.derive.session import Session
+from kdump_etl.wording import counted
+
+#: What `internal.coverage` counts, and what must be recorded for there to be any.
+_THINGS = {"case": "", "tensor": "tensor dumps", "time": "timings", "memory size": "allocations (INFO logs)"}
+_REASONS = {
+    "skipped": "skipped",
+    "echo": "failed only from another case's fault",
+    "no_outcome": "with files but no outcome",
+    "never_passed": "failing, and never seen to pass",
+    "flaky": "failing, but known to be flaky",
+    "restless": "whose values change from night to night",
+    "no_history": "with too little history",
+}
+
+
+def judge(session: Session, run_id: str, *, baseline: str | None = None) -> Verdict:
+    """The verdict on a run, against its own history or a pinned baseline."""
+    with gather(session, [run_id], baseline) as evidence:
+        return verdict_from(evidence, run_id)
+
+
+def judge_runs(session: Session, run_ids: Sequence[str]) -> list[Verdict]:
+    """The verdicts on several runs, for the price of one."""
+    with gather(session, run_ids) as evidence:
+        return [verdict_from(evidence, run_id) for run_id in run_ids]
+
+
+def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
+    run, rows = evidence.loads[run_id], evidence.judgements[run_id]
+    regressions = sorted(
+        (_regression(row, evidence) for row in rows if row["status"] in ("new", "ongoing")),
+        key=lambda regression: KINDS.index(regression.kind),
+    )
+    compared = [row for row in rows if row["status"] == "compared" and run_id != evidence.baseline]
+    recorded = {row["kind"] for row in rows} | {"memory size" for _ in evidence.incomplete_logs[run_id]}
+    return Verdict(
+        run_id,
+        run["started_at"],
+        ", ".join(run[fact] for fact in ("suite", "branch", "soc") if run[fact] and fact not in run["detected"]),
+        new=[regression for regression in regressions if regression.is_new],
+        ongoing=[regression for regression in regressions if not regression.is_new],
+        errors=list(_errors(run)),
+        compared=_compared(compared, run_id, evidence.baseline),
+        has_baseline=bool(compared),
+        not_judged=list(_not_judged(evidence, run_id)),
+        not_recorded=[source for thing, source in _THINGS.items() if source and thing not in recorded],
+        notes=list(_notes(evidence, run_id)),
+    )
+
+
+def card_name(card: Row) -> str:
+    die = "" if card["die_id"] is None else f" die {card['die_id']}"
+    return f"chip {card['chip_id']}{die}" + (f" of {card['host']}" if card["host"] else "")
+
+
+def _regression(row: Row, evidence: Evidence) -> Regression:
+    columns = {column.name: row[column.name] for column in fields(Regression) if column.name in row}
+    faults = [fault for fault in evidence.faults[row["run_id"]] if fault["signature"] == row["signature"]]
+    return Regression(
+        **columns,
+        is_pinned=evidence.baseline is not None,
+        signature_id=faults[0]["signature_id"] if faults else None,
+        fault_cases=tuple(fault["case_name"] for fault in faults if not fault["is_stale"]),
+    )
+
+
+def _errors(run: Row) -> Iterator[str]:
+    if not run["has_files"]:
+        yield "no file of the run was recognised as a log, dump or result; the table `files` lists them"
+    if run["loss_count"]:
+        others = f" (and {run['loss_count'] - 1:,} more in the table `problems`)" if run["loss_count"] > 1 else ""
+        yield f"data was lost: {run['first_loss']}{others}"
+
+
+def _compared(rows: list[Row], run_id: str, baseline: str | None) -> str:
+    if run_id == baseline:
+        return "The run is its own baseline, so nothing was compared."
+    if not rows:
+        when = "earlier in this series" if baseline is None else f"in {baseline}"
+        return f"No case that ran also ran {when}, so only faults were judged."
+    tallies = {thing: sum(row["tally"] for row in rows if row["kind"] == thing) for thing in _THINGS}
+    things = ", ".join(counted(tally, thing) for thing, tally in tallies.items() if tally)
+    if baseline is not None:
+        return f"Compared with {baseline}: {things}."
+    last_runs = Counter(row["baseline_run_id"] for row in rows if row["baseline_run_id"] is not None)
+    last_run = "".join(f"{run_id} and " for run_id, _ in last_runs.most_common(1))
+    return f"Compared with {last_run}earlier runs: {things}."
+
+
+def _not_judged(evidence: Evidence, run_id: str) -> Iterator[str]:
+    rows = evidence.judgements[run_id]
+    is_first = not any(row["status"] == "compared" for row in rows)
+    for status, reason in _REASONS.items():
+        groups = {thing: [row for row in rows if (row["kind"], row["status"]) == (thing, status)] for thing in _THINGS}
+        things = [counted(sum(row["tally"] for row in group), thing) for thing, group in groups.items() if group]
+        if things and not (is_first and status == "no_history"):
+            cases = some(row["case_name"] for group in groups.values() for row in group)
+            yield f"{', '.join(things)} {reason} ({cases})"
+    unknown = {row["case_name"] for row in rows if (row["kind"], row["status"]) == ("case", "no_history")}
+    if failing := [row["case_name"] for row in evidence.failing_new_cases[run_id] if row["case_name"] in unknown]:
+        yield f"{counted(len(failing), 'new case')} that failed ({some(failing)})"
+    if waiting := [row["case_name"] for row in rows if row["status"] == "unconfirmed"]:
+        yield f"{counted(len(waiting), 'rise')} like past one-night outliers, until a second night ({some(waiting)})"
+    if cut := [row["case_name"] for row in evidence.incomplete_logs[run_id]]:
+        yield f"the memory of {counted(len(cut), 'case')} whose log lacks lines ({some(cut)})"
+    if stale := [fault for fault in evidence.faults[run_id] if fault["is_stale"]]:
+        yield f"{counted(len(stale), 'stale fault')} from other runs or processes"
+
+
+def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:
+    if fixed := [row["signature"] for row in evidence.judgements[run_id] if row["status"] == "fixed"]:
+        yield f"Fixed: {some(fixed)}."
+    for card in evidence.suspect_cards:
+        if evidence.faults_on(card, run_id):
+            yield f"Suspect card: {card_name(card)}, where unrelated kernels fault ({some(card['lone_kernels'])})."

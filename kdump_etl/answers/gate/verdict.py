@@ -1,0 +1,97 @@
+"""What the gate concludes about one run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from kdump_etl.derive.literals import quote
+from kdump_etl.wording import counted
+
+#: Causes before their effects: the order in which regressions are listed.
+KINDS = (
+    *("new_fault", "fault_back", "new_nonfinite", "tensor_drift"),
+    *("slower", "memory_growth", "case_failed", "case_missing"),
+)
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A row of `regressions`, `ongoing_regressions` or `regressions_against`."""
+
+    run_id: str
+    kind: str
+    case_name: str
+    subject: str
+    detail: str
+    since_run_id: str
+    baseline_run_id: str | None = None
+    signature: str | None = None
+    tensor_key: str | None = None
+    metric: str | None = None
+    value: float | None = None
+    baseline_value: float | None = None
+    is_pinned: bool = False
+    #: Of a fault: its short name, and every case that had it in this run.
+    signature_id: str | None = None
+    fault_cases: tuple[str, ...] = ()
+    #: The reason and link of the known issue that mutes it.
+    known_as: str | None = None
+
+    @property
+    def is_new(self) -> bool:
+        return self.since_run_id == self.run_id
+
+    @property
+    def sql(self) -> str:
+        """A query that finds it."""
+        if self.is_new and self.is_pinned:
+            source = f"regressions_against({quote(self.run_id)}, {quote(self.baseline_run_id or '')})"
+        else:
+            source = "regressions" if self.is_new else "ongoing_regressions"
+        columns = {"run_id": self.run_id, "kind": self.kind, "case_name": self.case_name}
+        return f"from {source}\nwhere " + " and ".join(f"{name} = {quote(text)}" for name, text in columns.items())
+
+
+@dataclass
+class Verdict:
+    run_id: str
+    started_at: datetime | None
+    #: The stated suite, branch and SoC; empty if there are none.
+    series: str
+    new: list[Regression] = field(default_factory=list)
+    ongoing: list[Regression] = field(default_factory=list)
+    #: Muted by a known issue.
+    known: list[Regression] = field(default_factory=list)
+    #: What fails the gate although it is no regression, such as lost data.
+    errors: list[str] = field(default_factory=list)
+    #: A sentence on what was compared, and with which run.
+    compared: str = ""
+    has_baseline: bool = False
+    not_judged: list[str] = field(default_factory=list)
+    #: Kinds of input of which the run has none.
+    not_recorded: list[str] = field(default_factory=list)
+    #: Sentences on fixed faults and suspect cards.
+    notes: list[str] = field(default_factory=list)
+    fails_on_ongoing: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return not (self.new or self.errors or (self.fails_on_ongoing and self.ongoing))
+
+    @property
+    def headline(self) -> str:
+        if self.new:
+            parts = [counted(len(self.new), "new regression")]
+        else:
+            parts = ["no new regressions" if self.has_baseline else "nothing to compare with"]
+        parts += [f"{len(rows)} {name}" for name, rows in (("ongoing", self.ongoing), ("known", self.known)) if rows]
+        parts += [counted(len(self.errors), "error")] if self.errors else []
+        return f"{self.run_id}{f' ({self.series})' if self.series else ''}: {', '.join(parts)}"
+
+
+def some(names: Iterable[str], most: int = 3) -> str:
+    """A list that stays short."""
+    unique = [name or "(no case)" for name in dict.fromkeys(names)]
+    if len(unique) <= most + 1:
+        return ", ".join(unique)
+    return f"{', '.join(unique[:most])} and {len(unique) - most:,} more"

@@ -1,0 +1,71 @@
+"""CANN's log files, and the driver, firmware and system logs that are collected with them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kdump_etl.decoders.formats.cann_log.lines import unread_lines
+from kdump_etl.decoders.formats.cann_log.records import KernelText, Records
+from kdump_etl.decoders.formats.kernel_text import MARKERS, decode_messages
+from kdump_etl.decoders.messages.framing import CANN_HEADER, cann_header, known_header
+from kdump_etl.decoders.messages.reader import PARSERS, RARE, Reader, by_trigger
+from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.output import Output
+
+_PARSERS = by_trigger(PARSERS)
+_TRIGGERS = tuple(by_trigger(RARE))
+_CANN_NAME = re.compile(r"(?:plog|host|device|event|ts)[-_][\w-]*\d{17}|ts\.txt|history\.log|slogdlog|host_kernel\.log")
+_HOST_MODULES = (b"] RUNTIME(", b"] ASCENDCL(", b"] GE(")
+#: Signs that a program's own output, or a web page's markup, is mixed in.
+_CONSOLE_SIGNS = (
+    *(b"][FILE:", b"test session starts", b"\nTraceback (most", b"\nDump", b"] DumpTensor: desc", b"\n[ASSERT]"),
+    b", RankID:",
+    *(b"&nbsp;", b"&gt;", b"<span", b"<br", "，".encode(), "\N{NO-BREAK SPACE}".encode(), b"\x1b["),
+)
+_LINES_JUDGED = 200
+
+
+def _recognises(source: Source) -> bool:
+    """CANN can also log to standard output. Such a console is left to the decoders that share it."""
+    is_named = bool(_CANN_NAME.match(source.basename))
+    framed = others = 0
+    for line in source.head.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]:
+        text = line[:400].decode("utf-8-sig", errors="replace")
+        if text.startswith("<exception_print>") or known_header(text):
+            if is_named:
+                return True
+            framed += 1
+        elif text[:1].strip("{} \t\r"):
+            others += 1
+    return framed > 0 and others <= min(framed, 3 + framed // 20) and not source.contains(*_CONSOLE_SIGNS)
+
+
+def _decode(source: Source, out: Output) -> None:
+
+    _note_first_time(source, out)
+    decode_messages(_read(source, out, MARKERS), out)
+
+
+def _read(source: Source, out: Output, kernel_markers: Sequence[str]) -> Iterator[KernelText]:
+    """Read the log, and pass on what kernels printed into it."""
+    reader = Reader(out, _PARSERS)
+    records = Records(reader, kernel_markers)
+    for lines in unread_lines(source, out, (*_TRIGGERS, *kernel_markers), "host"):
+        reader.expect(b"\n".join([*records.open_lines, *(line for _, line in lines)]).decode("latin-1"))
+        yield from records.feed(lines)
+    yield from records.finish(is_open_ended=source.data[-1:] != b"\n")
+    reader.close()
+
+
+def _note_first_time(source: Source, out: Output) -> None:
+    """A device's clock starts in 1970 and can be hours off, so only a host's log dates a run."""
+    name, head = source.basename, source.head[:8192]
+    if name.startswith(("device", "event", "ts")):
+        return
+    if name.startswith(("plog", "host-")) or any(module in head for module in _HOST_MODULES):
+        headers = (cann_header(found) for found in CANN_HEADER.finditer(head.decode("latin-1")))
+        times = (header.logged_at for header in headers if header.pid != -1)
+        if first := next((time for time in times if time and time.year >= 2000), None):
+            out.fact("first_log_time", first.isoformat())
+
+
+DECODER = Decoder("cann_log", 1, _recognises, _decode)

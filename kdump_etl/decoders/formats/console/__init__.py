@@ -1,0 +1,39 @@
+"""Faults, exhausted memory and error codes in a program's console output, as CI and people save it."""
+
+from kdump_etl.decoders.formats.cann_log.lines import unread_lines
+from kdump_etl.decoders.formats.console import openings
+from kdump_etl.decoders.formats.console.excerpts import LINES_AFTER, Excerpts
+from kdump_etl.decoders.formats.console.scanner import Scanner
+from kdump_etl.decoders.messages.reader import RARE, by_trigger
+from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.text import is_text, without_colours
+
+#: Most have no space in them, so that they survive a web page.
+_SIGNS = (
+    *(b"[FUNC:", b"] RUNTIME(", b"] GE(", b"] ASCENDCL(", b"] TSCH(", b"[AIC_INFO]", b"<exception_print>", b"[devmm]"),
+    *(b"chipId", b"errorStr", b"kernel_name=", b"kernel\\_name=", b"retCode", b"ErrCode=", b"[ASSERT]", b"RankID:"),
+    *(b"serial number is", b"serial&nbsp;", b"serial\xc2\xa0", b"pc start:", b"ernel execut", b"task execut"),
+    *(b"EZ99", b"EE9999", b"EH9999", b"E19999", b"EL0004", b"EE1013", b"DeviceMemory", b"halMemAlloc", b"NPU out of"),
+    *(b"NPU&nbsp;out", b"NPU\xc2\xa0out", b"error code is", b"runtime result", b"failed: 507"),
+    *(b"Traceback (most", b"Segmentation fault", b"core dumped"),
+)
+_TRIGGERS = (*by_trigger((*RARE, *openings.PARSERS)), "&nbsp;", "\N{NO-BREAK SPACE}")
+
+
+def _recognises(source: Source) -> bool:
+    return is_text(source) and source.contains(*_SIGNS)
+
+
+def _decode(source: Source, out: Output) -> None:
+    scanner, excerpts = Scanner(out), Excerpts(out)
+    margin = None if out.options.log_level == "debug" else LINES_AFTER
+    for lines in unread_lines(source, out, _TRIGGERS, "console", margin):
+        line_nos = [line_no for line_no, _ in lines]
+        text = without_colours(b"\n".join(line.rstrip(b"\r") for _, line in lines).decode("utf-8-sig", "replace"))
+        failures, framed = scanner.read(line_nos, text)
+        excerpts.add([pair for pair in zip(line_nos, text.split("\n"), strict=True) if pair[0] not in framed], failures)
+    scanner.close()
+
+
+DECODER = Decoder("console", 1, _recognises, _decode, shares_file=True)

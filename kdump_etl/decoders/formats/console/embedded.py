@@ -1,0 +1,13 @@
+"""Log text that another format carries."""
+
+from kdump_etl.decoders.formats.console.scanner import Scanner
+from kdump_etl.decoders.support.output import Output
+
+
+def read_embedded(
+    text: str, out: Output, *, device_id: int | None = None, stream_id: int | None = None, task_id: int | None = None
+) -> None:
+    """Read messages, with or without headers, about the given task. Line numbers count within the text."""
+    scanner = Scanner(out, "dump", {"device_id": device_id, "stream_id": stream_id, "task_id": task_id})
+    scanner.read(range(1, text.count("\n") + 2), text)
+    scanner.close()

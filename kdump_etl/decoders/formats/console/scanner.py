@@ -1,0 +1,132 @@
+"""Finds CANN's messages in the lines of a console."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from kdump_etl.decoders.console_text.cleaning import BREAK, clean, single_spaced
+from kdump_etl.decoders.console_text.numbering import unnumbered
+from kdump_etl.decoders.console_text.wrapping import unwrap
+from kdump_etl.decoders.console_text.writers import stretches
+from kdump_etl.decoders.formats.console import openings
+from kdump_etl.decoders.formats.console.untangling import Untangler
+from kdump_etl.decoders.messages.framing import CANN_HEADER, LINE_LIMIT_BYTES, cann_header, dropped_levels
+from kdump_etl.decoders.messages.model import Message, Row, Thread
+from kdump_etl.decoders.messages.reader import PARSERS, Reader, by_trigger
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.tables.logs import LOG_LINES
+
+_PARSERS = by_trigger((*openings.PARSERS, *PARSERS))
+_OPENINGS = {id(parser) for parser in openings.PARSERS}
+_BLOCK_START = re.compile(r"E[A-Z0-9]\d{4}\b|\[PID")
+#: How many lines may lie between two messages of a block that only its first line says the writer of.
+_BLOCK_GAP = 4
+#: What a writer said of its process no longer holds after this many lines without a message.
+_MEMORY_LINES = 500
+
+
+class Scanner:
+    """Reads one console, block by block."""
+
+    def __init__(self, out: Output, origin: str = "console", task: Row | None = None) -> None:
+        self._reader, self._origin, self._task = Reader(out, _PARSERS), origin, task or {}
+        self._dropped = dropped_levels(out.options.log_level)
+        self._last_lines: dict[str, int] = {}
+        #: The writer whose block continues on lines with no prefix.
+        self._block_owner = ""
+        self._last_failure_line = 0
+        #: The thread of each writer's last framed record, for the lines that continue that record.
+        self._framed: dict[str, Thread] = {}
+        self._untanglers: dict[str, Untangler] = {}
+
+    def read(self, line_nos: Sequence[int], text: str) -> tuple[list[int], set[int]]:
+        """Read these lines. Returns the numbers of those that tell of a failure, and of those with CANN's header."""
+        lines = unnumbered(clean(text)).split("\n")
+        piece_counts = unwrap(lines)
+        text = "\n".join(lines)
+        spaced = single_spaced(text)
+        failures: list[int] = []
+        framed: set[int] = set()
+        for index in _lines_with(spaced, [*self._reader.expect(spaced), "):"]):
+            before = self._reader.failure_count
+            spanned = line_nos[index : index + piece_counts.get(index, 1)]
+            if self._read_line(spanned[0], lines[index]):
+                framed.update(spanned)
+            if self._reader.failure_count > before:
+                failures += spanned
+                self._last_failure_line = spanned[-1]
+        return failures, framed
+
+    def close(self) -> None:
+        for untangler in self._untanglers.values():
+            untangler.close()
+        self._reader.close()
+
+    def _read_line(self, line_no: int, line: str) -> bool:
+        is_framed, writer = False, ""
+        for start, text, tag in stretches(line):
+            # An escaped line end inside one writer's line leaves the rest of it to that writer.
+            writer = tag or writer
+            headers = list(CANN_HEADER.finditer(text))
+            ends = [*(header.start() for header in headers), len(text)]
+            self._read_plain(Message(single_spaced(text[: ends[0]]), line_no, start), writer)
+            for header, end in zip(headers, ends[1:], strict=True):
+                self._read_framed(text[header.start() : end], line_no, start + header.start(), writer)
+            is_framed |= bool(headers) and BREAK not in line
+        return is_framed
+
+    def _read_framed(self, text: str, line_no: int, line_pos: int, writer: str) -> None:
+        found = CANN_HEADER.match(text)
+        assert found  # The caller cut the text at this header.
+        header = cann_header(found)
+        if header.level not in self._dropped and self._origin == "console":
+            self._reader.out.row(LOG_LINES, **header._asdict(), line_no=line_no, line_count=1)
+        # A record's header is a better witness than the prefix, which mid-line output can steal.
+        thread = self._framed[writer] = self._thread(None, header.pid, header.tid)
+        thread.logged_at = header.logged_at
+        parsers = [parser for parser in self._reader.triggered(header.message) if id(parser) not in _OPENINGS]
+        message = Message(header.message, line_no, line_pos, header.level, len(text) == LINE_LIMIT_BYTES)
+        self._reader.read(message, thread, parsers)
+
+    def _read_plain(self, message: Message, writer: str) -> None:
+        if not (parsers := self._reader.triggered(message.text)):
+            return
+        framed = self._framed.get(writer)
+        if framed and "core" in framed.drafts and "extend info" in message.text:
+            self._reader.read(message, framed, parsers)
+            return
+        writer = self._block_writer(message, writer)
+        thread = self._thread(writer)
+        if message.line_no - self._last_lines.get(writer, 0) > _MEMORY_LINES:
+            thread.pid = thread.device_id = thread.logged_at = thread.message_id = None
+        self._last_lines[writer] = message.line_no
+        if writer not in self._untanglers:
+            self._untanglers[writer] = Untangler(thread, self._reader.out)
+        self._reader.read(message, self._untanglers[writer].thread_for(message), parsers)
+
+    def _block_writer(self, message: Message, writer: str) -> str:
+        """A logger puts its prefix before the first line of a block only."""
+        if writer:
+            self._block_owner = writer if _BLOCK_START.search(message.text) and "pid=" not in writer else ""
+        elif message.line_no - self._last_failure_line > _BLOCK_GAP or "Traceback" in message.text:
+            self._block_owner = ""
+        return writer or self._block_owner
+
+    def _thread(self, writer: str | None, pid: int | None = None, tid: int | None = None) -> Thread:
+        thread = self._reader.thread_of(self._origin, writer, pid, tid)
+        thread.task = thread.task or self._task
+        return thread
+
+
+def _lines_with(text: str, literals: Sequence[str]) -> list[int]:
+    """Indices of the lines that hold any of the literals."""
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    found = set()
+    for literal in literals:
+        position = text.find(literal)
+        while position >= 0:
+            index = bisect_right(starts, position) - 1
+            found.add(index)
+            position = text.find(literal, starts[index + 1])
+    return sorted(found)

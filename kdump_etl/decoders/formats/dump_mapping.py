@@ -1,0 +1,62 @@
+"""`mapping.csv`: the real names of the dumps beside it whose names were too long, and became a hash."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.problems import Problem
+
+UNMAPPED = Problem("unmapped_name", "warning", "A dump's name is a hash that no `mapping.csv` beside it explains.")
+
+_FILE_NAME = "mapping.csv"
+_HASHED = re.compile(r"(\d+)((?:\.\w+)*)", re.ASCII)
+#: Shorter numbers are names that people gave.
+_HASH_DIGITS = 10
+_ROW = re.compile(r'[ \t"]*(\d+(?:\.\w+)?)[ "]*[,;\t](.*\..*)', re.ASCII)
+
+
+def real_name(source: Source, out: Output) -> str:
+    """The file's name, or what it would have been but for its length."""
+    name = source.basename.removesuffix(".gz")
+    if not (hashed := _HASHED.fullmatch(name)):
+        return name
+    names = _names_beside(source.path)
+    if name in names:
+        return names[name]
+    if hashed[1] in names:  # A statistics or converted file keeps its ending after the hash.
+        return names[hashed[1]].removesuffix(hashed[2]) + hashed[2]
+    if len(hashed[1]) >= _HASH_DIGITS and name.count(".") <= 1:
+        out.problem(UNMAPPED, f"no {_FILE_NAME} beside the file lists {name}, so its type, task and stream are unknown")
+    return name
+
+
+def _names_beside(path: Path | None) -> dict[str, str]:
+    if path is None or not (mapping := path.with_name(_FILE_NAME)).is_file():
+        return {}
+    status = mapping.stat()
+    return _read(mapping, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, _version: object) -> dict[str, str]:
+    return _rows(path.read_bytes())
+
+
+def _rows(data: bytes) -> dict[str, str]:
+    # CANN quotes nothing, and a name may hold commas: all after the first separator is the name.
+    lines = data.decode("utf-8-sig", "replace").splitlines()
+    return {match[1]: match[2].strip(' \t",;') for line in lines if (match := _ROW.match(line))}
+
+
+def _recognises(source: Source) -> bool:
+    """Its rows are too plain to tell it by content alone."""
+    return source.basename.lower() == _FILE_NAME and bool(_rows(source.head))
+
+
+def _decode(source: Source, out: Output) -> None:
+    """The dumps that it names read it."""
+
+
+DECODER = Decoder("dump_mapping", 1, _recognises, _decode)

@@ -1,0 +1,69 @@
+"""What the runtime prints of a kernel's debug records, on a console or into a host log."""
+
+import re
+from collections.abc import Iterable
+
+from kdump_etl.decoders.console_text.cleaning import clean
+from kdump_etl.decoders.console_text.numbering import unnumbered
+from kdump_etl.decoders.console_text.wrapping import unwrap
+from kdump_etl.decoders.console_text.writers import stretches
+from kdump_etl.decoders.formats.kernel_text.reader import Reader, may_hold_record
+from kdump_etl.decoders.messages.framing import CANN_HEADER, cann_header
+from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.text import console_blocks, is_text
+
+#: A log record with none of these holds nothing that a kernel wrote.
+MARKERS = ("[ASSERT]", "PrintInfo:", "DumpTensor", "DumpHead:", "descId is")
+_SIGNS = (b"DumpTensor", b"DumpHead:", b"descId is", b"[ASSERT]", b"[AIV Block ", b"[AIC Block ", b"] PrintInfo:")
+_CONVINCING = re.compile(
+    rb"DumpTensor:.{1,6}desc=|DumpHead:.{1,6}AI|descId is \d"
+    rb"|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
+)
+#: Cleaning would change a kernel's own text, so it is kept for lines that went through a web page or a string.
+_MANGLED = re.compile(r"&(?:nbsp|lt|gt|#\w{1,6});|[\xa0\u200b\u2028\u2502]|<br|\\n|\^M$")
+
+
+def decode_messages(messages: Iterable[tuple[int, int | None, str]], out: Output) -> None:
+    """Read the records of one host log, given as line number, process and message."""
+    reader = Reader(out)
+    for line_no, pid, message in messages:
+        reader.logged(line_no, str(pid), message)
+    reader.close()
+
+
+def _recognises(source: Source) -> bool:
+    return is_text(source) and source.contains(*_SIGNS) and _CONVINCING.search(source.data) is not None
+
+
+def _decode(source: Source, out: Output) -> None:
+    reader = Reader(out)
+    for first, text in console_blocks(source, out):
+        if reader.awaits_values or may_hold_record(text):
+            for line_no, line in enumerate(_lines(text), first):
+                if reader.awaits_values or may_hold_record(line):
+                    _read_line(reader, line_no, _restored(line))
+    reader.close()
+
+
+def _lines(text: str) -> list[str]:
+    lines = unnumbered(text).split("\n")
+    if "[ASSERT]" in text:  # Its message comes last, so a wrap would lose it.
+        lines = list(map(_restored, lines))
+        unwrap(lines)
+    return lines
+
+
+def _restored(line: str) -> str:
+    return clean(line) if _MANGLED.search(line) else line
+
+
+def _read_line(reader: Reader, line_no: int, line: str) -> None:
+    for _, text, writer in stretches(line):
+        if not (header := CANN_HEADER.search(text)):
+            reader.printed(line_no, writer, text)
+        elif not reader.has_printed:  # CANN can log to standard output too, and then says everything twice.
+            reader.logged(line_no, writer, cann_header(header).message)
+
+
+DECODER = Decoder("console", 1, _recognises, _decode, shares_file=True)

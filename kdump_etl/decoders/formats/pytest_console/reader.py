@@ -1,0 +1,212 @@
+"""Follows a console line by line, through any number of sessions and ranks."""
+
+import re
+from collections import defaultdict
+
+from kdump_etl.decoders.console_text.writers import PREFIX, stretches
+from kdump_etl.decoders.formats.pytest_console import wording
+from kdump_etl.decoders.formats.pytest_console.session import Section, Session
+from kdump_etl.decoders.support.outcomes import Attempt, write_attempts
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.problems import Problem
+from kdump_etl.tables.outcomes import TEST_SECTIONS
+
+UNNAMED_TESTS = Problem(
+    "unnamed_tests", "info", "pytest counted passed tests without naming them, so this console gives them no rows."
+)
+UNFINISHED_SESSION = Problem(
+    "unfinished_session", "warning", "A pytest session has no end: it was killed, or its console was cut."
+)
+
+#: The parts that hold a report per test, and the outcome that such a report means.
+_REPORTS = {"FAILURES": "failed", "ERRORS": "error", "PASSES": "passed", "XFAILURES": "skipped", "XPASSES": "passed"}
+_SUMMARY = "short test summary info"
+_PARTS = re.compile(rf"{'|'.join(_REPORTS)}|RERUNS|{_SUMMARY}|(?:rerun test|warnings) summary.*|slowest .*durations")
+#: pytest's own words are at either end of a line, and what lies between is a test's output.
+_LINE_CHARS = 8000
+_PREFIX_CHARS = 300
+
+
+def _shape(prefix: str) -> str:
+    """What the prefixes of one writer's lines have in common."""
+    return re.sub(r"[\d\s]+", "", prefix)
+
+
+class Reader:
+    """Takes the lines that may be pytest's, and writes `cases` and `test_sections`."""
+
+    def __init__(self, out: Output) -> None:
+        self._out = out
+        self._sessions: dict[str, Session] = {}
+        self._writer = ""
+        self._attempts: defaultdict[tuple[str, str], list[Attempt]] = defaultdict(list)
+        #: The prefixes seen before lines that can only be pytest's.
+        self._shapes = {""}
+        self._section: Section | None = None
+        self._line_no = 0
+
+    def read(self, line_no: int, line: str) -> None:
+        self._line_no = line_no
+        for piece in line.split("\r"):
+            piece = piece.rstrip()
+            if len(piece) > _LINE_CHARS:
+                piece = piece[: _LINE_CHARS // 2] + piece[-_LINE_CHARS // 2 :]
+            if (banner := wording.BANNER.search(piece)) and self._banner(piece, banner):
+                continue
+            if not ((node := wording.NODE.search(piece)) and self._named_test(piece, node)):
+                self._other(piece)
+
+    def close(self, last_line: int) -> None:
+        self._line_no = last_line + 1
+        for writer in list(self._sessions):
+            self._finish(writer)
+        for (writer, test_id), attempts in self._attempts.items():
+            write_attempts(self._out, "console", test_id, attempts, writer=writer or None)
+
+    def _session(self, prefix: str, *, may_start: bool = False) -> Session:
+        """The session of the rank that the prefix names. A test's subprocesses have prefixes, but no session."""
+        *_, (_, _, writer) = stretches(prefix[:_PREFIX_CHARS])
+        if may_start or writer in self._sessions:
+            self._writer = writer
+        return self._sessions.setdefault(self._writer, Session())
+
+    def _finish(self, writer: str) -> None:
+        session = self._sessions.pop(writer)
+        if session.sections and session.sections[-1] is self._section:
+            self._begin_section(session, None)
+        results = session.results()
+        for test_id, attempts in results.items():
+            self._attempts[writer, test_id] += attempts
+        for section in session.sections:
+            if section.test and section.test.test_id in results and section.first_line <= section.last_line:
+                lines = {"first_line": section.first_line, "last_line": section.last_line}
+                self._out.row(TEST_SECTIONS, test_id=section.test.test_id, **lines)
+        counted = re.search(r"(\d{1,9}) passed", session.totals or "")
+        if counted and not any(attempts[-1].outcome == "passed" for attempts in results.values()):
+            message = f"{counted[1]} tests passed, but are not named; run pytest with -v, -rA or --junitxml"
+            self._out.problem(UNNAMED_TESTS, message, line_no=self._line_no)
+        if session.is_running and session.totals is None and not session.part:
+            during = f" during {session.current.test_id}" if session.current and not session.current.outcome else ""
+            self._out.problem(UNFINISHED_SESSION, f"the session stops{during}", line_no=self._line_no - 1)
+
+    def _begin_section(self, session: Session, section: Section | None) -> None:
+        if self._section:
+            self._section.last_line = self._line_no - 1
+        self._section = section
+        if section:
+            session.sections.append(section)
+
+    def _banner(self, line: str, banner: re.Match[str]) -> bool:
+        """A title between rules. Tests print such lines too, so only pytest's own titles count."""
+        prefix, (rule, title) = line[: banner.start()], banner.groups()
+        if rule == "=" and title == "test session starts":
+            self._shapes.add(_shape(prefix))
+            self._session(prefix, may_start=True)
+            self._finish(self._writer)
+            self._session(prefix).is_running = True
+            return True
+        session = self._session(prefix)
+        if rule == "=" and _PARTS.fullmatch(title):
+            self._shapes.add(_shape(prefix))
+            session.part, session.is_running = title, True
+            self._begin_section(session, None)
+        elif rule == "_" and (session.part in _REPORTS or session.part == "RERUNS"):
+            heading = wording.HEADING.match(title)
+            if heading and self._is_prefix(prefix):
+                section = Section(self._line_no, heading=heading["name"], outcome=_REPORTS.get(session.part))
+                # xdist heads the report of a crashed worker with the module alone.
+                is_of_test = heading["module"] or not title.endswith(".py")
+                self._begin_section(session, section if is_of_test else None)
+        elif rule == "!" and re.search("Interrupt|Exit", title):
+            session.is_interrupted = True
+        else:
+            return False
+        return True
+
+    def _is_prefix(self, text: str) -> bool:
+        return _shape(text) in self._shapes or bool(PREFIX.fullmatch(text) and "E   " not in text)
+
+    def _named_test(self, line: str, node: re.Match[str]) -> bool:
+        """A line with a test id in it. Return whether pytest wrote it."""
+        before = line[: node.start()]
+        if len(before) > _PREFIX_CHARS:
+            return False
+        verdict, duration = wording.VERDICT.search(before), wording.DURATION.search(before)
+        prefix = before[: found.start()] if (found := verdict or duration) else before
+        session = self._session(prefix)
+        if session.part in _REPORTS:
+            return False
+        test_id, rest = wording.split_id(line, node, session.tests)
+        if verdict:
+            self._verdict(session, verdict, line[node.start() :], test_id)
+        elif duration:
+            # A list of the slowest few has a test's setup on some nights only.
+            if duration[2] == "call" or not re.search(r"slowest [1-9]", session.part):
+                session.test(test_id, self._line_no).phase_seconds[duration[2]] = float(duration[1])
+        elif session.is_parallel and not session.part and self._is_prefix(prefix):
+            # xdist announces a test on a line of its own, and keeps its output back.
+            session.test(test_id + rest if rest.endswith("]") else test_id, self._line_no)
+        elif not session.part and (wording.RESULT.match(rest) or self._is_prefix(prefix)):
+            self._start(prefix, test_id, rest)
+        else:
+            return False
+        return True
+
+    def _verdict(self, session: Session, verdict: re.Match[str], text: str, test_id: str) -> None:
+        """A result before its test's id: xdist's progress, or a summary."""
+        outcome = wording.OUTCOMES.get(verdict["word"], "failed")
+        if verdict["worker"]:
+            session.is_running = session.is_parallel = True
+            session.test(text if text.endswith("]") else test_id, self._line_no).settle(outcome, self._line_no)
+        elif outcome != "rerun" and (session.part or not session.current):
+            if not text[len(test_id) :].startswith(" - ") and (whole := re.match(r"(.*?\])(?: - |$)", text)):
+                test_id = whole[1] if "[" in test_id else test_id
+            test = session.test(test_id, self._line_no)
+            test.settle(outcome, self._line_no, text[len(test_id) + 3 :] or None)
+            test.is_reported = True
+
+    def _start(self, prefix: str, test_id: str, rest: str) -> None:
+        session = self._session(prefix, may_start=True)
+        test = session.test(test_id, self._line_no)
+        if test.guess == "rerun":
+            test.settle("rerun", self._line_no - 1)
+        if test is not session.current:
+            self._begin_section(session, Section(self._line_no, test=test))
+        session.current = test
+        if wording.RESULT.match(rest):
+            self._shapes.add(_shape(prefix))
+        self._progress(session, rest.lstrip())
+
+    def _other(self, line: str) -> None:
+        session = self._session(line)
+        if (totals := wording.TOTALS.search(line)) and self._is_prefix(re.sub("=+ $", "", line[: totals.start()])):
+            session.totals = totals[0]
+            self._finish(self._writer)
+        elif session.part in _REPORTS:
+            if self._section and not self._section.exception and (exception := wording.EXCEPTION.search(line)):
+                self._section.exception = exception[1]
+        elif session.part == _SUMMARY:
+            if module := wording.UNCOLLECTED.search(line):
+                session.test(module[1], self._line_no).settle("error", self._line_no, module[2])
+        elif wording.XDIST.search(line):
+            session.is_parallel = True
+        elif not session.part and not session.is_parallel:
+            self._progress(session, self._without_prefix(line))
+
+    def _without_prefix(self, line: str) -> str:
+        word = re.search("|".join(wording.OUTCOMES), line)
+        return line[word.start() :] if word and self._is_prefix(line[: word.start()]) else line
+
+    def _progress(self, session: Session, text: str) -> None:
+        """What follows a test's id, on its line or a later one. The last result counts: the test may print one too."""
+        if not (test := session.current):
+            return
+        if result := wording.RESULT.match(text):
+            session.is_running, test.guess = True, None
+            if result[1] == "PASSED":
+                test.outcome = None  # An error in teardown comes after the pass, so one before it was printed.
+            test.settle(wording.OUTCOMES[result[1]], self._line_no, result[2])
+        elif "+ Timeout +" in text:
+            test.timed_out = True
+        elif result := wording.RESULT_IN_OUTPUT.search(text):
+            test.guess = wording.OUTCOMES[result[1] or result[2]]

@@ -1,0 +1,64 @@
+"""Results as JSON: a list of tests with `nodeid` and a status, or one job's `pass_fail`."""
+
+import json
+import re
+from collections import defaultdict
+from typing import Any
+
+from kdump_etl.decoders.formats import environment
+from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.facts import without_dates
+from kdump_etl.problems import MALFORMED
+
+_OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
+_OUTCOME_KEY = re.compile(rb'"(?:status|outcome)"\s*:')
+
+
+def _recognises(source: Source) -> bool:
+    if not _OPENING.match(source.head):
+        return False
+    lists_tests = b'"nodeid"' in source.head and _OUTCOME_KEY.search(source.head)
+    return bool(lists_tests or (b'"hardware"' in source.head and source.contains(b'"pass_fail"')))
+
+
+def _tests(document: Any) -> list[dict[str, Any]]:
+    """pytest-json-report lists its collectors too, with the same keys."""
+    lists = [document.get(key) for key in ("cases", "tests", "results")] if isinstance(document, dict) else [document]
+    return [test for found in lists if isinstance(found, list) for test in found if isinstance(test, dict)]
+
+
+def _attempts(test_id: str, test: dict[str, Any], out: Output) -> list[Attempt]:
+    word = test.get("status", test.get("outcome"))
+    if not (outcome := outcome_named(str(word))):
+        report_unknown(out, test_id, word, None)
+        return []
+    call = test["call"] if isinstance(test.get("call"), dict) else test
+    duration, message = call.get("duration"), test.get("message")
+    duration_s = float(duration) if isinstance(duration, int | float) and 0 <= duration < 1e9 else None
+    last = Attempt(outcome, None, duration_s, message if isinstance(message, str) else None)
+    # A passing retry overwrites the failed attempt's XML and log, and only this key remembers it.
+    first = outcome_named(str(test.get("first_attempt_status")))
+    return [Attempt(first, None), last] if first and first not in ("passed", "skipped") else [last]
+
+
+def _decode(source: Source, out: Output) -> None:
+    try:
+        document = json.loads(source.data[:].decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError) as error:
+        out.problem(MALFORMED, f"the JSON is broken: {error}", line_no=getattr(error, "lineno", None))
+        return
+    tests: defaultdict[str, list[Attempt]] = defaultdict(list)
+    for test in _tests(document):
+        if isinstance(test_id := test.get("nodeid"), str) and test_id:
+            tests[test_id] += _attempts(test_id, test, out)
+    if isinstance(document, dict) and "pass_fail" in document:
+        job = without_dates(source.basename.removesuffix(".json")).strip("-_. ")
+        tests[job] += _attempts(job, {"status": document["pass_fail"]}, out)
+        environment.DECODER.decode(source, out)
+    for test_id, attempts in tests.items():
+        write_attempts(out, "json", test_id, attempts)
+
+
+DECODER = Decoder("results_json", 1, _recognises, _decode)

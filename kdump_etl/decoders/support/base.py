@@ -1,0 +1,68 @@
+"""What a decoder is given, and what it is."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kdump_etl.decoders.support.output import Output
+
+Buffer = bytes | mmap
+HEAD_BYTES = 64 << 10
+_MAPPED_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    """One input file, already unpacked."""
+
+    #: Path in the run, with `/`. The folders in it may say which device, model and step the file belongs to.
+    name: str
+    #: The whole content, mapped if it is large. A slice of a map copies: slice `memoryview(data)` instead.
+    data: Buffer
+    #: Where the bytes lie, for a look at a neighbouring file. None for text that never was a file.
+    path: Path | None = None
+
+    @property
+    def basename(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @cached_property
+    def head(self) -> bytes:
+        return self.data[:HEAD_BYTES]
+
+    def contains(self, *literals: bytes) -> bool:
+        """Whether any of the literals stands anywhere in the file."""
+        return any(self.data.find(literal, 0) >= 0 for literal in literals)
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """One input format."""
+
+    #: The value of `files.kind`.
+    kind: str
+    #: Raise it when the decoder gives better rows: stored files that are still on disk are then read again.
+    version: int
+    #: Decides by content, quickly: it sees every file that no earlier decoder took.
+    recognises: Callable[[Source], bool]
+    #: Hands rows to the output as it goes. Damage is `Output.problem`, never an exception.
+    decode: Callable[[Source, "Output"], None]
+    #: A console mixes several formats. Every decoder with this flag that recognises such a file reads it.
+    shares_file: bool = False
+
+
+def read_source(name: str, path: Path, size_bytes: int) -> Source:
+    """The first `size_bytes` of a file. A map is closed when the last view of it goes."""
+    with path.open("rb", buffering=0) as file:
+        size_bytes = min(size_bytes, os.fstat(file.fileno()).st_size)
+        data = (
+            mmap(file.fileno(), size_bytes, access=ACCESS_READ)
+            if size_bytes >= _MAPPED_BYTES
+            else file.read(size_bytes)
+        )
+    return Source(name, data, path)

@@ -1,0 +1,83 @@
+"""What the formats of test results share: the words for outcomes, and the rows of `cases`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kdump_etl.decoders.support.output import Output
+from kdump_etl.problems import Problem
+from kdump_etl.tables.outcomes import CASES
+
+UNKNOWN_OUTCOME = Problem(
+    "unknown_outcome", "warning", "A test's result is a word that kdump does not know, so the test has no row."
+)
+
+_WORDS = {
+    "passed": "pass passed passing ok success successful succeeded succ xpass xpassed 通过 成功",
+    "failed": "fail failed failing failure nok notok ng mismatch 失败 不通过 未通过",
+    "error": "error errored err crash crashed abort aborted exception broken 错误 异常",
+    "skipped": "skip skipped xfail xfailed disabled ignored notrun notexecuted suppressed 跳过 未执行",
+    "timeout": "timeout timedout 超时",
+}
+_OUTCOMES = {word: outcome for outcome, words in _WORDS.items() for word in words.split()}
+_NEGATIONS = {"no", "not", "non", "without", "expected", "known", "0"}
+#: The runner's own limit. A kernel's `timeout or trap error` is a failure like any other.
+_TIMED_OUT = re.compile(r"\s*(?:Failed: )?(?:test |test ?case |case )?timed?[ -]?out\b(?! or trap)", re.IGNORECASE)
+_MESSAGE_CHARS = 2000
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One execution of a test."""
+
+    outcome: str
+    line_no: int | None
+    duration_s: float | None = None
+    message: str | None = None
+    is_cut_short: bool = False
+
+
+def outcome_named(word: str) -> str | None:
+    return _OUTCOMES.get(re.sub(r"[\W_]", "", word.lower()))
+
+
+def outcome_described(text: str) -> str | None:
+    """Also an outcome with its cause: `PRECISION_FAIL`, `FAIL (max diff 3)`, `passed: cached`."""
+    if outcome := outcome_named(text) or outcome_named(re.split(r"[(\[:\uff08\uff1a]| - ", text)[0]):
+        return outcome
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:100]).lower())
+    if len(words) > 3 or _NEGATIONS.intersection(words):
+        return None
+    named = set(map(outcome_named, words))
+    if named & {"passed", "skipped"}:
+        return None
+    return next((outcome for outcome in ("timeout", "failed", "error") if outcome in named), None)
+
+
+def report_unknown(out: Output, test_id: str, word: object, line_no: int | None) -> None:
+    message = f"the result of {test_id!r:.200} is {word!r:.60}; expected pass, fail, error, skip or timeout"
+    out.problem(UNKNOWN_OUTCOME, message, line_no=line_no)
+
+
+def says_timed_out(message: str | None) -> bool:
+    return bool(message and _TIMED_OUT.match(message))
+
+
+def write_attempts(
+    out: Output, origin: str, test_id: str, attempts: Iterable[Attempt], *, writer: str | None = None
+) -> None:
+    """All that one file says of one test, in order."""
+    for number, attempt in enumerate(attempts, 1):
+        timed_out = attempt.outcome in ("failed", "error") and says_timed_out(attempt.message)
+        out.row(
+            CASES,
+            line_no=attempt.line_no,
+            test_id=test_id,
+            origin=origin,
+            writer=writer,
+            outcome="timeout" if timed_out else attempt.outcome,
+            attempt=number,
+            duration_s=attempt.duration_s,
+            message=(attempt.message or "").strip()[:_MESSAGE_CHARS] or None,
+            is_cut_short=attempt.is_cut_short,
+        )

@@ -1,0 +1,66 @@
+"""What every public table, view, column and problem code means, gathered from where each is declared."""
+
+import difflib
+import pkgutil
+from collections import ChainMap
+from dataclasses import dataclass
+from importlib import import_module
+
+from kdump_etl.derive import catalog
+from kdump_etl.derive.session import Session
+from kdump_etl.derive.settings import SETTINGS
+from kdump_etl.errors import KdumpError
+from kdump_etl.problems import DECLARED, Problem
+from kdump_etl.tables import TABLES, common
+from kdump_etl.tables.model import Column, no_rows
+
+_COMMON_DOCS = {item.name: item.doc for item in vars(common).values() if isinstance(item, Column)}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: str
+    #: A macro's parameter list, with its brackets.
+    parameters: str
+    doc: str
+    column_docs: dict[str, str]
+
+
+def entries() -> dict[str, Entry]:
+    """The public SQL: tables first, then views and macros by subject."""
+    found = {}
+    for name, definition in catalog.definitions().items():
+        if definition.is_public:
+            table = TABLES.get(name)
+            stored_docs = {column.name: column.doc for column in table.columns} if table else {}
+            docs = dict(ChainMap(definition.column_docs, stored_docs, _COMMON_DOCS))
+            kind = "table" if table else definition.kind
+            found[name] = Entry(name, kind, definition.parameters, table.doc if table else definition.doc, docs)
+    doc = "One row: the thresholds that views judge by. `settings.toml` in the lake overrides them."
+    found["settings"] = Entry("settings", "view", "", doc, {s.name: f"{s.doc} Default: {s.default}." for s in SETTINGS})
+    return found
+
+
+def entry(name: str) -> Entry:
+    known = entries()
+    if name.lower() not in known:
+        nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)[0]
+        raise KdumpError(f"there is no table or view {name!r}; the nearest is {nearest}")
+    return known[name.lower()]
+
+
+def columns(item: Entry, session: Session | None = None) -> list[tuple[str, str, str]]:
+    """Name, type and meaning of each column. DuckDB works out the types."""
+    required = [name for name in item.parameters.strip("()").split(",") if name.strip() and ":=" not in name]
+    call = f"({', '.join('null' for _ in required)})" if item.kind == "macro" else ""
+    described = (session or Session(lambda table, _: no_rows(table))).rows(f"describe from {item.name}{call}")
+    return [(row["column_name"], row["column_type"], item.column_docs.get(row["column_name"], "")) for row in described]
+
+
+def problem_codes() -> list[Problem]:
+    """Each code is declared beside the code that reports it, so all of that is imported."""
+    for package in map(import_module, ("kdump_etl.decoders", "kdump_etl.lake", "kdump_etl.load")):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    return [DECLARED[code] for code in sorted(DECLARED)]

@@ -1,0 +1,72 @@
+"""What `kdump show` prints: every table that has rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kdump_etl.derive.json_values import json_records, json_value
+from kdump_etl.derive.session import Session
+from kdump_etl.output.rows import print_rows
+from kdump_etl.tables import TABLES
+
+_ROWS_FOR_A_PERSON = 50
+_FIRST_VALUES = 8
+_NOT_SHOWN = ("runs", "tensor_values")
+# A person reading one file has no use for the ids that join tables, nor for the wide columns.
+_FOR_JOINS = {
+    *("run_id", "part", "file_id", "tensor_id", "tensor_key", "op_key", "digest", "position_sums"),
+    *("decoder_version", "log_level", "kept_values", "has_values", "line_pos", "trust"),
+}
+
+Record = dict[str, Any]
+
+
+def print_contents(session: Session, names: list[str], limit: int | None, output_format: str) -> None:
+    shown = names or [name for name, table in TABLES.items() if table.public and name not in _NOT_SHOWN]
+    if output_format == "table":
+        _print_for_a_person(session, shown, _ROWS_FOR_A_PERSON if limit is None else limit, asked=bool(names))
+        return
+    records = [{"table": name, **record} for name in shown for record in _records(session, name, limit)]
+    columns = list({column: None for record in records for column in record})
+    print_rows(columns, ([record.get(column) for column in columns] for record in records), output_format)
+
+
+def _records(session: Session, name: str, limit: int | None) -> list[Record]:
+    rows = session.sql(TABLES[name].in_file_order if name in TABLES else f"from {name}")
+    return json_records(rows.limit(limit) if limit else rows)
+
+
+def _print_for_a_person(session: Session, names: list[str], limit: int, *, asked: bool) -> None:
+    one_file = session.rows("select count(*) = 1 as one from files")[0]["one"]
+    for name in names:
+        count = session.rows(f"select count(*) as n from {name}")[0]["n"]
+        if not count and not asked:
+            continue
+        records = _records(session, name, limit)
+        print(f"{name} ({count:,})" + (f", the first {limit:,}; --limit 0 shows all" if len(records) < count else ""))
+        if name == "tensors":
+            for record, values in zip(records, _first_values(session, records), strict=True):
+                record["values"] = values
+        hidden = _FOR_JOINS | ({"source"} if one_file and name != "files" else set())
+        columns = [
+            column
+            for column in (records[0] if records else ())
+            if column not in hidden and any(record[column] not in (None, "") for record in records)
+        ]
+        if records:
+            print_rows(columns, ([_short(record[column]) for column in columns] for record in records), "table")
+        print()
+
+
+def _first_values(session: Session, tensors: list[Record]) -> Iterator[str | None]:
+    from kdump_etl.answers.tensor_values import read_tensor
+
+    for tensor in tensors:
+        if not tensor["has_values"] or not tensor["dtype"]:
+            yield None
+            continue
+        values = read_tensor(session, tensor["tensor_id"]).ravel()
+        yield " ".join(map(str, values[:_FIRST_VALUES])) + " ..." * (values.size > _FIRST_VALUES)
+
+
+def _short(value: Any) -> Any:
+    return float(f"{value:.6g}") if isinstance(value, float) else json_value(value)

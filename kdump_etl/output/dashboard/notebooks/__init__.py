@@ -1,0 +1,1 @@
+"""One marimo notebook for each page."""

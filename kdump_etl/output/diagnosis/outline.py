@@ -1,0 +1,108 @@
+"""What to say of a run's failures, and in what order, whatever the output format."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kdump_etl.answers.diagnosis.model import Diagnosis, Record
+from kdump_etl.output.diagnosis.facts import Facts, fault_facts, phrase
+from kdump_etl.wording import place
+
+_QUOTED_CHARACTERS = 260
+
+
+@dataclass(frozen=True)
+class Section:
+    """A sentence, and the labelled lines that support it. All of it is plain text that may come from an input."""
+
+    headline: str
+    facts: Facts
+
+
+def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
+    """Each distinct cause in full. Repeats, bare echoes and stale faults get a line each, at the end."""
+    sections: list[Section] = []
+    briefly: Facts = defaultdict(list)
+    told = set()
+    last_gaps: list[str] = []
+    for diagnosis in diagnoses:
+        record = diagnosis.record
+        if diagnosis.fault_id is None:
+            sections.append(Section(diagnosis.cause, _failure_facts(record)))
+        elif sections and record["is_stale"]:
+            briefly["Stale"].append(f"{_one_line(record)}: {record['stale_reason']}")
+        elif sections and not record["is_first"] and not record["findings"]:
+            briefly["Echo"].append(f"{_one_line(record)}, after fault {record['first_fault_id']}")
+        elif (diagnosis.signature, diagnosis.cause) in told:
+            briefly["Same cause"].append(_one_line(record))
+        else:
+            told.add((diagnosis.signature, diagnosis.cause))
+            facts = fault_facts(record) | _conclusions(record)
+            gaps = _gaps(record["not_recorded"])
+            if gaps:
+                facts["Not checked"] = ["as above"] if gaps == last_gaps else gaps
+            last_gaps = gaps
+            sections.append(Section(_headline(record), facts))
+    if briefly:
+        sections.append(Section("Other faults; `kdump diagnose --fault ID` explains one in full.", dict(briefly)))
+    return sections
+
+
+def _headline(fault: Record) -> str:
+    standing = "Not this run's fault: " if fault["is_stale"] else "" if fault["is_first"] else "An echo: "
+    return standing + fault["cause"]
+
+
+def _one_line(fault: Record) -> str:
+    return phrase(
+        fault | {"case_name": fault["case_name"] or None},
+        fault_id="fault {}",
+        kernel_name="kernel {}",
+        case_name="case {}",
+        device_id="device {}",
+        stream_id="stream {}",
+        task_id="task {}",
+        pc_offset="offset {}",
+        pid="process {}",
+    )
+
+
+def _quotes(evidence: Sequence[Record]) -> Iterator[str]:
+    for line in evidence:
+        yield f"{place(line)}: {textwrap.shorten(line['text'] or '', _QUOTED_CHARACTERS, placeholder=' ...')}"
+
+
+def _failure_facts(failure: Record) -> Facts:
+    facts = {
+        "Case": [failure["case_name"]],
+        "Process": [phrase(failure, pid="{}")],
+        "Evidence": list(_quotes(failure["evidence"])),
+        "Try next": [failure["next_step"]],
+    }
+    return {label: lines for label, lines in facts.items() if any(lines)}
+
+
+def _conclusions(fault: Record) -> Facts:
+    facts: Facts = {}
+    for number, finding in enumerate(fault["findings"], 1):
+        is_cause = finding["next_step"] == fault["next_step"]
+        facts[f"Finding {number}" if len(fault["findings"]) > 1 else "Finding"] = [
+            f"{finding['finding']} ({finding['confidence']})" + ("" if is_cause else f": {finding['detail']}"),
+            *_quotes(finding["evidence"]),
+            *([] if is_cause else [f"Try: {finding['next_step']}"]),
+        ]
+    facts["Try next"] = [fault["next_step"]]
+    return facts
+
+
+def _gaps(skipped: Sequence[Record]) -> list[str]:
+    """One line per remedy, since one switch records the data of several checks."""
+    missing: dict[str, dict[str, None]] = defaultdict(dict)
+    for check in skipped:
+        missing[check["remedy"]][check["missing"]] = None
+    return [
+        line
+        for remedy, what in missing.items()
+        for line in (f"not recorded: {'; '.join(what)}", f"  to get it: {remedy}")
+    ]

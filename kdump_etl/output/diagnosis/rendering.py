@@ -1,0 +1,32 @@
+"""Diagnoses for a terminal and for Markdown."""
+
+from collections.abc import Sequence
+
+from kdump_etl.answers.diagnosis.model import Diagnosis
+from kdump_etl.output.diagnosis.outline import Section, outline
+from kdump_etl.output.escaping import markdown_text
+from kdump_etl.wording import terminal_text
+
+
+def to_text(diagnoses: Sequence[Diagnosis]) -> str:
+    """Lines are never wrapped: names and paths must survive being copied."""
+    return "\n\n".join(map(_text_section, outline(diagnoses)))
+
+
+def to_markdown(diagnoses: Sequence[Diagnosis], *, heading_level: int = 2) -> str:
+    return "\n\n".join(_markdown_section(section, heading_level) for section in outline(diagnoses))
+
+
+def _text_section(section: Section) -> str:
+    lines = [terminal_text(section.headline), ""]
+    for label, texts in section.facts.items():
+        lines += [f"  {'' if number else label:<12}{terminal_text(text)}" for number, text in enumerate(texts)]
+    return "\n".join(lines)
+
+
+def _markdown_section(section: Section, heading_level: int) -> str:
+    lines = [f"{'#' * heading_level} {markdown_text(section.headline)}", ""]
+    for label, texts in section.facts.items():
+        # Two spaces at the end of a line are a line break, and keep the lines in one list item.
+        lines.append(f"- **{label}:** " + "  \n  ".join(markdown_text(text.strip()) for text in texts))
+    return "\n".join(lines)

@@ -1,0 +1,163 @@
+"""What a report says. The dashboard's overview shows the same."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import duckdb
+import pyarrow as pa
+
+from kdump_etl.answers.diagnosis.model import Diagnosis, explain
+from kdump_etl.answers.gate.evidence import Evidence, gather
+from kdump_etl.answers.gate.judging import verdict_from
+from kdump_etl.answers.gate.verdict import Regression
+from kdump_etl.derive.session import Session
+from kdump_etl.output.diagnosis.outline import Section, outline
+from kdump_etl.output.report.cards import Card, cards
+from kdump_etl.output.report.grid import Grid, grid
+from kdump_etl.output.report.listing import Listing, listing_of
+
+# These bound the size of a page, whatever the size of the night.
+RUNS_SHOWN = 21
+_CARDS_OF_A_KIND = 10
+_DIAGNOSES = 10
+_LISTED_REGRESSIONS = 500
+
+_FACTS = """
+select
+    strftime(started_at, '%Y-%m-%d %H:%M UTC') as started, suite, branch, commit_sha as commit, cann as "CANN",
+    soc as "SoC", host, labels
+from runs where run_id = $run
+"""
+DEVICES = """
+select host, chip_id, die_id, if(is_suspect, 'yes', 'no') as is_suspect, fault_count, kernel_count, use_count,
+    lone_kernels, first_run_id, last_run_id
+from card_health
+order by card_health.is_suspect desc, fault_count desc, host, chip_id, die_id
+"""
+_FLAKY = """
+select * exclude (series) replace (round(failure_rate, 2) as failure_rate)
+from flaky_cases
+where series = (select series from runs where run_id = $run)
+order by failure_rate desc, case_name
+"""
+_PROBLEMS = """
+select severity, code, source, line_no, byte_offset, message
+from problems
+where run_id = $run
+order by list_position(['error', 'warning', 'info'], severity), source, line_no, byte_offset, code
+limit 10000
+"""
+
+
+def shown_runs(session: Session, run_id: str, run_count: int = RUNS_SHOWN) -> dict[str, str]:
+    """The runs that a report on this one shows, oldest first, with their labels."""
+    query = "select run_id, label from internal.recent_runs($run, $count) order by run_no"
+    return dict(session.sql(query, {"run": run_id, "count": run_count}).fetchall())
+
+
+@contextmanager
+def open_report(session: Session, run_id: str, run_count: int = RUNS_SHOWN) -> Iterator["Report"]:
+    """A report on a run and the runs before it. It is to be read inside the block."""
+    with gather(session, list(shown_runs(session, run_id, run_count))) as evidence:
+        yield Report(evidence, run_id, run_count)
+
+
+@dataclass(frozen=True)
+class Regressions:
+    """The first few of each kind in full, and a line for each of the rest."""
+
+    cards: list[Card]
+    rest: Listing
+
+
+class Report:
+    """Each part is queried when a page first asks for it."""
+
+    def __init__(self, evidence: Evidence, run_id: str, run_count: int = RUNS_SHOWN) -> None:
+        """The evidence must cover `shown_runs`."""
+        self._evidence, self._session = evidence, evidence.session
+        self._run, self._runs = {"run": run_id}, shown_runs(self._session, run_id, run_count)
+        self.verdicts = [verdict_from(evidence, shown) for shown in self._runs]
+        self.verdict = self.verdicts[-1]
+
+    @cached_property
+    def facts(self) -> list[tuple[str, str]]:
+        [row] = self._session.rows(_FACTS, self._run)
+        labels = row.pop("labels") or {}
+        return [(name, value) for name, value in (*row.items(), *labels.items()) if value]
+
+    @property
+    def new(self) -> Regressions:
+        return self._regressions(self.verdict.new)
+
+    @property
+    def ongoing(self) -> Regressions:
+        return self._regressions(self.verdict.ongoing)
+
+    def diagnoses_of(self, regression: Regression) -> list[Section]:
+        return outline([one for one in self._diagnoses if _explains(one, regression)])[:_DIAGNOSES]
+
+    @cached_property
+    def other_diagnoses(self) -> list[Section]:
+        """Faults and memory shortages that are no regression."""
+        regressions = [*self.verdict.new, *self.verdict.ongoing]
+        others = [one for one in self._diagnoses if not any(_explains(one, each) for each in regressions)]
+        return outline(others)[:_DIAGNOSES]
+
+    @property
+    def grid(self) -> Grid:
+        return grid(self._session, self._runs, self.verdicts)
+
+    @property
+    def story(self) -> duckdb.DuckDBPyRelation:
+        """The rows of `regressions` for the runs shown, latest first."""
+        rows = [one for verdict in reversed(self.verdicts) for one in verdict.new]
+        names = ("run_id", "kind", "case_name", "detail", "baseline_run_id")
+        columns = {name: pa.array([getattr(one, name) for one in rows], pa.string()) for name in names}
+        return self._session.connection.from_arrow(pa.table(columns))
+
+    @property
+    def devices(self) -> duckdb.DuckDBPyRelation:
+        return self._session.sql(DEVICES)
+
+    @property
+    def flaky(self) -> duckdb.DuckDBPyRelation:
+        return self._session.sql(_FLAKY, self._run)
+
+    @property
+    def problems(self) -> duckdb.DuckDBPyRelation:
+        return self._session.sql(_PROBLEMS, self._run)
+
+    @property
+    def file_count(self) -> int:
+        query = "select count(*) as files from files where run_id = $run and status <> 'skipped'"
+        return self._session.rows(query, self._run)[0]["files"]
+
+    @cached_property
+    def _cards(self) -> dict[Regression, Card]:
+        chosen: list[Regression] = []
+        for group in (self.verdict.new, self.verdict.ongoing):
+            for kind in dict.fromkeys(regression.kind for regression in group):
+                chosen += [regression for regression in group if regression.kind == kind][:_CARDS_OF_A_KIND]
+        return {card.regression: card for card in cards(self._session, chosen, self._runs)}
+
+    def _regressions(self, group: list[Regression]) -> Regressions:
+        names = ("kind", "case_name", "detail", "since_run_id")
+        rest = ([getattr(one, name) for name in names] for one in group if one not in self._cards)
+        shown = [self._cards[one] for one in group if one in self._cards]
+        return Regressions(shown, listing_of(names, rest, _LISTED_REGRESSIONS))
+
+    @cached_property
+    def _diagnoses(self) -> list[Diagnosis]:
+        shortages = "from memory_events where run_id = $run and event = 'oom' limit 1"
+        if not self._evidence.faults[self.verdict.run_id] and not self._session.rows(shortages, self._run):
+            return []  # Diagnosis is the dearest part of a report, even where there is nothing to explain.
+        return [one for one in explain(self._session, self.verdict.run_id) if not one.is_remark]
+
+
+def _explains(diagnosis: Diagnosis, regression: Regression) -> bool:
+    if diagnosis.fault_id is None:
+        return regression.kind == "case_failed" and diagnosis.case_name == regression.case_name
+    return diagnosis.signature == regression.signature

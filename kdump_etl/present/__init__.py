@@ -1,1 +1,0 @@
-"""Rows as text and pages for people and scripts."""

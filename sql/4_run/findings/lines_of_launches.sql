@@ -1,0 +1,57 @@
+-- The rows of the table `lines` that belong to a launch of the table `launches`, with its `fault_id`. A line that names
+-- a task goes to a launch with those ids, and any other to one of its process. Ids are reused, so the nearest wins.
+create macro internal.lines_of_launches(lines, launches) as table
+with candidate_lines as materialized (
+    select
+        *,
+        (file_id, pid, device_id, stream_id, task_id, context_id, logged_at, if(task_id is null, line_no, null))
+            as line_key
+    from query_table(lines)
+),
+
+claims as materialized (
+    select
+        line_key, run_id, case_name, file_id, pid, device_id, stream_id, task_id, context_id, logged_at,
+        min(line_no) as line_no
+    from candidate_lines
+    group by all
+),
+
+candidates as (
+    select claims as line, launch from claims join query_table(launches) as launch using (run_id, task_id)
+    union all
+    select claims as line, launch
+    from claims
+    join query_table(launches) as launch using (run_id)
+    where (claims.task_id is null or launch.task_id is null)
+        and (claims.pid = launch.pid or claims.file_id in launch.file_ids)
+),
+
+owners as (
+    select
+        line.line_key as line_key,
+        arg_min(
+            launch.fault_id,
+            (
+                not internal.nested_cases(line.case_name, launch.folder_case),
+                line.file_id not in launch.file_ids,
+                internal.seconds_apart(line.logged_at, launch.logged_at),
+                abs(line.line_no - launch.line_no)
+            )
+        ) as fault_id
+    from candidates
+    where internal.agrees(line.pid, launch.pid)
+        and internal.agrees(line.device_id, launch.device_id)
+        and internal.agrees(line.stream_id, launch.stream_id)
+        and internal.agrees(line.context_id, launch.failure.context_id)
+        and case
+            when line.pid = launch.pid and internal.seconds_apart(line.logged_at, launch.logged_at) <= 60 then true
+            when line.pid is null and line.task_id is not null or line.logged_at is null or launch.logged_at is null
+                then internal.nested_cases(line.case_name, launch.folder_case)
+            else internal.nested_cases(line.case_name, launch.folder_case)
+                and internal.seconds_apart(line.logged_at, launch.logged_at) <= if(line.task_id is null, 60, 3600)
+        end
+    group by all
+)
+
+select candidate_lines.* exclude (line_key), fault_id from candidate_lines join owners using (line_key);

@@ -1,3 +1,0 @@
--- How a type's numbers lie in words, given the `formats` of `internal.number_book`.
-create macro internal.number_format(formats, dtype) as
-coalesce(formats[dtype], formats['raw']);
