@@ -49,4 +49,30 @@ TEST_SECTIONS = Table(
     public=False,
 )
 
-TABLES = (CASES, CASE_TIMINGS, TEST_SECTIONS)
+CONSOLE_ENDS = Table(
+    "console_ends",
+    "One row per console of a test runner or a CI service: how it ends. Of several ends it holds the worst.",
+    (
+        *PROVENANCE,
+        LINE_NO,
+        Column(
+            "ending",
+            TEXT,
+            "`result` (a runner's totals or the service's success, and nothing bad after it), `exit_status`, "
+            "`signal`, `timeout`, `cancelled`, or `no_result` (it stops before the tests or the job ended).",
+        ),
+        Column("said_by", TEXT, "`github`, `gitlab`, `jenkins`, `shell`, or the test runner."),
+        Column("exit_status", INT, "The failing exit status, if the console gives its number."),
+        Column("signal", TEXT, "The signal, such as `SIGSEGV`."),
+        Column("message", TEXT, "The line that says so."),
+        Column("running_test", TEXT, "The test that had started and had no result."),
+        Column(
+            "failed_tests",
+            INT,
+            "Failures in the runners' totals of the step that ended so. 0: that step ran no test that failed. "
+            "Null: the console has no totals, so look at the job's reports.",
+        ),
+    ),
+)
+
+TABLES = (CASES, CASE_TIMINGS, TEST_SECTIONS, CONSOLE_ENDS)
