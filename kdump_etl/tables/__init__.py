@@ -1,5 +1,9 @@
 """Every stored table, declared once."""
 
-from kdump_etl.tables import kernel, logs, models, outcomes, runs, tensors
+from kdump_etl.tables import collectives, kernel, logs, models, outcomes, runs, tensors
 
-TABLES = {table.name: table for subject in (runs, outcomes, kernel, tensors, models, logs) for table in subject.TABLES}
+TABLES = {
+    table.name: table
+    for subject in (runs, outcomes, kernel, tensors, models, logs, collectives)
+    for table in subject.TABLES
+}
