@@ -1,6 +1,5 @@
 """What `ingest` and `nightly` share: their options, and how they end."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,19 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kdump_etl.options import LOG_LEVELS, VALUES, Limits, LoadOptions
+from kdump_etl.sizes import size_bytes
 
 if TYPE_CHECKING:
     from kdump_etl.intake.runs import RunRoots
     from kdump_etl.load.result import RunResult
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-def _size(text: str | int) -> int:
-    size = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", str(text).upper())
-    if not size:
-        raise ValueError(f"{text!r} is no size; write it like 4096, 64M or 2G")
-    return int(float(size[1]) * 1024 ** " KMGT".index(size[2] or " "))
 
 
 def _label(text: str) -> tuple[str, str]:
@@ -40,7 +33,7 @@ def _all_of(*options: Decorator) -> Decorator:
 
 
 def _limit(flag: str, default: str | int, description: str) -> Decorator:
-    kind: Any = _size if flag.endswith("bytes") else click.IntRange(1)
+    kind: Any = size_bytes if flag.endswith("bytes") else click.IntRange(1)
     metavar = "SIZE" if flag.endswith("bytes") else "N"
     return click.option(flag, type=kind, default=default, show_default=True, metavar=metavar, help=description)
 

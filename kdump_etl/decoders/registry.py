@@ -37,8 +37,17 @@ def decoders() -> tuple[Decoder, ...]:
 
 
 def decoder_version() -> int:
-    """One number for all decoders, since they read parts of each other's files."""
-    return sum(decoder.version for decoder in decoders())
+    """The number that files are stored with."""
+    return max(decoder.version for decoder in decoders())
+
+
+def has_improved(kind: str | None, since_version: int) -> bool:
+    """Whether a newer decoder would read a stored file of this kind. A file of no kind may be of any new one."""
+    is_shared = any(decoder.shares_file and decoder.kind == kind for decoder in decoders())
+    return any(
+        decoder.version > since_version and (kind in (None, decoder.kind) or (is_shared and decoder.shares_file))
+        for decoder in decoders()
+    )
 
 
 def recognise(source: Source) -> list[Decoder]:

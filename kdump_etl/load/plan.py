@@ -7,7 +7,7 @@ from typing import Any
 
 import xxhash
 
-from kdump_etl.decoders.registry import decoder_version
+from kdump_etl.decoders.registry import decoder_version, has_improved
 from kdump_etl.decoders.support.base import read_source
 from kdump_etl.decoders.support.rows import Provenance
 from kdump_etl.errors import KdumpError
@@ -28,8 +28,8 @@ StoredInput = dict[str, Any]
 @dataclass
 class Plan:
     options: DecodeOptions
-    #: The files on disk that the lake will hold for good, with their stamps.
-    settled: dict[str, str]
+    #: The changed files on disk that the lake will hold for good, each with the ids of the inputs in it.
+    settled: dict[str, list[str]] = field(default_factory=dict)
     work: list[Work] = field(default_factory=list)
     #: Stored inputs whose rows give way.
     superseded: set[str | None] = field(default_factory=set)
@@ -53,7 +53,7 @@ def make_plan(
 ) -> Plan:
     chosen = options.over(manifest.options)
     asked = DecodeOptions(chosen["log_level"], chosen["values"] == "all", options.limits.max_line_bytes)
-    plan = Plan(asked, dict(found.seen))
+    plan = Plan(asked)
     stored = {row["file_id"]: row for row in stored_rows}
     unpacker = Unpacker(scratch, options.limits, len(found.listing.inputs))
     inputs = _unpacked(run, found, unpacker, plan)
@@ -85,7 +85,7 @@ def _unpacked(run: RunRoots, found: Survey, unpacker: Unpacker, plan: Plan) -> d
         held = unpacker.expand(on_disk, is_root=on_disk.path in roots)
         plan.refused += [f"{item.source}: {item.message}" for item in held if item.problem is OVER_LIMIT]
         if not any(item.problem in (UNREADABLE, OVER_LIMIT) for item in held):
-            plan.settled[on_disk.path] = found.listing.stamps[on_disk.path]
+            plan.settled[on_disk.path] = [file_id(run.run_id, item.part, item.source) for item in held]
         for item in held:
             twin = inputs.setdefault(file_id(run.run_id, item.part, item.source), item)
             if twin is not item and not (twin.problem or item.problem) and _digest(twin) != _digest(item):
@@ -118,7 +118,7 @@ def _supersedes(new: Provenance, item: Input, old: StoredInput, options: DecodeO
 
 def _would_improve(new: Provenance, old: StoredInput, options: DecodeOptions) -> bool:
     return old["decoder_version"] <= decoder_version() and (
-        old["decoder_version"] < decoder_version()
+        has_improved(old["kind"], old["decoder_version"])
         or old["case_name"] != new.case_name
         or LOG_LEVELS.index(options.log_level) < LOG_LEVELS.index(old["log_level"])
         or options.keep_values > old["kept_values"]

@@ -40,7 +40,9 @@ class RunLoad:
         if manifest.dropped:
             raise KdumpError("it was pruned; --replace loads it again")
         found = survey(run, manifest, change.layout, options, listing)
-        self._plan = make_plan(run, found, manifest, change.rows(FILES), options, change.staging / "unpacked")
+        stored = change.rows(FILES)
+        self._found, self._kinds = found, {row["file_id"]: row["kind"] for row in stored}
+        self._plan = make_plan(run, found, manifest, stored, options, change.staging / "unpacked")
         if self._plan.refused and len(self._plan.refused) == len(found.listing.inputs):
             raise KdumpError("; ".join(self._plan.refused))
         self.batches = split(self._plan.work, self._plan.options, change.staging, workers)
@@ -53,7 +55,8 @@ class RunLoad:
             result = self._publish(staged, error)
         else:
             result = RunResult(manifest.run_id, "unchanged", notes=unused_facts(manifest, self._options), error=error)
-        remember(plan.settled, manifest, change.layout, self._options)
+        kinds = {path: set(map(self._kinds.get, held)) for path, held in plan.settled.items()}
+        remember(self._found, kinds, manifest, change.layout, self._options)
         return result
 
     def _publish(self, staged: list[StoredFile], error: str | None) -> RunResult:
@@ -66,6 +69,7 @@ class RunLoad:
             if manifest.stated.setdefault(name, value) != value:
                 manifest.disputed[name] = value
         files = change.rows(FILES, among=staged)
+        self._kinds |= {row["file_id"]: row["kind"] for row in files}
         problems = [row for row in change.rows(PROBLEMS, among=staged) if row["severity"] == "error"]
         conflicts = commit_run(change)
         statuses = Counter(row["status"] for row in files)

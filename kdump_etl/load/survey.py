@@ -1,11 +1,12 @@
 """Whether a run needs loading at all, decided without opening its inputs."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from kdump_etl.decoders.registry import decoder_version
+from kdump_etl.decoders.registry import decoder_version, has_improved
 from kdump_etl.intake.inputs import Input
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.intake.walk import Listing, list_roots
@@ -18,13 +19,13 @@ from kdump_etl.options import LoadOptions
 @dataclass(frozen=True)
 class Survey:
     listing: Listing
-    #: By path: the stamps of the files on disk that the lake is known to hold.
-    seen: dict[str, str]
+    #: By path: the files on disk that the lake is known to hold, each with its stamp and then the kinds of input in it.
+    seen: dict[str, list[Any]]
 
     @property
     def changed(self) -> list[Input]:
         stamps = self.listing.stamps
-        return [found for path, found in self.listing.inputs.items() if self.seen.get(path) != stamps[path]]
+        return [found for path, found in self.listing.inputs.items() if self.seen.get(path, [None])[0] != stamps[path]]
 
 
 def survey(
@@ -35,16 +36,26 @@ def survey(
         with suppress(OSError, ValueError, KeyError, TypeError):  # It is only a cache.
             cache = json.loads(layout.seen(run_key(run.run_id)).read_bytes())
             if cache["valid_for"] == _valid_for(manifest, options):
-                return Survey(listing, cache["stamps"])
+                return Survey(listing, _still_current(cache["seen"], cache["decoder_version"]))
     return Survey(listing, {})
 
 
-def remember(stamps: dict[str, str], manifest: Manifest, layout: Layout, options: LoadOptions) -> None:
-    """Note what the lake now holds. If this fails, the next pass is only slower."""
+def remember(
+    found: Survey, kinds: Mapping[str, set[str | None]], manifest: Manifest, layout: Layout, options: LoadOptions
+) -> None:
+    """Note that the lake also holds these files, of these kinds. If this fails, the next pass is only slower."""
+    seen = found.seen | {path: [found.listing.stamps[path], *held] for path, held in kinds.items()}
     with suppress(OSError):
-        cache = {"valid_for": _valid_for(manifest, options), "stamps": stamps}
+        cache = {"valid_for": _valid_for(manifest, options), "decoder_version": decoder_version(), "seen": seen}
         replace_text(layout.seen(run_key(manifest.run_id)), json.dumps(cache))
 
 
+def _still_current(seen: dict[str, list[Any]], version: int) -> dict[str, list[Any]]:
+    if version == decoder_version():
+        return seen
+    outdated = {kind for kind in {kind for _, *kinds in seen.values() for kind in kinds} if has_improved(kind, version)}
+    return {path: entry for path, entry in seen.items() if outdated.isdisjoint(entry[1:])}
+
+
 def _valid_for(manifest: Manifest, options: LoadOptions) -> list[Any]:
-    return [manifest.generation, decoder_version(), options.over(manifest.options)]
+    return [manifest.generation, options.over(manifest.options)]

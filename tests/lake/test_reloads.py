@@ -7,6 +7,8 @@ import pytest
 
 from kdump_etl import KdumpError, Lake, ingest
 from kdump_etl.decoders import registry
+from kdump_etl.decoders.support.base import Decoder
+from kdump_etl.intake.unpack import Unpacker
 from kdump_etl.load import batch
 from kdump_etl.load.batch_queue import BatchQueue
 from support.cli import kdump
@@ -73,15 +75,40 @@ def test_parts_of_one_name_are_told_apart_by_their_parents(tmp_path):
     assert column(tmp_path / "lake", "select part from files order by 1") == ["node0/logs", "node1/logs"]
 
 
-def test_a_newer_decoder_rereads_what_is_still_on_disk(run, lake, monkeypatch):
-    old, *others = registry.decoders()
-    version = registry.decoder_version()
-    monkeypatch.setattr(registry, "decoders", lambda: (replace(old, version=old.version + 1), *others))
+def with_newer(monkeypatch, kind):
+    version = registry.decoder_version() + 1
+    changed = tuple(replace(one, version=version) if one.kind == kind else one for one in registry.decoders())
+    monkeypatch.setattr(registry, "decoders", lambda: changed)
+    return version
+
+
+def test_a_newer_decoder_rereads_its_files_that_are_still_on_disk(run, lake, monkeypatch):
+    version = with_newer(monkeypatch, "kernel_dump")
     (run / LOG).unlink()
     ingest(run, lake)
-    assert column(lake, "select decoder_version from files order by source") == [version + 1, version, version + 1]
+    assert query(
+        lake, f"select distinct kind, decoder_version = {version} from files where kind <> 'run_toml' order by 1"
+    ) == [
+        ("cann_log", False),
+        ("kernel_dump", True),
+    ]
     assert column(lake, MESSAGES) == ["n=1", "n=2"]
     assert query(lake, "select count(*) from faults") == [(1,)]
+
+
+def test_a_newer_decoder_opens_no_file_of_another_kind(run, lake, monkeypatch):
+    with_newer(monkeypatch, "npy")
+    monkeypatch.setattr(Unpacker, "expand", lambda *_, **__: pytest.fail("an input was opened"))
+    assert [result.status for result in ingest(run, lake)] == ["unchanged"]
+
+
+def test_a_new_format_reads_the_files_that_were_skipped(run, lake, monkeypatch):
+    ingest(write(run, {"notes": b"MARK"}), lake)
+    added = Decoder("marker", registry.decoder_version() + 1, lambda source: source.head == b"MARK", lambda *_: None)
+    known = (added, *registry.decoders())
+    monkeypatch.setattr(registry, "decoders", lambda: known)
+    assert [result.files_loaded for result in ingest(run, lake)] == [1]
+    assert column(lake, "select kind from files where source = 'notes'") == ["marker"]
 
 
 def test_asking_for_more_rereads_and_asking_for_less_loses_nothing(tmp_path, run):

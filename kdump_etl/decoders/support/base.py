@@ -46,7 +46,8 @@ class Decoder:
 
     #: The value of `files.kind`.
     kind: str
-    #: Raise it when the decoder gives better rows: stored files that are still on disk are then read again.
+    #: All decoders count on one scale. One that is new or gives better rows takes a number above that of any release:
+    #: the stored files that concern it are then read again, if they are still on disk.
     version: int
     #: Decides by content, quickly: it sees every file that no earlier decoder took.
     recognises: Callable[[Source], bool]
