@@ -98,6 +98,7 @@ def test_a_newer_decoder_rereads_its_files_that_are_still_on_disk(run, lake, mon
 
 def test_a_newer_decoder_opens_no_file_of_another_kind(run, lake, monkeypatch):
     with_newer(monkeypatch, "npy")
+    (run / "notes.txt").unlink()  # It was skipped, so it could be of any kind.
     monkeypatch.setattr(Unpacker, "expand", lambda *_, **__: pytest.fail("an input was opened"))
     assert [result.status for result in ingest(run, lake)] == ["unchanged"]
 
