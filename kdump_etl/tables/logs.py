@@ -150,8 +150,8 @@ AIC_ERRORS = Table(
 
 TASK_FAILURES = Table(
     "task_failures",
-    "One row per line that says an AI Core kernel failed, as written: later waits repeat it. AI CPU failures are in"
-    " `fault_clues`.",
+    "One row per line that says an AI Core kernel or an FFTS+ task failed, as written: later waits repeat it. AI CPU"
+    " failures are in `fault_clues`.",
     (
         *_MESSAGE_PLACE,
         Column("task_type", TEXT, "`aicore`, `fftsplus` or `fusion`."),
@@ -256,6 +256,7 @@ OPERATORS = Table(
         Column("binary_magic", TEXT, "Kind of binary, such as `RT_DEV_BINARY_MAGIC_ELF_AIVEC`."),
         Column("binary_file", TEXT, "File name of the binary, from the kernel's JSON."),
         Column("op_file_path", TEXT, "Folder of the kernel's files on the machine that ran it."),
+        Column("node_info", TEXT, "What an AIC_INFO block's `kernel_info` says of the node, less the tiling key."),
         Column("compile_info", TEXT, "The kernel JSON's `compileInfo`, as JSON; null if it has none."),
         Column("needs_memset", BOOL, "Whether the kernel JSON asks for an argument to be initialised before launch."),
     ),

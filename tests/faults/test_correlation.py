@@ -96,7 +96,7 @@ def test_records_whose_failure_line_is_lost_do_not_blame_the_next_kernel(night):
     yield
     assert night.select("signature, core_count, is_first", "faults") == [
         ("Mul:exception:mte_gdma_write_overflow", 1, False),
-        ("unknown:exception:mte_biu_rdwr_resp", 2, True),
+        ("unknown@0x4e8:exception:mte_biu_rdwr_resp", 2, True),
     ]
 
 

@@ -93,6 +93,8 @@ def _fact(found: re.Match[str], at: Place) -> None:
     block, name, text = _block(at), found["name"], found["value"].strip()
     if name in _TEXTS:
         block.row[_TEXTS[name]] = text or None
+    elif name == "kernel_info":
+        block.row["node_info"] = text.rpartition("/")[0] or None
     elif name == "workspace_bytes":
         block.workspace_sizes = numbers(text)
     elif name != "workspace_addrs":
@@ -139,7 +141,8 @@ PARSERS = (
     Parser(_TRIGGERS, rf"{_TAG}(?P<role>input|output|workspace):(?P<slot>\d{{1,9}});(?P<fields>{LINE})", _tensor),
     Parser(
         _TRIGGERS,
-        rf"{_TAG}(?P<name>block_dim|tiling_key|workspace_bytes|workspace_addrs|{'|'.join(_TEXTS)}):(?P<value>{LINE})",
+        rf"{_TAG}(?P<name>block_dim|tiling_key|kernel_info|workspace_bytes|workspace_addrs|{'|'.join(_TEXTS)}):"
+        rf"(?P<value>{LINE})",
         _fact,
     ),
     Parser(_TRIGGERS, rf"(?s)(?P<label>{_TAG}(?P<name>tiling_data|all[ _]attrs):)(?P<value>.*?)(?={_TAG}|\Z)", _binary),

@@ -3,7 +3,7 @@
 import re
 
 from kdump_etl.decoders.messages.codes import task_result
-from kdump_etl.decoders.messages.fields import CLOSED, LINE, REST, WORD, number, task_ids, value
+from kdump_etl.decoders.messages.fields import CLOSED, LINE, NO_RESULT, REST, WORD, number, task_ids, value
 from kdump_etl.decoders.messages.model import Parser, Place
 
 _MODEL_TASK_TYPE = 13
@@ -67,8 +67,9 @@ def _assert(found: re.Match[str], at: Place) -> None:
 
 PARSERS = (
     Parser(
-        ("happen error", "in the kernel task"),
-        rf"(?:Kernel (?:task )?happen error|error occurred in the kernel task)\W{{1,3}}retCode\s*[=:]\s*"
+        ("happen error", "in the kernel task", "ernel execut", "task execut", "task proc error"),
+        r"(?:Kernel (?:task )?happen error|error occurred in the kernel task"
+        r"|kernel (?:task )?(?:execution failed|proc error))\W{1,3}retCode\s*[=:]\s*"
         rf"(?P<code>{WORD}){CLOSED}(?:, \[(?P<text>[^\]]{{0,80}})\])?",
         _kernel_result,
     ),
@@ -79,7 +80,7 @@ PARSERS = (
     ),
     Parser(
         ("ernel execut", "error from"),
-        rf"(?i:ai ?cpu kernel execut(?:e|ion) failed|exception occurred during AICPU execution){REST}",
+        rf"(?i:ai ?cpu kernel execut(?:e|ion) failed|exception occurred during AICPU execution){NO_RESULT}{REST}",
         _aicpu_failure,
         is_alarm=True,
     ),

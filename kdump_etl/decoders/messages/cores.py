@@ -47,10 +47,13 @@ _MASK_UNITS = ("vec", "mte", "ifu", "ccu", "cube", "biu")
 _UNITS = {"v1": _MASK_UNITS, "stars": _MASK_UNITS, "950": ("sc", "su", "mte", "vec", "cube", "l1")}
 
 _KIND = re.compile(r"(?i)(?:\bis|\bof|\ban?) (?:ffts ?plus )?ai ?(core|vec(?:tor)?)\b")
-# The same opening reports errors of the copy engine, the AI CPU and waits.
+# The same opening reports errors of the copy engine, the AI CPU, waits, images, queue entries and fused kernels.
 _OTHER_REPORT = re.compile(
-    r"(?i)serial number is.{0,200}?(?:sdma|cpu|notify|wait|timeout|(?:is an?|error is|of) (?:\w+ ){1,3}error\b)"
+    r"(?i)serial number is.{0,200}?(?:sdma|cpu|notify|wait|timeout|dvpp|sqe error|fusion kernel|ccu task"
+    r"|(?:is an?|error is|of) (?:\w+ ){1,3}error\b)"
 )
+#: A core record gives no figure between its serial number and its kind of core.
+_UNKNOWN_REPORT = re.compile(r"serial number is ?\d+\W+[A-Za-z](?:.*[=:] ?\d|.{10,}\w(?:[.!]$|\W*\[FUNC))")
 _MASK = re.compile(rf"error code\s*(?:[=:]|is:?)\s*(0[xX][0-9a-fA-F]{{1,16}}|0){CLOSED}")
 _BIT_LIST = re.compile(r"error code\s*(?:[=:]|is:?)\s*((?:\d{1,4}(?:\s*,\s*\d{1,4}){0,400})?)[\s,;]*dump")
 _SU = re.compile(rf"su error info\s*[:=]\s*({WORD}(?:\s*,\s*{WORD}){{0,7}})[\s,;]+mte")
@@ -84,7 +87,10 @@ def _read_record(found: re.Match[str], text: str, at: Place) -> None:
     if not kind and "pc start" not in text and not re.search(r"core id is\s*\d+\W+error code", text):
         if found["opening"] and not _OTHER_REPORT.search(text):
             at.failure_count += 1
-            at.damaged("a device's error report ends before it names a core")
+            if _UNKNOWN_REPORT.search(text) and not at.message.is_cut:
+                at.unknown(f"a device's error report names no core: {found['rest'][-120:]!r}")
+            else:
+                at.damaged("a device's error report ends before it names a core")
         return
     generation = _generation(text)
     row = {column: value(text, name, CLOSED) for column, name in _FIELDS.items()} | _code(text, generation)

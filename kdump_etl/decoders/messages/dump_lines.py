@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from kdump_etl.decoders.messages.fields import LINE, WORD, number, numbers, task_ids, value
+from kdump_etl.decoders.messages.fields import LINE, NO_ID, WORD, number, numbers, task_ids, value
 from kdump_etl.decoders.messages.model import Parser, Place, Row
 from kdump_etl.decoders.support.ge_codes import dtype_named
 from kdump_etl.decoders.support.output import Output
@@ -60,13 +60,14 @@ def _data(found: re.Match[str], at: Place) -> None:
     dump, text = _dump(at), found["fields"]
     fields = dict(re.findall(r"(\w+)=([^;]*);", text))
     role = _role(found["what"] + fields.get("type", ""), dump.role)
+    arg_index = value(text, "index") if dump.arg_index is None else dump.arg_index
     at.row(
         OPERATOR_ARGS,
         record="dump",
         **dump.task,
         role=role,
         slot=dump.slots[role],
-        arg_index=value(text, "index") if dump.arg_index is None else dump.arg_index,
+        arg_index=None if arg_index == NO_ID else arg_index,
         shape=numbers(fields["shape"]) if "shape" in fields else None,
         format=fields.get("format"),
         dtype=dtype_named(fields["dtype"]) if "dtype" in fields else None,
@@ -123,7 +124,7 @@ def _error_place(found: re.Match[str], at: Place) -> None:
 
 _TAGGED = ("[Dump][",)
 PARSERS = (
-    Parser(_TAGGED, r"begin to load (?P<what>[\w ]{1,60}), index:\s*(?P<index>\d{1,9})", _begin_load),
+    Parser(_TAGGED, r"begin to load (?P<what>[\w ]{1,60}), index:\s*(?P<index>\d{1,10})", _begin_load),
     Parser(_TAGGED, r"end to load ", _end_load),
     Parser(_TAGGED, r"tensor type:\s*(\d{1,3})\b", _tensor_type),
     Parser(_TAGGED, rf"dump (?P<what>args|workspace|tiling|mc2|tensor) data,(?P<fields>{LINE})", _data),

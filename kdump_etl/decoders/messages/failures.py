@@ -2,7 +2,15 @@
 
 import re
 
-from kdump_etl.decoders.messages.fields import CLOSED, FAILURE_OPENING, REST, repeat_count, task_ids, value
+from kdump_etl.decoders.messages.fields import (
+    CLOSED,
+    FAILURE_OPENING,
+    REST,
+    ends_as_written,
+    repeat_count,
+    task_ids,
+    value,
+)
 from kdump_etl.decoders.messages.model import Parser, Place
 from kdump_etl.tables.logs import TASK_FAILURES
 
@@ -12,7 +20,9 @@ _NAME = rf"\s*[=:]\s*(?:(.{{0,1000}}?){_NEXT_FIELD}|([^\s,]{{1,1000}}?)(?:\s*[,;
 _KERNEL_NAME = re.compile(rf"kernel[_ ]name{_NAME}")
 _FUNC_NAME = re.compile(rf"(?:func_name|kernel info ext){_NAME}")
 _ERROR_TEXT = re.compile(r"err_type\s*=\s*\d+\s*\[([^\]]*)\]")
-_ENDING = re.compile(r"NULL|(?:hash|func_name|info ext|program id)\s*=\s*\w+\.(?!\.)|kernel_name\s*=\s*\S*\w\.$")
+_ENDING = re.compile(
+    r"NULL|nullptr|no result|(?:hash|func_name|info ext|program id)\s*=\s*\w+\.(?!\.)|kernel_name\s*=\s*\S*\w\.$"
+)
 #: Wordings that end in these fields have no full stop.
 _OPEN_ENDED = re.compile(r"(?:func_name|, kernel info ext|blockDim)\s*=\s*\S+$")
 
@@ -26,6 +36,10 @@ def _read(found: re.Match[str], at: Place) -> None:
         text = text.removesuffix(".") + ","
     task_type = _task_type(found["task_type"] or "")
     task = task_ids(text, CLOSED)
+    if ends_as_written(found) and not re.search(r"_id\b|kernel[_ ]name", text):
+        at.failure_count += 1
+        at.unknown(f"a kernel failure line names no task: {text[:120]!r}")
+        return
     row = task | {
         "kernel_name": _name(_KERNEL_NAME, text),
         "func_name": _name(_FUNC_NAME, text),
@@ -38,10 +52,15 @@ def _read(found: re.Match[str], at: Place) -> None:
     }
     lost = [name for name in ("device_id", "stream_id", "task_id") if row[name] is None]
     # An FFTS+ line may stop before the name, and so may one whose program is gone.
-    if not re.search(r"kernel[_ ]name\s*=\s*(?:none)?,|is NULL", text) and (task_type != "fftsplus" or "fault" in text):
+    if not re.search(r"kernel[_ ]name\s*=\s*(?:none)?,|is (?:NULL|nullptr)", text) and (
+        task_type != "fftsplus" or "fault" in text
+    ):
         lost += ["kernel_name"] * (row["kernel_name"] is None)
     if not (lost or is_closed or task_type == "fftsplus" or _ENDING.search(text)):
-        lost.append("ending")
+        if ends_as_written(found):
+            at.unknown(f"a kernel failure line ends in {text[-60:]!r}")
+        else:
+            lost.append("ending")
     if lost:
         at.damaged(f"a kernel failure line has no sound {', '.join(lost)}")
     at.thread.finish(at.out, "core")

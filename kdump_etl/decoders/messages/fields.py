@@ -16,9 +16,11 @@ CLOSED = r"(?=\s*[,;)]|\.(?![.\w])|\.[A-Z]|\s*\[FUNC|\s+[A-Za-z_][\w ]{0,24}(?:[
 
 CORE_OPENING = r"(?:[Tt]he )?error (?:from|occurs on|occurred on) (?:the )?device\s*\(|An error occurs on the device"
 EXTEND_OPENING = r"(?:[Tt]he )?[Ee]xtend(?:ed)? info"
+#: From CANN 9.1 the line that gives a task's result opens as a failure line does.
+NO_RESULT = r"(?!\W{1,3}retCode)"
 FAILURE_OPENING = (
     r"(?i:(?P<task_type>ai ?core|ai ?vec(?:tor)?(?: ?core)?|vector ?core|ffts ?plus|fusion)"
-    r" (?:kernel|task) execut(?:e|ion) failed)"
+    rf" (?:kernel|task) execut(?:e|ion) failed){NO_RESULT}"
 )
 _OPENING = "|".join([CORE_OPENING, EXTEND_OPENING, FAILURE_OPENING.replace("?P<task_type>", "?:")])
 #: The rest of a message: up to the end of its line, its trailer, or the next record on a line that holds several.
@@ -26,7 +28,9 @@ REST = rf"(?:(?!\[FUNC\b|\b(?:{_OPENING}))[^\r\n]){{0,2000}}"
 #: The same without the test for records, for messages whose fields are taken one by one.
 LINE = r"(?:(?!\[FUNC\b)[^\r\n]){0,1000}"
 
-_NO_ID = 0xFFFFFFFF
+#: What the runtime prints for an id or index that it does not have.
+NO_ID = 0xFFFFFFFF
+_SENTENCE_END = re.compile(r"[\w)\]][.!]$")
 _REPEATED = re.compile(r"\[repeated (\d{1,9})x across cluster")
 
 
@@ -55,11 +59,11 @@ def task_ids(text: str, ending: str = r"\b") -> Row:
     ids = {
         "device_id": value(text, "device_id|dev_id|deviceId", ending),
         "stream_id": value(text, "stream_id|streamId", ending),
-        "task_id": value(text, "task_id|taskId", ending),
+        "task_id": value(text, "task_id|taskId|task_pos|pos", ending),
         "context_id": value(text, "context_id", ending),
         "thread_id": value(text, "thread_id", ending),
     }
-    return {name: None if found == _NO_ID else found for name, found in ids.items()}
+    return {name: None if found == NO_ID else found for name, found in ids.items()}
 
 
 def timestamp(text: str) -> datetime | None:
@@ -68,6 +72,11 @@ def timestamp(text: str) -> datetime | None:
         return datetime.fromisoformat(text[:23] + text[23:].lstrip("."))
     except ValueError:
         return None
+
+
+def ends_as_written(found: re.Match[str]) -> bool:
+    """Whether a message has its trailer or the end of its sentence, so that nothing was cut from it."""
+    return found.string.startswith("[FUNC", found.end()) or bool(_SENTENCE_END.search(found[0][-40:].rstrip()))
 
 
 def repeat_count(found: re.Match[str]) -> int | None:

@@ -72,11 +72,12 @@ _TENSOR = rf"(?P<role>input|output)\[(?P<slot>{COUNT})\]"
 _NODE = r"name\[(?P<op_name>[^\[\]]*)\] "
 _KIND = r"type\[(?P<memory_type>[A-Z])\] "
 _STREAM_TASK = rf"stream_id=(?P<stream_id>{COUNT}), task_id=(?P<task_id>{COUNT}), "
+_KERNEL_TYPE = r"kernel_?(?:Attr)?[Tt]ype=[A-Z_0-9()]+, "
 # Up to two stage tags, such as [EXEC][DEFAULT], stand between a function's name and its message.
 _SAYS = r": ?(?:\[[A-Z_]+\]){0,2} ?"
 _ALLOCATION = (
     rf"(?:(?:dev|Device) memory alloc ok|DevMalloc{_SAYS}Succ|device malloc), size={_SIZE}(?:\(bytes\))?, "
-    rf"type=(?P<memory_type>{COUNT}), (?:moduleId=(?P<module_id>{COUNT}), )?(?:start )?ptr="
+    rf"(?:type=(?P<memory_type>{COUNT}), )?(?:moduleId=(?P<module_id>{COUNT}), )?(?:start )?ptr="
 )
 _VIRTUAL = rf"{_SAYS}device malloc Succ, size={_SIZE}(?:\(bytes\))?, start ptr={_POINTER}"
 _ALLOCATED = ("alloc ok", "Succ, size", "device malloc,")
@@ -134,8 +135,9 @@ RULES = (
     ),
     Rule(
         (", arg_size=",),
-        rf"(?:device_id=(?P<device_id>{COUNT}), )?{_STREAM_TASK}kernel_?[Tt]ype=[0-9]+, "
-        rf"kernel_name=(?P<kernel_name>[^=]*), arg_size=(?P<args_size_bytes>{COUNT})",
+        rf"(?:device_id=(?P<device_id>{COUNT}), )?stream_id=(?P<stream_id>{COUNT}), "
+        rf"(?:task_id=(?P<task_id>{COUNT}), )?(?:{_KERNEL_TYPE})?kernel_name=(?P<kernel_name>[^=]*), "
+        rf"(?:{_KERNEL_TYPE}funcType=[0-9]+, )?arg_size=(?P<args_size_bytes>{COUNT})",
         LAUNCHES,
     ),
     Rule(

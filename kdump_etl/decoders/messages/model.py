@@ -14,6 +14,9 @@ from kdump_etl.tables.model import Table
 
 Row = dict[str, Any]
 CUT_RECORD = Problem("cut_record", "error", "A log message is cut or garbled. Its sound fields were kept.")
+UNKNOWN_WORDING = Problem(
+    "unknown_wording", "warning", "A log message is whole, but in a wording that kdump does not know. Its line is kept."
+)
 
 
 class Message(NamedTuple):
@@ -97,6 +100,9 @@ class Place:
 
     def damaged(self, what: str) -> None:
         self.out.problem(CUT_RECORD, what, line_no=self.line_no)
+
+    def unknown(self, what: str) -> None:
+        self.out.problem(UNKNOWN_WORDING, what, line_no=self.line_no)
 
     def new_operator(self) -> int:
         self.operator_count += 1

@@ -8,6 +8,8 @@ from kdump_etl.decoders.messages.model import Parser, Place
 from kdump_etl.tables.logs import MEMORY_EVENTS
 
 _UNIT_BYTES = {"bytes": 1, "B": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40}
+#: The values of bits 13:10 of the driver's flags that ask for the host's memory.
+_HOST_MEMORY_KINDS = (2, 6)
 _PAGE_FAULT = re.compile(
     r"devmm_page_fault_d2h_query_flag|[Pp]age fault|Vm fault failed|get_heap by start failed|is not allow fault"
     r"|previous alloced|not p2p pa"
@@ -38,7 +40,9 @@ def _runtime(found: re.Match[str], at: Place) -> None:
 
 def _driver(found: re.Match[str], at: Place) -> None:
     text = found[0]
-    event = "oom" if at.message.level in ("ERROR", None) else "oom_retry"
+    flags = value(text, "drvFlag", "(?=[,.!])")
+    is_host = "HostMemAlloc" in found.string if flags is None else flags >> 10 & 0xF in _HOST_MEMORY_KINDS
+    event = "oom_retry" if at.message.level not in ("ERROR", None) else "host_oom" if is_host else "oom"
     sizes = {"size_bytes": value(text, "size", r"[(,]"), "module_id": value(text, "moduleId", CLOSED)}
     _event(event, found, at, device_id=value(text, "device_id|drvDevId", CLOSED), **sizes)
 

@@ -31,6 +31,8 @@ lines as (
         run_id, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
         task_failures as failure
     from task_failures
+    -- FFTS+ also runs the waits and copies of collectives, which are no kernels.
+    where not regexp_matches(coalesce(error_text, ''), '(?i)hccl|sdma|notify')
     union all by name
     select * exclude (kind, code, meaning), {code: code, meaning: meaning, source: source, line_no: line_no} as result
     from results

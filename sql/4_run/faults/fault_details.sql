@@ -7,9 +7,11 @@ with summed as (
         list_sort(list_distinct(flatten([list_zip(it.error_bits, it.error_names) for it in records]))) as named_bits,
         [it for it in records if len(it.error_bits) > 0] || records as telling_first,
         list_min([it.sub_error_type for it in records]) < 4 as has_trapped,
-        -- A core whose code was cut off may be the one that failed.
+        -- A core whose code was cut off may be the one that failed. Most of a 910B's bits stand in its extend line.
         list_bool_and([
-            coalesce(len(it.error_bits) = 0, false) for it in records if coalesce(it.error_code, it.core_id) is not null
+            coalesce(len(it.error_bits) = 0, false)
+            and (it.generation is distinct from 'stars' or it.origin = 'firmware' or contains(it.message, chr(10)))
+            for it in records if coalesce(it.error_code, it.core_id) is not null
         ]) as has_no_bits,
         internal.result_kind(result.code) as reported_kind
     from internal.judged_launches
@@ -34,5 +36,15 @@ kinds as (
 
 select
     *,
-    concat_ws(':', coalesce(base_kernel, 'unknown'), kind, nullif(array_to_string(error_names, '+'), '')) as signature
+    concat_ws(
+        ':',
+        -- Only the offset tells one kernel that has no name from another.
+        coalesce(
+            base_kernel,
+            'unknown@' || internal.hex_text(internal.code_offset(main_record.pc_current, main_record.pc_start)),
+            'unknown'
+        ),
+        kind,
+        nullif(array_to_string(error_names, '+'), '')
+    ) as signature
 from kinds;

@@ -68,4 +68,4 @@ def _note_first_time(source: Source, out: Output) -> None:
             out.fact("first_log_time", first.isoformat())
 
 
-DECODER = Decoder("cann_log", 1, _recognises, _decode)
+DECODER = Decoder("cann_log", 18, _recognises, _decode)

@@ -36,4 +36,4 @@ def _decode(source: Source, out: Output) -> None:
     scanner.close()
 
 
-DECODER = Decoder("console", 1, _recognises, _decode, shares_file=True)
+DECODER = Decoder("console", 18, _recognises, _decode, shares_file=True)
