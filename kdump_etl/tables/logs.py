@@ -46,7 +46,7 @@ _OPERATOR_NO = Column("operator_no", INT, "With `file_id`, joins `operator_args`
 LOG_LINES = Table(
     "log_lines",
     "One row per log record that was kept: by default warnings, errors and events; of a console, the lines around"
-    " each failure.",
+    " each failure, and its end.",
     (
         *_LINE,
         Column("level", TEXT, "`DEBUG`, `INFO`, `WARNING`, `ERROR`, `EVENT`, ...; null for a line with no header."),
@@ -56,6 +56,19 @@ LOG_LINES = Table(
         Column("line_count", INT, "Lines of the file that the record spans."),
     ),
     parquet={"use_dictionary": [*(column.name for column in PROVENANCE), "pid", "tid", "level", "module", "process"]},
+)
+
+ERROR_LINES = Table(
+    "error_lines",
+    "One row per line that `failures` is drawn from: a log's errors, less register dumps, and the lines that were kept"
+    " of a console or a test report, without colours, escapes and wrapping. `kdump prune` never drops them.",
+    (
+        *_MESSAGE_PLACE,
+        Column("module", TEXT, "The component that wrote it; null for a line without CANN's header."),
+        Column("test_id", TEXT, "In a test report, the test whose text this is."),
+        _MESSAGE,
+    ),
+    parquet={"use_dictionary": [*(column.name for column in PROVENANCE), "pid", "tid", "origin", "writer", "module"]},
 )
 
 MEMORY_EVENTS = Table(
@@ -299,6 +312,7 @@ OPERATOR_ARGS = Table(
 
 TABLES = (
     LOG_LINES,
+    ERROR_LINES,
     MEMORY_EVENTS,
     LAUNCHES,
     AIC_ERRORS,

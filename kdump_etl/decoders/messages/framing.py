@@ -9,7 +9,7 @@ from kdump_etl.options import LOG_LEVELS
 
 #: CANN's own header, and the thread id in what follows it. Both keep to the syntax that `re` and Polars share.
 HEADER = (
-    r"\[(?P<level>[A-Z0-9]+)\] (?P<module>[A-Za-z0-9_]+)"
+    r"\[(?P<level>[A-Z0-9]+)\] ?(?P<module>[A-Za-z0-9_]+)"
     r"\((?P<pid>-?[0-9]{1,10}),(?P<process>[^)\[\r\n]*)\):"
     r"(?P<time>[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3}\.[0-9]{3}) ?"
 )

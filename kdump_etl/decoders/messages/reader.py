@@ -6,6 +6,7 @@ from kdump_etl.decoders.messages import (
     aic_info,
     clues,
     codes,
+    collectives,
     compiling,
     cores,
     dump_lines,
@@ -18,7 +19,7 @@ from kdump_etl.decoders.messages.mentions import is_mention
 from kdump_etl.decoders.messages.model import Message, Parser, Place, Thread
 from kdump_etl.decoders.support.output import Output
 
-_FAMILIES = (cores, failures, codes, clues, shortages, firmware, aic_info, dump_lines, compiling)
+_FAMILIES = (cores, failures, codes, clues, shortages, firmware, aic_info, dump_lines, compiling, collectives)
 #: The parsers that need Python, since they keep state or judge what is sound.
 RARE = tuple(parser for family in _FAMILIES for parser in family.PARSERS)
 PARSERS = (*RARE, *frequent.PARSERS)

@@ -16,7 +16,7 @@ _SIGNS = (
     *(b"serial number is", b"serial&nbsp;", b"serial\xc2\xa0", b"pc start:", b"ernel execut", b"task execut"),
     *(b"EZ99", b"EE9999", b"EH9999", b"E19999", b"EL0004", b"EE1013", b"DeviceMemory", b"halMemAlloc", b"NPU out of"),
     *(b"NPU&nbsp;out", b"NPU\xc2\xa0out", b"error code is", b"runtime result", b"failed: 507"),
-    *(b"Traceback (most", b"Segmentation fault", b"core dumped"),
+    *(b"Traceback (most", b"Segmentation fault", b"core dumped", b"HCCL"),
 )
 _TRIGGERS = (*by_trigger((*RARE, *openings.PARSERS)), "&nbsp;", "\N{NO-BREAK SPACE}")
 
