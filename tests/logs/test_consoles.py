@@ -215,12 +215,12 @@ def test_names_and_numbers_that_look_like_codes_give_none():
 
 
 @pytest.mark.parametrize("sieve_min_bytes", [0, 1 << 30])
-def test_only_the_lines_around_a_failure_are_kept(monkeypatch, sieve_min_bytes):
+def test_only_the_lines_around_a_failure_and_the_end_are_kept(monkeypatch, sieve_min_bytes):
     monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", sieve_min_bytes)
     monkeypatch.setattr(lines, "BLOCK_BYTES", 690)
     text = "step 1\n" * 100 + TEXT + "step 2\n" * 100
     last = 100 + TEXT.count("\n")
-    assert cells(read_console(text)["log_lines"], "line_no") == list(range(91, last + 21))
+    assert cells(read_console(text)["log_lines"], "line_no") == [*range(91, last + 21), *range(last + 81, last + 101)]
     assert len(read_console(text, log_level="debug")["log_lines"]) == last + 100
 
 

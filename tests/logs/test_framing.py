@@ -80,8 +80,8 @@ def test_a_log_cut_at_any_byte_gives_no_wrong_address(monkeypatch):
     assert cells(read_log(text + "[ERROR] RUN")["problems"], "code", "line_no") == [("truncated", 4)]
 
 
-def test_the_triggers_are_few_enough_for_the_fast_search():
-    assert len({*by_trigger(PARSERS), *MARKERS}) <= 64
+def test_the_triggers_are_few_enough_for_two_fast_searches():
+    assert len({*by_trigger(PARSERS), *MARKERS}) <= 128
 
 
 def test_an_impossible_date_is_reported():

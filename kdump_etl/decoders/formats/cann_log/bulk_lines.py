@@ -13,30 +13,34 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from kdump_etl.decoders.messages.error_lines import DUMP_LINE, DUMPING_MODULES, MAX_LENGTH
 from kdump_etl.decoders.messages.framing import HEADER, LINE_LIMIT_BYTES, TID, dropped_levels
 from kdump_etl.decoders.messages.frequent import RULES, Rule
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.tables.logs import FAULT_CLUES, LOG_LINES
+from kdump_etl.tables.logs import ERROR_LINES, FAULT_CLUES, LOG_LINES
 from kdump_etl.tables.model import HEX, Table
 
 Mask = NDArray[np.bool_]
 _HEAD_BYTES = 8
+#: Polars searches for up to this many literals with vector instructions, three times as fast as for more.
+_LITERALS_PER_SEARCH = 64
 _LINE = ("line_no", "logged_at", "pid", "tid")
 
 
 def sift(
-    block: bytes, first_line_no: int, out: Output, triggers: Sequence[str], origin: str, margin: int | None
+    block: bytes, first_line_no: int, out: Output, triggers: Sequence[str], origin: str, margin: int | None, alarm: str
 ) -> list[tuple[int, bytes]]:
     """Write the rows of the ordinary lines, and return the others. A line with one of `triggers` is not ordinary.
 
-    With a `margin`, a line that has no header is returned only if it lies that near a trigger or the block's ends.
+    With a `margin`, a line that has no header is returned only if it lies that near a trigger, a match of the
+    pattern `alarm`, or the block's ends.
     """
     lines = _Lines(block)
     is_frequent = np.zeros(len(lines.starts), bool)
     is_left = lines.is_undecodable.copy()
-    hits = np.flatnonzero(lines.text.str.contains(_any_of((*triggers, *_frequent_triggers()))).to_numpy())
+    hits = np.flatnonzero(_holds_any(lines.text, (*triggers, *_frequent_triggers())))
     is_frequent[hits] = True
-    is_left[hits] |= lines.text[hits].str.contains(_any_of(tuple(triggers))).to_numpy()
+    is_left[hits] |= _holds_any(lines.text[hits], tuple(triggers))
     is_left[hits] |= lines.ends[hits] - lines.starts[hits] >= LINE_LIMIT_BYTES
 
     is_dropped = lines.start_with(f"[{level}]" for level in dropped_levels(out.options.log_level))
@@ -45,17 +49,34 @@ def sift(
     is_odd = np.zeros_like(is_left)
     is_odd[parsed] = is_unframed = records["logged_at"].is_null().to_numpy()
     if margin is not None:
+        unframed = np.flatnonzero(is_odd)
+        is_left[unframed] |= lines.text[unframed].str.contains("(?m)" + alarm.replace(r"\b", r"(?-u:\b)")).to_numpy()
         is_odd &= _near(is_left | (is_frequent & is_odd), margin)
     # An odd line may continue the one before it, as the next block's first may continue this block's last.
     is_left |= is_odd | np.append(is_odd[1:], True)
 
-    _write(out, LOG_LINES, records.filter(~((is_left | is_dropped)[parsed] | is_unframed)).with_columns(line_count=1))
+    kept = records.filter(~((is_left | is_dropped)[parsed] | is_unframed))
+    _write(out, LOG_LINES, kept.with_columns(line_count=1))
+    _write(out, ERROR_LINES, _errors(kept, origin))
     frequent = records.filter((is_frequent & ~is_left)[parsed])
     if len(frequent):
         _apply_rules(frequent, out, origin)
     left = np.flatnonzero(is_left)
     spans = zip(left.tolist(), lines.starts[left].tolist(), lines.ends[left].tolist(), strict=True)
     return [(first_line_no + index, block[start:end]) for index, start, end in spans]
+
+
+def _holds_any(lines: pl.Series, literals: tuple[str, ...]) -> Mask:
+    groups = (literals[first : first + _LITERALS_PER_SEARCH] for first in range(0, len(literals), _LITERALS_PER_SEARCH))
+    return np.logical_or.reduce([lines.str.contains(_any_of(group)).to_numpy() for group in groups])
+
+
+def _errors(records: pl.DataFrame, origin: str) -> pl.DataFrame:
+    """What `error_lines.keep_record` keeps."""
+    errors = records.filter(pl.col("level") == "ERROR", ~pl.col("module").is_in(DUMPING_MODULES))
+    return errors.filter(~pl.col("message").str.contains(DUMP_LINE)).select(
+        *_LINE, "module", pl.col("message").str.head(MAX_LENGTH), line_pos=0, origin=pl.lit(origin)
+    )
 
 
 def _near(marked: Mask, margin: int) -> Mask:
@@ -103,7 +124,6 @@ def _frequent_triggers() -> tuple[str, ...]:
 
 @cache
 def _any_of(literals: tuple[str, ...]) -> str:
-    """Polars searches for up to 64 literals with vector instructions, three times as fast as for more."""
     return "|".join(re.sub(r"[\[\]().*+?|\\^$]", r"\\\g<0>", literal) for literal in dict.fromkeys(literals))
 
 

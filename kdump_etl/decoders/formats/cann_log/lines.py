@@ -12,7 +12,7 @@ BLOCK_BYTES = 12 << 20
 
 
 def unread_lines(
-    source: Source, out: Output, triggers: Sequence[str], origin: str, margin: int | None = None
+    source: Source, out: Output, triggers: Sequence[str], origin: str, margin: int | None = None, alarm: str = ""
 ) -> Iterator[list[tuple[int, bytes]]]:
     """Block by block, all the lines of a small file, and of a large one those that `bulk_lines` leaves."""
     for line_no, block in blocks(source, out, BLOCK_BYTES):
@@ -21,4 +21,4 @@ def unread_lines(
         else:
             from kdump_etl.decoders.formats.cann_log.bulk_lines import sift
 
-            yield sift(block, line_no, out, triggers, origin, margin)
+            yield sift(block, line_no, out, triggers, origin, margin, alarm)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from kdump_etl.decoders.messages import framing
+from kdump_etl.decoders.messages.error_lines import keep_record
 from kdump_etl.decoders.messages.framing import CANN_HEADER, LINE_LIMIT_BYTES, Header
 from kdump_etl.decoders.messages.model import Message
 from kdump_etl.decoders.messages.reader import Reader
@@ -75,6 +76,7 @@ class Records:
         if header.level not in self._dropped:
             row = header._asdict() | {"message": text}
             reader.out.row(LOG_LINES, **row, line_no=self._line_no, line_count=len(lines))
+            keep_record(reader.out, header._replace(message=text), "host", self._line_no, self._line_pos, None)
         if parsers := reader.triggered(text):
             thread = reader.thread_of("firmware" if header.pid == -1 else "host", None, header.pid, header.tid)
             thread.logged_at = header.logged_at

@@ -1,9 +1,12 @@
-"""Faults, exhausted memory and error codes in a program's console output, as CI and people save it."""
+"""Faults and other failures in a program's console output, as CI and people save it."""
+
+import re
 
 from kdump_etl.decoders.formats.cann_log.lines import unread_lines
 from kdump_etl.decoders.formats.console import openings
 from kdump_etl.decoders.formats.console.excerpts import LINES_AFTER, Excerpts
 from kdump_etl.decoders.formats.console.scanner import Scanner
+from kdump_etl.decoders.messages.error_lines import ALARM, SURE_ALARM
 from kdump_etl.decoders.messages.reader import RARE, by_trigger
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
@@ -17,23 +20,37 @@ _SIGNS = (
     *(b"EZ99", b"EE9999", b"EH9999", b"E19999", b"EL0004", b"EE1013", b"DeviceMemory", b"halMemAlloc", b"NPU out of"),
     *(b"NPU&nbsp;out", b"NPU\xc2\xa0out", b"error code is", b"runtime result", b"failed: 507"),
     *(b"Traceback (most", b"Segmentation fault", b"core dumped", b"HCCL"),
+    *(b"CANN failure", b"GGML_ASSERT", b"ACL error", b"terminate called"),
 )
 _TRIGGERS = (*by_trigger((*RARE, *openings.PARSERS)), "&nbsp;", "\N{NO-BREAK SPACE}")
 
 
-def _recognises(source: Source) -> bool:
+#: A failure in words of a program's own is looked for this far from the end of a file.
+_END_BYTES = 64 << 10
+_SURE_ALARM = re.compile(SURE_ALARM.encode(), re.MULTILINE)
+_NO_OUTPUT = re.compile(r"\.(?:py|sh|c|cc|cpp|h|hpp|md|rst|json|toml|ya?ml|ini|cfg|xml|html)$")
+
+
+def has_signs(source: Source) -> bool:
     return is_text(source) and source.contains(*_SIGNS)
+
+
+def _recognises(source: Source) -> bool:
+    if has_signs(source):
+        return True
+    may_be_output = is_text(source) and not _NO_OUTPUT.search(source.name)
+    return may_be_output and bool(_SURE_ALARM.search(source.data[-_END_BYTES:]))
 
 
 def _decode(source: Source, out: Output) -> None:
     scanner, excerpts = Scanner(out), Excerpts(out)
     margin = None if out.options.log_level == "debug" else LINES_AFTER
-    for lines in unread_lines(source, out, _TRIGGERS, "console", margin):
+    for lines in unread_lines(source, out, _TRIGGERS, "console", margin, ALARM):
         line_nos = [line_no for line_no, _ in lines]
         text = without_colours(b"\n".join(line.rstrip(b"\r") for _, line in lines).decode("utf-8-sig", "replace"))
-        failures, framed = scanner.read(line_nos, text)
-        excerpts.add([pair for pair in zip(line_nos, text.split("\n"), strict=True) if pair[0] not in framed], failures)
+        excerpts.add(scanner.read(line_nos, text))
     scanner.close()
+    excerpts.close()
 
 
 DECODER = Decoder("console", 18, _recognises, _decode, shares_file=True)

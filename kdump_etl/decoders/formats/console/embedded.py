@@ -1,5 +1,8 @@
 """Log text that another format carries."""
 
+from collections.abc import Sequence
+
+from kdump_etl.decoders.formats.console.excerpts import Excerpts
 from kdump_etl.decoders.formats.console.scanner import Scanner
 from kdump_etl.decoders.support.output import Output
 
@@ -11,3 +14,11 @@ def read_embedded(
     scanner = Scanner(out, "dump", {"device_id": device_id, "stream_id": stream_id, "task_id": task_id})
     scanner.read(range(1, text.count("\n") + 2), text)
     scanner.close()
+
+
+def read_captured(text: str, line_nos: Sequence[int], test_id: str, out: Output) -> None:
+    """Read what a report quotes of one test: its output, or its exception."""
+    scanner, excerpts = Scanner(out), Excerpts(out, test_id)
+    excerpts.add(scanner.read(line_nos, text))
+    scanner.close()
+    excerpts.close()

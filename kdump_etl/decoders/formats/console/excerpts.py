@@ -1,35 +1,68 @@
-"""The lines around each failure, for `log_lines`."""
+"""The lines around each failure of a console, and its end."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from kdump_etl.decoders.console_text.writers import stretches
+from kdump_etl.decoders.messages.error_lines import ALARM, MAX_LENGTH
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.tables.logs import LOG_LINES
+from kdump_etl.tables.logs import ERROR_LINES, LOG_LINES
 
-LINES_BEFORE, LINES_AFTER = 10, 20
+LINES_BEFORE, LINES_AFTER, LAST_LINES = 10, 20, 20
+
+
+class Line(NamedTuple):
+    line_no: int
+    as_written: str
+    #: Without escapes, markup and wrapping.
+    cleaned: str
+    #: A parser read a failure in it.
+    is_failure: bool
 
 
 class Excerpts:
     """Takes a console block by block. A line near several failures is kept once."""
 
-    def __init__(self, out: Output) -> None:
-        self._out = out
-        self._held: list[tuple[int, str]] = []
-        self._keep_until = 0
+    def __init__(self, out: Output, test_id: str | None = None) -> None:
+        """The text of a test's report, which has a `test_id`, is no log: it goes to `error_lines` alone."""
+        self._out, self._test_id = out, test_id
+        self._alarm = re.compile(ALARM)
+        self._logs_all = out.options.log_level == "debug" and test_id is None
+        self._held: list[Line] = []
+        self._keep_until = self._piece_count = 0
 
-    def add(self, lines: Sequence[tuple[int, str]], failures: Sequence[int]) -> None:
-        """`lines` are numbered, and `failures` holds the numbers of those that tell of one, in order."""
-        keeps_all = self._out.options.log_level == "debug"
-        if not (failures or keeps_all) and (not lines or lines[0][0] > self._keep_until):
-            self._held = [*self._held, *lines[-LINES_BEFORE:]][-LINES_BEFORE:]
-            return
-        upcoming = list(reversed(failures))
-        skipped: list[tuple[int, str]] = []
-        for line_no, text in (*self._held, *lines):
-            while upcoming and upcoming[-1] - LINES_BEFORE <= line_no:
-                self._keep_until = upcoming.pop() + LINES_AFTER
-            if keeps_all or line_no <= self._keep_until:
-                self._out.row(LOG_LINES, line_no=line_no, message=text, line_count=1)
-                skipped.clear()
+    def add(self, lines: Sequence[Line]) -> None:
+        held = self._held
+        for line in lines:
+            if self._logs_all:
+                self._log(line)
+            if line.is_failure or self._alarm.search(line.cleaned, 0, MAX_LENGTH):
+                self._keep([near for near in held[-LINES_BEFORE:] if near.line_no >= line.line_no - LINES_BEFORE])
+                held.clear()
+                self._keep_until = line.line_no + LINES_AFTER
+            if line.line_no <= self._keep_until:
+                self._keep([line])
             else:
-                skipped.append((line_no, text))
-        self._held = skipped[-LINES_BEFORE:]
+                held.append(line)
+        del held[:-LAST_LINES]
+
+    def close(self) -> None:
+        self._keep([line for line in self._held if line.line_no > self._held[-1].line_no - LAST_LINES])
+
+    def _log(self, line: Line) -> None:
+        self._out.row(LOG_LINES, line_no=line.line_no, message=line.as_written, line_count=1)
+
+    def _keep(self, lines: Sequence[Line]) -> None:
+        for line in lines:
+            if self._test_id is None and not self._logs_all:
+                self._log(line)
+            writer = ""
+            for start, text, tag in stretches(line.cleaned):
+                writer = tag or writer
+                if text.strip():
+                    # A report may hold many lines of text on one line of its file.
+                    self._piece_count += 1
+                    line_pos = start if self._test_id is None else self._piece_count
+                    place = {"line_no": line.line_no, "line_pos": line_pos, "origin": "console", "writer": writer}
+                    self._out.row(ERROR_LINES, **place, test_id=self._test_id, message=text[:MAX_LENGTH])

@@ -10,7 +10,9 @@ from kdump_etl.decoders.console_text.numbering import unnumbered
 from kdump_etl.decoders.console_text.wrapping import unwrap
 from kdump_etl.decoders.console_text.writers import stretches
 from kdump_etl.decoders.formats.console import openings
+from kdump_etl.decoders.formats.console.excerpts import Line
 from kdump_etl.decoders.formats.console.untangling import Untangler
+from kdump_etl.decoders.messages.error_lines import keep_record
 from kdump_etl.decoders.messages.framing import CANN_HEADER, LINE_LIMIT_BYTES, cann_header, dropped_levels
 from kdump_etl.decoders.messages.model import Message, Row, Thread
 from kdump_etl.decoders.messages.reader import PARSERS, Reader, by_trigger
@@ -40,23 +42,23 @@ class Scanner:
         self._framed: dict[str, Thread] = {}
         self._untanglers: dict[str, Untangler] = {}
 
-    def read(self, line_nos: Sequence[int], text: str) -> tuple[list[int], set[int]]:
-        """Read these lines. Returns the numbers of those that tell of a failure, and of those with CANN's header."""
+    def read(self, line_nos: Sequence[int], text: str) -> list[Line]:
+        """Read these lines, and return those without CANN's header."""
         lines = unnumbered(clean(text)).split("\n")
         piece_counts = unwrap(lines)
-        text = "\n".join(lines)
-        spaced = single_spaced(text)
-        failures: list[int] = []
+        spaced = single_spaced("\n".join(lines))
+        failures: set[int] = set()
         framed: set[int] = set()
         for index in _lines_with(spaced, [*self._reader.expect(spaced), "):"]):
             before = self._reader.failure_count
-            spanned = line_nos[index : index + piece_counts.get(index, 1)]
-            if self._read_line(spanned[0], lines[index]):
+            spanned = range(index, index + piece_counts.get(index, 1))
+            if self._read_line(line_nos[index], lines[index]):
                 framed.update(spanned)
             if self._reader.failure_count > before:
-                failures += spanned
-                self._last_failure_line = spanned[-1]
-        return failures, framed
+                failures.update(spanned)
+                self._last_failure_line = line_nos[spanned[-1]]
+        forms = enumerate(zip(line_nos, text.split("\n"), lines, strict=True))
+        return [Line(*line, index in failures) for index, line in forms if index not in framed]
 
     def close(self) -> None:
         for untangler in self._untanglers.values():
@@ -82,6 +84,7 @@ class Scanner:
         header = cann_header(found)
         if header.level not in self._dropped and self._origin == "console":
             self._reader.out.row(LOG_LINES, **header._asdict(), line_no=line_no, line_count=1)
+            keep_record(self._reader.out, header, self._origin, line_no, line_pos, writer or None)
         # A record's header is a better witness than the prefix, which mid-line output can steal.
         thread = self._framed[writer] = self._thread(None, header.pid, header.tid)
         thread.logged_at = header.logged_at
