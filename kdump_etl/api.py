@@ -68,22 +68,22 @@ def ingest(
     options = LoadOptions.among(locals())
     given = map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)
     runs = runs_of(given, run_id=run_id, run_pattern=run_pattern)
-    results = load_runs(runs, Layout.create(Path(lake)), options, Progress(), jobs)
+    results = load_runs(runs, Layout.create(lake), options, Progress(), jobs)
     if errors := [f"{result.run_id}: {result.error}" for result in results if result.error]:
         raise KdumpError("; ".join(errors))
     return results
 
 
 class Lake:
-    """The tables and views of a lake. Each call sees what is committed by then."""
+    """The tables and views of a lake: a folder, or `s3://bucket/prefix`. Each call sees what is committed by then."""
 
     def __init__(self, dir: PathLike) -> None:
-        self._layout = Layout.existing(Path(dir))
-        self._state = self._current_state()
+        self._layout = Layout.existing(dir)
+        self._state = self._layout.state()
         self._session = Session(Snapshot(self._layout).select, read_settings(self._layout.settings))
 
     def __repr__(self) -> str:
-        return f"Lake({str(self._layout.root)!r})"
+        return f"Lake({self._layout.address!r})"
 
     def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
         """Run a query. `params` fills `?` from a sequence, or `$name` from a mapping."""
@@ -95,12 +95,8 @@ class Lake:
 
         return read_tensor(self._fresh(), tensor_id)
 
-    def _current_state(self) -> set[tuple[Path, int, int]]:
-        paths = [*self._layout.manifests.glob("*.json"), *filter(Path.exists, [self._layout.settings])]
-        return {(path, status.st_ino, status.st_mtime_ns) for path in paths for status in [path.stat()]}
-
     def _fresh(self) -> Session:
-        if (state := self._current_state()) != self._state:
+        if (state := self._layout.state()) != self._state:
             self._session.read_from(Snapshot(self._layout).select, read_settings(self._layout.settings))
             self._state = state
         return self._session

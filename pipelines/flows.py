@@ -84,7 +84,7 @@ def load_run(name: str, run: RunRoots, job: _Job) -> RunResult | State[Any]:
 @flow(name="kdump-nightly", persist_result=False)
 def nightly(
     drop: Path,
-    lake: Path = Path("lake"),
+    lake: str | Path = "lake",
     *,
     report: Path | None = None,
     dask: str | None = None,

@@ -39,7 +39,7 @@ class _Commands(click.Group):
         *("nightly", "ingest"),
         *("check", "report", "dashboard", "diagnose", "diff"),
         *("sql", "views", "runs", "schema", "show", "export"),
-        *("verify", "compact", "prune"),
+        *("verify", "compact", "prune", "copy"),
     ),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

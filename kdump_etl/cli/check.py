@@ -46,7 +46,7 @@ def _age(text: str) -> timedelta:
 @click.option("--markdown", type=_OUTPUT_FILE, help="Also write it to this file as Markdown.")
 def command(
     run: str | None,
-    lake: Path,
+    lake: str,
     baseline: str | None,
     against: str | None,
     fail_on: str,
@@ -70,15 +70,17 @@ def command(
     from kdump_etl.answers.gate.known_issues import read_known_issues
     from kdump_etl.answers.gate.policy import Policy, check
     from kdump_etl.derive.opening import open_session
+    from kdump_etl.lake.layout import Layout
     from kdump_etl.output.gate import rendering
     from kdump_etl.output.rows import print_rows
 
     if baseline is not None and against is not None:
         raise click.UsageError("give --baseline or --against, not both")
-    issues_file = known_issues or lake / "known_issues.toml"
+    session = open_session(lake)
+    issues_file = known_issues or Layout(lake).root / "known_issues.toml"
     issues = read_known_issues(issues_file) if issues_file.exists() else []
     policy = Policy(baseline, against, require_baseline, fail_on == "ongoing", max_age, issues)
-    verdicts = check(open_session(lake), run, policy)
+    verdicts = check(session, run, policy)
 
     documents = {
         "table": "\n\n".join(map(rendering.to_text, verdicts)),

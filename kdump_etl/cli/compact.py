@@ -1,7 +1,5 @@
 """`kdump compact`."""
 
-from pathlib import Path
-
 import click
 
 from kdump_etl.cli.options import lake_option
@@ -20,7 +18,7 @@ from kdump_etl.options import GRACE_S
     metavar="TIME",
     help="Keep replaced files this long, for the queries that still read them.",
 )
-def command(lake: Path, grace: float) -> None:
+def command(lake: str, grace: float) -> None:
     """Merge small files, and delete replaced files and what crashes left.
 
     No row changes. After --grace 0, a plain glob of a table's folder gives its stored rows.

@@ -21,7 +21,7 @@ from kdump_etl.cli.options import lake_option
 @click.option("--port", type=click.IntRange(0, 65535), help="Port on 127.0.0.1.  [default: 2718, or a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @lake_option
-def command(folder: Path | None, port: int | None, no_browser: bool, lake: Path) -> None:
+def command(folder: Path | None, port: int | None, no_browser: bool, lake: str) -> None:
     """Explore the lake in a browser.
 
     Serves marimo notebooks on this machine alone, until Ctrl-C: overview, faults, tensors, timing, memory and SQL.

@@ -1,7 +1,6 @@
 """`kdump diagnose`."""
 
 import json
-from pathlib import Path
 
 import click
 
@@ -28,7 +27,7 @@ _COLUMNS = (
     show_default=True,
     help="JSON has an object per fault or memory shortage, CSV their main fields; remarks then go to stderr.",
 )
-def command(names: tuple[str, ...], lake: Path, fault: str | None, case: str | None, output_format: str) -> None:
+def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | None, output_format: str) -> None:
     """Explain each device fault: its likely cause, the evidence, and what to try next.
 
     Takes a RUN of the lake, by default the latest; that adds each fault's history. Logs, consoles, folders and

@@ -1,7 +1,6 @@
 """`kdump diff`."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import click
 
@@ -37,7 +36,7 @@ def command(
     shape: str | None,
     limit: int | None,
     output_format: str,
-    lake: Path,
+    lake: str,
 ) -> None:
     """Compare the tensors of RUN_B with those of the reference RUN_A, with the first divergence on top.
 

@@ -11,7 +11,7 @@ from kdump_etl.cli.options import lake_option
 @click.argument("names", metavar="[RUN | FAULT_ID] OUT", nargs=-1)
 @click.option("-o", "--output", metavar="OUT", help="Another way to give OUT.")
 @lake_option
-def command(names: tuple[str, ...], output: str | None, lake: Path) -> None:
+def command(names: tuple[str, ...], output: str | None, lake: str) -> None:
     """Write a folder under OUT for each fault of RUN, by default the latest, or for one fault. Print their paths.
 
     It holds what replay and disassembly need, as far as it was recorded: the diagnosis, the error and graph memory

@@ -16,7 +16,7 @@ from kdump_etl.cli.options import lake_option
 )
 @lake_option
 def command(
-    arguments: tuple[str, ...], case: str | None, op: str | None, key: str | None, widen: bool, lake: Path
+    arguments: tuple[str, ...], case: str | None, op: str | None, key: str | None, widen: bool, lake: str
 ) -> None:
     """Write tensors as .npy files in their logical shape, bit for bit, and print their paths.
 

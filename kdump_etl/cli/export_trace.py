@@ -1,7 +1,5 @@
 """`kdump export trace`."""
 
-from pathlib import Path
-
 import click
 
 from kdump_etl.cli.options import lake_option
@@ -19,7 +17,7 @@ from kdump_etl.cli.options import lake_option
 )
 @click.option("--case", metavar="NAME", help="Only this case.")
 @lake_option
-def command(run: str | None, output: str, case: str | None, lake: Path) -> None:
+def command(run: str | None, output: str, case: str | None, lake: str) -> None:
     """Write the spans of each core, and the launches, faults and live memory of RUN as Trace Event JSON.
 
     RUN defaults to the latest. Open the file at ui.perfetto.dev or chrome://tracing. No input ties the cores' counter

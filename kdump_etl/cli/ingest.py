@@ -18,7 +18,7 @@ from kdump_etl.options import LoadOptions
 @load_options
 def command(
     paths: tuple[Path, ...],
-    lake: Path,
+    lake: str,
     run_id: str | None,
     run_pattern: str | None,
     dry_run: bool,

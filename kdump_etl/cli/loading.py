@@ -1,7 +1,6 @@
 """What `ingest` and `nightly` share: their options, and how they end."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -87,7 +86,7 @@ load_options = _all_of(
 )
 
 
-def exit_status(results: list["RunResult"], lake: Path, *, strict: bool) -> int:
+def exit_status(results: list["RunResult"], lake: str, *, strict: bool) -> int:
     if any(result.error for result in results):
         return 2
     if not strict:
@@ -99,14 +98,14 @@ def exit_status(results: list["RunResult"], lake: Path, *, strict: bool) -> int:
         return int(bool(session.rows("from problems where severity = 'error' limit 1")))
 
 
-def dry_run_status(runs: list["RunRoots"], lake: Path, options: LoadOptions) -> int:
+def dry_run_status(runs: list["RunRoots"], lake: str, options: LoadOptions) -> int:
     """Print what a load would do."""
     from kdump_etl.lake.layout import Layout
     from kdump_etl.load.preview import preview
     from kdump_etl.wording import terminal_text
 
     status = 0
-    for item in preview(runs, Layout(lake.absolute()), options):
+    for item in preview(runs, Layout(lake), options):
         if isinstance(item, str):
             click.echo(terminal_text(item))
         else:

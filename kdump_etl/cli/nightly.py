@@ -10,6 +10,7 @@ from kdump_etl.cli.loading import dry_run_status, exit_status, load_options
 from kdump_etl.cli.options import lake_option
 from kdump_etl.durations import duration_s
 from kdump_etl.errors import KdumpError
+from kdump_etl.lake.address import absolute
 from kdump_etl.options import SETTLE_S, LoadOptions
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, 
     kdump nightly data/nightlies
     kdump nightly /srv/ci/drop --cron "0 7 * * *" --cron-tz Asia/Shanghai
     """
+    from kdump_etl.lake.layout import Layout
+
     options = LoadOptions.among(arguments)
     if cron is None and cron_tz:
         raise click.UsageError("--cron-tz is the zone of --cron, which is not given")
@@ -57,14 +60,17 @@ def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, 
         from kdump_etl.intake.runs import runs_of
         from kdump_etl.load.entries import entries_of
 
-        return dry_run_status(runs_of(entries_of(drop, lake)[0], run_pattern=arguments["run_pattern"]), lake, options)
+        entries, _ = entries_of(drop, Layout(lake).root)
+        return dry_run_status(runs_of(entries, run_pattern=arguments["run_pattern"]), lake, options)
+    if Layout(lake).store.is_remote:
+        Layout.create(lake)  # What is wrong with the bucket is told before Prefect starts.
     if cron is not None:
         from kdump_etl.pipelines.schedule import serve
 
         parameters = {
             name: str(value.absolute()) if isinstance(value, Path) else value for name, value in arguments.items()
         }
-        serve(cron, cron_tz or arguments["tz"] or "UTC", parameters)
+        serve(cron, cron_tz or arguments["tz"] or "UTC", parameters | {"lake": absolute(lake)})
         return 0
     return exit_status(_one_pass(arguments), lake, strict=strict)
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from kdump_etl.lake.address import lake_address
+
 
 class NamedPath(click.Path):
     """An empty argument, as from an unset variable in CI, must not stand for the current folder."""
@@ -15,13 +17,21 @@ class NamedPath(click.Path):
         return super().convert(value, param, ctx)
 
 
+class LakeName(NamedPath):
+    """A folder or a bucket. It stays text, since a `Path` would spoil a URL."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        address = lake_address(value)
+        return super().convert(value, param, ctx) if isinstance(address, Path) else str(address)
+
+
 lake_option = click.option(
     "--lake",
-    type=NamedPath(file_okay=False, path_type=Path),
+    type=LakeName(file_okay=False),
     default="lake",
     envvar="KDUMP_LAKE",
-    metavar="DIR",
-    help="The lake.  [default: $KDUMP_LAKE, else ./lake]",
+    metavar="LAKE",
+    help="The lake: a folder, or s3://bucket/prefix.  [default: $KDUMP_LAKE, else ./lake]",
 )
 
 format_option = click.option(

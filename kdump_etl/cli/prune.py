@@ -2,7 +2,6 @@
 
 import sys
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import click
 
@@ -22,7 +21,7 @@ from kdump_etl.errors import KdumpError
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
 def command(
     run_ids: tuple[str, ...],
-    lake: Path,
+    lake: str,
     older_than: str | None,
     before: str | None,
     keep_last: int | None,

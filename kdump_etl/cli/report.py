@@ -18,7 +18,7 @@ from kdump_etl.cli.options import lake_option
     help="A .html or .md file; - prints Markdown.",
 )
 @lake_option
-def command(run: str | None, output: Path, lake: Path) -> None:
+def command(run: str | None, output: Path, lake: str) -> None:
     """Write the verdict on a run, with charts and evidence, as one file.
 
     HTML needs no network and no other file. Markdown is for pasting. RUN defaults to the latest.

@@ -1,6 +1,5 @@
 """`kdump runs` and `kdump runs set`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -27,7 +26,7 @@ order by started_at nulls first, internal.name_order(run_id)
 @lake_option
 @format_option
 @click.pass_context
-def command(context: click.Context, lake: Path, output_format: str) -> None:
+def command(context: click.Context, lake: str, output_format: str) -> None:
     """List the loaded runs, oldest first.
 
     \b
@@ -46,7 +45,7 @@ def command(context: click.Context, lake: Path, output_format: str) -> None:
 @fact_options
 @click.pass_context
 def set_facts(
-    context: click.Context, /, run_ids: tuple[str, ...], lake: Path, labels: dict[str, str], **flags: Any
+    context: click.Context, /, run_ids: tuple[str, ...], lake: str, labels: dict[str, str], **flags: Any
 ) -> None:
     """Correct the facts of stored runs; their inputs are not needed.
 

@@ -1,7 +1,5 @@
 """`kdump verify`."""
 
-from pathlib import Path
-
 import click
 
 from kdump_etl.cli.options import format_option, lake_option
@@ -10,7 +8,7 @@ from kdump_etl.cli.options import format_option, lake_option
 @click.command("verify")
 @lake_option
 @format_option
-def command(lake: Path, output_format: str) -> int:
+def command(lake: str, output_format: str) -> int:
     """Check every stored file against its manifest; exit 1 if any is damaged.
 
     \b

@@ -1,7 +1,5 @@
 """`kdump views`."""
 
-from pathlib import Path
-
 import click
 
 from kdump_etl.cli.options import lake_option
@@ -9,7 +7,7 @@ from kdump_etl.cli.options import lake_option
 
 @click.command("views")
 @lake_option
-def command(lake: Path) -> None:
+def command(lake: str) -> None:
     """Print the SQL that gives any DuckDB client the same tables and views.
 
     It lists the files committed now, by their full paths: print it again after a load or a move.

@@ -8,9 +8,9 @@ from pathlib import Path
 from kdump_etl.derive.literals import quote
 from kdump_etl.derive.session import Session
 from kdump_etl.derive.settings import read_settings
-from kdump_etl.lake.damage import LAKE_DAMAGED, damage
+from kdump_etl.lake.damage import LAKE_DAMAGED, find_damage
 from kdump_etl.lake.layout import Layout
-from kdump_etl.lake.manifest import Damage, Manifest, read_manifests
+from kdump_etl.lake.manifest import Damage, Manifest, StoredFile, read_manifests
 from kdump_etl.tables import TABLES
 from kdump_etl.tables.model import Table, no_rows, sql_type
 from kdump_etl.tables.runs import PROBLEMS
@@ -22,8 +22,9 @@ class Snapshot:
     """The committed files of every run. They stay readable for the grace period, whatever is loaded meanwhile."""
 
     def __init__(self, layout: Layout) -> None:
-        self._root = layout.root
-        self._sound: dict[tuple[str, str], list[str]] = {}
+        self._layout = layout
+        self._fetched: set[StoredFile] = set()
+        self._damaged: set[StoredFile] = set()
         self._damage: list[Damage] = []
         self._manifests, damaged = read_manifests(layout)
         for item in damaged:
@@ -32,14 +33,11 @@ class Snapshot:
     def select(self, table: Table, run_ids: Collection[str] | None) -> str:
         """The SELECT that reads a stored table, of some runs or of all."""
         manifests = [manifest for manifest in self._manifests if run_ids is None or manifest.run_id in run_ids]
-        rows = _read_parquet(
-            table, [path for manifest in manifests for path in self._sound_paths(manifest, table.name)]
-        )
+        sound = self._sound(manifests, {table.name}, fetch=True)
+        rows = _read_parquet(table, [str(self._layout.root / file.path) for file in sound])
         if table is not PROBLEMS:
             return rows
-        for manifest in manifests:
-            for name in TABLES:
-                self._sound_paths(manifest, name)
+        self._sound(manifests, TABLES, fetch=False)
         return rows + "".join(
             f" union all by name select {quote(item.run_id)} as run_id, '' as case_name, {quote(LAKE_DAMAGED.code)} as "
             f"code, {quote(LAKE_DAMAGED.severity)} as severity, {quote(item.message)} as message"
@@ -47,17 +45,15 @@ class Snapshot:
             if run_ids is None or item.run_id in run_ids
         )
 
-    def _sound_paths(self, manifest: Manifest, table: str) -> list[str]:
-        key = (manifest.run_id, table)
-        if key not in self._sound:
-            self._sound[key] = []
-            for file in manifest.files_of(table):
-                path = self._root / file.path
-                if problem := damage(path, file, thorough=False):
-                    self._leave_out(Damage(manifest.run_id, f"{file.path} {problem}"))
-                else:
-                    self._sound[key].append(str(path))
-        return self._sound[key]
+    def _sound(self, manifests: list[Manifest], tables: Collection[str], *, fetch: bool) -> list[StoredFile]:
+        files = {file: one.run_id for one in manifests for file in one.files if file.table in tables}
+        unknown = files.keys() - self._fetched - self._damaged
+        for file, problem in find_damage(self._layout, unknown, fetch=fetch).items():
+            self._damaged.add(file)
+            self._leave_out(Damage(files[file], f"{file.path} {problem}"))
+        if fetch:
+            self._fetched |= unknown
+        return [file for file in files if file not in self._damaged]
 
     def _leave_out(self, item: Damage) -> None:
         _log.warning("kdump: run %s is damaged, and its rows are incomplete: %s", item.run_id, item.message)
@@ -76,7 +72,7 @@ def _read_parquet(table: Table, paths: list[str]) -> str:
     return f"select * from read_parquet([{listed}], hive_partitioning = false, schema = map {{{schema}}})"
 
 
-def open_session(root: Path) -> Session:
+def open_session(lake: str | Path) -> Session:
     """Queries over the lake as it is now."""
-    layout = Layout.existing(root)
+    layout = Layout.existing(lake)
     return Session(Snapshot(layout).select, read_settings(layout.settings))

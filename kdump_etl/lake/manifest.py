@@ -1,22 +1,21 @@
 """A run's manifest: its facts, and the Parquet files that hold its rows. Publishing it is the commit."""
 
 import json
-from collections.abc import Sequence
+import re
+import time
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from kdump_etl.errors import KdumpError
-from kdump_etl.lake.disk import replace_text
-from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.layout import MANIFESTS, Layout
+from kdump_etl.lake.store import StoreError
 
 #: Raised only by a change that an older kdump would misread. A new table or column is not one.
 FORMAT_VERSION = 1
-
-
-class DamagedManifestError(KdumpError):
-    """One run cannot be read. The others can."""
+_RECORD = re.compile(rf"{MANIFESTS}/(r-[^/]*)(?:/\d+-\w+)?\.json")
+_PAUSES_S = (0, 0, 0, 0.1, 0.1, 0.2, 0.5, 1, 2, 4, 8)
 
 
 @dataclass(frozen=True)
@@ -59,37 +58,93 @@ class Manifest:
     def files_of(self, table: str) -> list[StoredFile]:
         return [file for file in self.files if file.table == table]
 
-    def publish(self, path: Path) -> None:
-        replace_text(path, json.dumps(asdict(self), indent=1))
+
+@dataclass(frozen=True)
+class Head:
+    """A run as its newest record tells it. For a run that was never committed, every field is empty."""
+
+    record: str = ""
+    manifest: Manifest | None = None
+    #: Why the record cannot be read.
+    damage: str | None = None
+    #: The ids of the last commits that led here, oldest first. Only numbered records have them.
+    history: tuple[str, ...] = ()
+    #: The id of the last search for orphans. What was uploaded before it and is not listed may be deleted.
+    sweep: str = ""
+
+    @property
+    def version(self) -> str:
+        return self.history[-1] if self.history else self.record
+
+    def encoded(self) -> bytes:
+        content = asdict(self.manifest) if self.manifest else {"format_version": FORMAT_VERSION, "run_id": None}
+        if self.history:
+            content |= {"history": self.history, "sweep": self.sweep}
+        return json.dumps(content, indent=1).encode()
 
 
-def read_manifest(path: Path) -> Manifest | None:
-    """None if the run was never committed."""
+def plain_record(key: str) -> str:
+    """A run's one record in a folder, which each commit replaces."""
+    return f"{MANIFESTS}/{key}.json"
+
+
+def newest_records(names: Iterable[str]) -> dict[str, str]:
+    """By run key. Numbered records sort by their numbers, and after the plain one."""
+    return {found[1]: name for name in sorted(names) if (found := _RECORD.fullmatch(name))}
+
+
+def read_record(layout: Layout, name: str) -> Head | None:
+    """None if it is gone."""
+    place = f"{layout.store.name}/{name}" if layout.store.is_remote else layout.root / name
     try:
-        content = json.loads(path.read_bytes())
+        if (data := layout.store.read(name)) is None:
+            return None
+        content = json.loads(data)
         if content["format_version"] > FORMAT_VERSION:
             raise KdumpError(
-                f"{path} is in lake format {content['format_version']}, newer than the {FORMAT_VERSION} that this "
+                f"{place} is in lake format {content['format_version']}, newer than the {FORMAT_VERSION} that this "
                 "kdump reads: upgrade kdump"
             )
-        content["files"] = [StoredFile(**file) for file in content["files"]]
-        return Manifest(**{item.name: content[item.name] for item in fields(Manifest)})
-    except FileNotFoundError:
-        return None
+        manifest = None if content["run_id"] is None else _manifest(content)
+        return Head(name, manifest, None, tuple(content.get("history", ())), content.get("sweep", ""))
     except (ValueError, KeyError, TypeError, PermissionError) as error:
-        raise DamagedManifestError(f"the manifest {path} cannot be read ({type(error).__name__}: {error})") from None
+        return Head(name, damage=f"the manifest {place} cannot be read ({type(error).__name__}: {error})")
+
+
+def _manifest(content: dict[str, Any]) -> Manifest:
+    content["files"] = [StoredFile(**file) for file in content["files"]]
+    manifest = Manifest(**{item.name: content[item.name] for item in fields(Manifest)})
+    for path in (*(file.path for file in manifest.files), *manifest.retired):
+        if path.startswith("/") or ".." in path.split("/"):
+            raise ValueError(f"{path!r} lies outside the lake")
+    return manifest
+
+
+def read_head(layout: Layout, key: str) -> Head:
+    for pause_s in _PAUSES_S:
+        numbered = newest_records(layout.store.list_under(f"{MANIFESTS}/{key}")).get(key)
+        if head := read_record(layout, numbered or plain_record(key)):
+            return head
+        if not numbered:
+            return Head()
+        time.sleep(pause_s)  # A commit replaced it after we listed.
+    raise StoreError(f"{layout}: the server lists {numbered}, but does not give it")
+
+
+def read_heads(layout: Layout) -> dict[str, Head]:
+    """Of every run, by key. A lake of a newer format is refused whole."""
+    records = newest_records(layout.store.list_under(MANIFESTS))
+    heads = layout.store.each(lambda key: read_record(layout, records[key]) or read_head(layout, key), records)
+    return dict(zip(records, heads, strict=True))
 
 
 def read_manifests(layout: Layout) -> tuple[list[Manifest], list[Damage]]:
-    """Every run's manifest. A lake of a newer format is refused whole."""
-    manifests, damaged = [], []
-    for key in layout.run_keys():
-        try:
-            if manifest := read_manifest(layout.manifest(key)):
-                manifests.append(manifest)
-        except DamagedManifestError as error:
-            damaged.append(Damage(key, str(error)))
-    return manifests, damaged
+    """Every run's manifest, and the runs whose manifest is damaged."""
+    heads = read_heads(layout)
+    return (
+        [head.manifest for head in heads.values() if head.manifest],
+        [Damage(key, head.damage) for key, head in heads.items() if head.damage],
+    )
 
 
 def stored_manifests(layout: Layout, run_ids: Sequence[str]) -> list[Manifest]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.layout import Layout, run_key
 from kdump_etl.lake.manifest import Manifest, StoredFile, read_manifests, stored_manifests
 from kdump_etl.lake.run_row import commit_run
 from kdump_etl.lake.transaction import Transaction, transaction
@@ -40,14 +40,18 @@ def _unwanted(manifest: Manifest, whole: bool) -> tuple[StoredFile, ...]:
 
 def prune(layout: Layout, plan: Pruning) -> None:
     with transaction(layout, plan.run_id) as change:
-        manifest = change.manifest
-        unwanted = _unwanted(manifest, plan.whole)
-        change.remove(set(unwanted))
-        if plan.whole:
-            manifest.dropped = True
-            change.commit(None)
-            layout.seen(change.staging.name).unlink(missing_ok=True)
-            return
+        change.retrying(lambda: _drop(change, whole=plan.whole))
+
+
+def _drop(change: Transaction, *, whole: bool) -> None:
+    manifest = change.manifest
+    unwanted = _unwanted(manifest, whole)
+    change.remove(set(unwanted))
+    if whole:
+        manifest.dropped = True
+        change.commit(None)
+        change.layout.seen(run_key(manifest.run_id)).unlink(missing_ok=True)
+    elif unwanted:
         manifest.pruned = sorted({*manifest.pruned, *(file.table for file in unwanted)})
         if any(file.table == TENSOR_VALUES.name for file in unwanted):
             _mark_values_gone(change)

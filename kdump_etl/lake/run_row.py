@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from kdump_etl import facts
@@ -62,10 +63,14 @@ def correct_facts(layout: Layout, run_ids: Sequence[str], corrections: dict[str,
     """State facts of stored runs. An empty one is cleared, whatever the run's files say."""
     for manifest in stored_manifests(layout, run_ids):
         with transaction(layout, manifest.run_id) as change:
-            change.manifest.stated |= corrections
-            for name in corrections:
-                change.manifest.disputed.pop(name, None)
-            commit_run(change)
+            change.retrying(partial(_correct, change, corrections))
+
+
+def _correct(change: Transaction, corrections: dict[str, str]) -> None:
+    change.manifest.stated |= corrections
+    for name in corrections:
+        change.manifest.disputed.pop(name, None)
+    commit_run(change)
 
 
 def _word(value: str) -> str:

@@ -2,35 +2,45 @@
 
 import shutil
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
+from uuid import uuid4
 
 import pyarrow as pa
 from filelock import FileLock
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.lake import files
-from kdump_etl.lake.damage import damage
-from kdump_etl.lake.disk import sync
+from kdump_etl.lake.damage import find_damage
+from kdump_etl.lake.disk import make_folder, shared_rights
 from kdump_etl.lake.layout import Layout, run_folder, run_key
-from kdump_etl.lake.manifest import DamagedManifestError, Manifest, StoredFile, read_manifest
+from kdump_etl.lake.manifest import Manifest, StoredFile, read_head
+from kdump_etl.lake.publishing import OvertakenError, publish, tries
+from kdump_etl.lake.store import StoreError
 from kdump_etl.lake.writer import StagedWriter
 from kdump_etl.options import GRACE_S
 from kdump_etl.tables import TABLES
 from kdump_etl.tables.model import Table
 
+T = TypeVar("T")
+#: What was uploaded stays in the cache if it is this small: the verdict will read it.
+_CACHED_BYTES = 8 << 20
+
 
 @contextmanager
 def locked(layout: Layout, key: str) -> Iterator[Path]:
     """Hold a run's lock, and give an empty staging folder. The system frees the lock if the process dies."""
-    staging = layout.staging(key)
-    with FileLock(layout.lock(key)):
-        shutil.rmtree(staging, ignore_errors=True)
-        staging.mkdir(parents=True, exist_ok=True)
+    make_folder(layout.lock(key).parent)
+    with FileLock(layout.lock(key), mode=0o644 | shared_rights(layout.lock(key).parent) & 0o066):
+        for abandoned in layout.staging.glob(f"{key}*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        staging = layout.staging / f"{key}.{uuid4().hex[:8]}"  # What another user abandoned may not be ours to delete.
+        make_folder(staging)
         try:
             yield staging
         finally:
@@ -41,30 +51,51 @@ def locked(layout: Layout, key: str) -> Iterator[Path]:
 def transaction(layout: Layout, run_id: str, *, afresh: bool = False) -> Iterator["Transaction"]:
     """Nothing changes unless `commit` is called. With `afresh`, the run starts again from no rows and no facts."""
     with locked(layout, run_key(run_id)) as staging:
-        try:
-            stored = read_manifest(layout.manifest(run_key(run_id)))
-        except DamagedManifestError as error:
-            if not afresh:
-                raise KdumpError(f"{error}; restore it, or load the run again with --replace") from None
-            stored = None
-        yield Transaction(layout, run_id, staging, stored, afresh=afresh)
+        yield Transaction(layout, run_id, staging, afresh=afresh)
 
 
 class Transaction:
-    def __init__(self, layout: Layout, run_id: str, staging: Path, stored: Manifest | None, *, afresh: bool) -> None:
+    """The lock of a bucket's run holds on this machine only, so work on it goes through `retrying`."""
+
+    def __init__(self, layout: Layout, run_id: str, staging: Path, *, afresh: bool = False) -> None:
         self.layout, self.staging = layout, staging
+        self._run_id, self._key, self._afresh = run_id, run_key(run_id), afresh
+        #: By name in the store: the staged files that were put there.
+        self._filed: dict[str, Path] = {}
+        self._begin()
+
+    def _begin(self) -> None:
+        self.head = read_head(self.layout, self._key)
+        if self.head.damage and not self._afresh:
+            raise KdumpError(f"{self.head.damage}; restore it, or load the run again with --replace")
+        stored = self.head.manifest
         self.is_new = stored is None
         self._published = set(stored.files if stored else ())
-        self.manifest = stored or Manifest(run_id)
-        if afresh:
-            self.manifest = Manifest(run_id, retired=self.manifest.retired)
+        self.manifest = deepcopy(stored) or Manifest(self._run_id)
+        if self._afresh:
+            self.manifest = Manifest(self._run_id, retired=self.manifest.retired)
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        """Do it again, from the run as it then is, whenever another machine commits first."""
+        for count in tries():
+            if count:
+                self._begin()
+            with suppress(OvertakenError):
+                return work()
+        raise AssertionError("`tries` raises when it ends")
 
     def path(self, file: StoredFile) -> Path:
-        return (self.layout.root if file in self._published else self.staging) / file.path
+        return self.layout.root / file.path if file in self._published else self.staging / PurePosixPath(file.path).name
+
+    def require(self, wanted: Collection[StoredFile]) -> None:
+        """Have these files here, and sound."""
+        for file, problem in find_damage(self.layout, self._published.intersection(wanted), thorough=True).items():
+            if read_head(self.layout, self._key).version != self.head.version:
+                raise OvertakenError
+            raise KdumpError(f"{self.layout}/{file.path} {problem}; restore it, or load the run again with --replace")
 
     def row_groups(self, file: StoredFile) -> Iterator[pa.Table]:
-        if file in self._published and (problem := damage(self.path(file), file, thorough=True)):
-            raise KdumpError(f"{self.path(file)} {problem}; restore it, or load the run again with --replace")
+        self.require([file])
         if file.table not in TABLES:
             raise KdumpError(f"{self.path(file)} is of a table that this kdump does not know: upgrade kdump")
         return files.row_groups(self.path(file), TABLES[file.table])
@@ -72,10 +103,15 @@ class Transaction:
     def rows(self, table: Table, among: list[StoredFile] | None = None) -> list[dict[str, Any]]:
         """The rows of a small table as they would be committed, or those in some of its files."""
         wanted = [file for file in (self.manifest.files if among is None else among) if file.table == table.name]
+        self.require(wanted)
         return [row for file in wanted for group in self.row_groups(file) for row in group.to_pylist()]
 
     def add(self, staged: list[StoredFile]) -> None:
         self.manifest.files += staged
+
+    def accept(self, filed: list[StoredFile]) -> None:
+        """These files of the manifest lie in the store already, each under its `destination`."""
+        self._published |= set(filed)
 
     def add_rows(self, table: Table, rows: list[dict[str, Any]]) -> None:
         with StagedWriter(self.staging) as writer:
@@ -87,32 +123,39 @@ class Transaction:
 
     def remove_inputs(self, file_ids: set[str | None], among: list[StoredFile]) -> None:
         """Rewrite those of the files that hold rows of these inputs, without them."""
+        self.require(find_damage(self.layout, self._published.intersection(among)))
         for file in among:
-            if damage(self.path(file), file, thorough=False) or files.file_ids(self.path(file)) & file_ids:
+            if files.file_ids(self.path(file)) & file_ids:
                 with StagedWriter(self.staging) as writer:
                     for rows in self.row_groups(file):
                         writer.write(TABLES[file.table], files.without(rows, file_ids))
                     self.remove({file})
                     self.add(writer.finish())
 
+    def destination(self, file: StoredFile, started_at: datetime | None) -> str:
+        """A staged file's name in the store. After a search for orphans it is another, as the old may be deleted."""
+        folder, _, name = file.path.rpartition("/")
+        name = ".".join(filter(None, (name.partition(".")[0], self.head.sweep, "parquet")))
+        return f"{folder or run_folder(file.table, self._run_id, started_at)}/{name}"
+
     def commit(self, started_at: datetime | None, *, grace_s: float = GRACE_S) -> None:
         """File the staged Parquet under the run's date, then publish. A crash before that leaves only orphans."""
-        manifest, root, now = self.manifest, self.layout.root, time.time()
-        folders: set[Path] = set()
-        for index, file in enumerate(manifest.files):
-            if file not in self._published:
-                filed = Path(run_folder(file.table, manifest.run_id, started_at), file.path)
-                (root / filed).parent.mkdir(parents=True, exist_ok=True)
-                self.path(file).replace(root / filed)
-                manifest.files[index] = replace(file, path=filed.as_posix())
-                folders.update(filed.parents)
-        for folder in folders:
-            sync(root / folder)
-        manifest.retired |= {file.path: now for file in self._published - set(manifest.files)}
+        manifest, store = self.manifest, self.layout.store
+        staged = {file: self.destination(file, started_at) for file in manifest.files if file not in self._published}
+        unfiled = {name: self.path(file) for file, name in staged.items() if name not in self._filed}
+        store.put(unfiled)
+        self._filed |= unfiled
+        manifest.files = [replace(file, path=staged.get(file, file.path)) for file in manifest.files]
+        replaced = {*(file.path for file in self._published), *self._filed} - {file.path for file in manifest.files}
+        now = time.time()
+        manifest.retired = dict.fromkeys(replaced, now) | manifest.retired
         expired = [path for path, since in manifest.retired.items() if now - since >= grace_s]
         manifest.retired = {path: since for path, since in manifest.retired.items() if now - since < grace_s}
-        manifest.publish(self.layout.manifest(run_key(manifest.run_id)))
-        self._published = set(manifest.files)
-        for path in expired:
-            with suppress(OSError):  # The commit stands; what is left is an orphan for `compact`.
-                (root / path).unlink()
+        self.head = publish(self.layout, self._key, self.head, deepcopy(manifest), sweep=self.head.sweep)
+        self._published, self._filed = set(manifest.files), {}
+        with suppress(OSError, StoreError):  # The commit stands; what is left is an orphan for `compact`.
+            store.each(store.delete, expired)
+            for file, name in staged.items():
+                if store.is_remote and file.size_bytes <= _CACHED_BYTES:
+                    make_folder((self.layout.root / name).parent)
+                    self.path(file).replace(self.layout.root / name)

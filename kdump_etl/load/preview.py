@@ -7,8 +7,7 @@ from tempfile import TemporaryDirectory
 
 from kdump_etl.intake.names import is_run_toml
 from kdump_etl.intake.runs import RunRoots
-from kdump_etl.lake.layout import Layout, run_key
-from kdump_etl.lake.manifest import read_manifest
+from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.run_row import describe
 from kdump_etl.lake.transaction import Transaction
 from kdump_etl.load.batch import Batch, decode_batch
@@ -32,9 +31,8 @@ def preview(runs: list[RunRoots], layout: Layout, options: LoadOptions) -> Itera
 
 
 def _preview(run: RunRoots, layout: Layout, options: LoadOptions, scratch: Path) -> Iterator[str | RunResult]:
-    stored = read_manifest(layout.manifest(run_key(run.run_id)))
-    change = Transaction(layout, run.run_id, scratch, stored, afresh=options.replace)  # Never committed: no lock.
-    manifest = change.manifest
+    change = Transaction(layout, run.run_id, scratch, afresh=options.replace)  # Never committed: no lock.
+    stored, manifest = not change.is_new, change.manifest
     if manifest.dropped:
         yield run_line(RunResult(run.run_id, "pruned"))
         return

@@ -1,5 +1,6 @@
 """The load of one run: plan it under its lock, hand out batches, commit what they staged."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import Manifest, StoredFile
 from kdump_etl.lake.run_row import commit_run
 from kdump_etl.lake.transaction import Transaction, transaction
-from kdump_etl.load.batch import split
+from kdump_etl.load.batch import split, write_batch
 from kdump_etl.load.plan import make_plan
 from kdump_etl.load.result import RunResult
 from kdump_etl.load.survey import remember, survey
@@ -26,7 +27,10 @@ _NOTES_PER_RUN = 5
 def loading(
     run: RunRoots, layout: Layout, options: LoadOptions, workers: int, listing: Listing | None = None
 ) -> Iterator["RunLoad"]:
-    """The lock is held from the plan to the commit, so two loaders of one run take turns and both land."""
+    """The lock is held from the plan to the commit, so two loaders of one run take turns and both land.
+
+    Machines that share only a bucket share no lock: the one that is overtaken plans again.
+    """
     with transaction(layout, run.run_id, afresh=options.replace) as change:
         yield RunLoad(run, change, options, workers, listing)
 
@@ -35,24 +39,42 @@ class RunLoad:
     def __init__(
         self, run: RunRoots, change: Transaction, options: LoadOptions, workers: int, listing: Listing | None
     ) -> None:
-        self._change, self._options = change, options
+        self._run, self._change, self._options, self._workers = run, change, options, workers
+        change.retrying(lambda: self._make_plan(listing))
+
+    def _make_plan(self, listing: Listing | None) -> None:
+        run, change, options = self._run, self._change, self._options
         manifest = change.manifest
         if manifest.dropped:
             raise KdumpError("it was pruned; --replace loads it again")
         found = survey(run, manifest, change.layout, options, listing)
         stored = change.rows(FILES)
         self._found, self._kinds = found, {row["file_id"]: row["kind"] for row in stored}
+        shutil.rmtree(change.staging / "unpacked", ignore_errors=True)
         self._plan = make_plan(run, found, manifest, stored, options, change.staging / "unpacked")
+        self._planned_from = change.head
         if self._plan.refused and len(self._plan.refused) == len(found.listing.inputs):
             raise KdumpError("; ".join(self._plan.refused))
-        self.batches = split(self._plan.work, self._plan.options, change.staging, workers)
+        self.batches = split(self._plan.work, self._plan.options, change.staging, self._workers)
 
     def commit(self, staged: list[StoredFile]) -> RunResult:
         """Publish the files that the batches returned."""
+        self._staged, self._decoded = staged, self._work()
+        return self._change.retrying(self._commit)
+
+    def _work(self) -> object:
+        return self._plan.options, [(provenance, item.size_bytes) for provenance, item in self._plan.work]
+
+    def _commit(self) -> RunResult:
+        if self._change.head is not self._planned_from:  # Another machine committed. Mostly, it loaded other files.
+            self._make_plan(self._found.listing)
+            if self._work() != self._decoded:
+                self._staged = [file for batch in self.batches for file in write_batch(batch)]
+                self._decoded = self._work()
         change, plan, manifest = self._change, self._plan, self._change.manifest
         error = "; ".join(plan.refused) or None
         if plan.work or plan.superseded or change.is_new or self._options.replace:
-            result = self._publish(staged, error)
+            result = self._publish(self._staged, error)
         else:
             result = RunResult(manifest.run_id, "unchanged", notes=unused_facts(manifest, self._options), error=error)
         kinds = {path: set(map(self._kinds.get, held)) for path, held in plan.settled.items()}

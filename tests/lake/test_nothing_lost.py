@@ -23,7 +23,7 @@ from support.cli import kdump
 from support.runs import DUMP, column, dump, stored_rows, write
 
 TABLES = ("runs", "files", "prints", "tensors", "tensor_values")
-WRITE_STEPS = [(os, "fsync"), (Path, "replace"), (Path, "write_text"), (pq.ParquetWriter, "write_table")]
+WRITE_STEPS = [(os, "fsync"), (Path, "replace"), (Path, "write_bytes"), (pq.ParquetWriter, "write_table")]
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ _OP_NAMES = ("op_name", "coalesce(nullif(original_op_name, ''), op_name)")
 
 
 @contextmanager
-def opened(a: str, b: str, lake: Path, dtype: str | None, shape: str | None) -> Iterator[tuple[Session, Sides]]:
+def opened(a: str, b: str, lake: str, dtype: str | None, shape: str | None) -> Iterator[tuple[Session, Sides]]:
     """A session that holds both. Names that are both runs and paths mean the runs."""
     session = lake_holding(lake, [a, b])
     if session is None:
@@ -36,7 +36,7 @@ def opened(a: str, b: str, lake: Path, dtype: str | None, shape: str | None) -> 
             yield session, Sides(a, b, a, b)
 
 
-def lake_holding(lake: Path, names: list[str]) -> Session | None:
+def lake_holding(lake: str, names: list[str]) -> Session | None:
     """The lake if it has runs of all these names, or None if they are all paths."""
     absent = [name for name in names if not Path(name).exists()]
     try:

@@ -12,6 +12,7 @@ from kdump_etl.answers.diagnosis.model import run_of_fault
 from kdump_etl.derive.opening import open_session
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
+from kdump_etl.lake.address import lake_address
 from kdump_etl.options import LoadOptions
 from kdump_etl.wording import place
 
@@ -47,10 +48,12 @@ class Subject:
 
 
 @contextmanager
-def open_subject(names: Sequence[str], lake: Path, fault_id: str | None) -> Iterator[Subject]:
+def open_subject(names: Sequence[str], lake: str, fault_id: str | None) -> Iterator[Subject]:
     """A run of the lake, by default the fault's or the latest; or paths and `-`, as one run in a scratch lake."""
     absent = [name for name in names if name != "-" and not Path(name).exists()]
-    if not names or (len(names) == 1 and names[0] != "-" and (absent or "/" not in names[0]) and lake.is_dir()):
+    address = lake_address(lake)
+    may_exist = not isinstance(address, Path) or address.is_dir()
+    if not names or (len(names) == 1 and names[0] != "-" and (absent or "/" not in names[0]) and may_exist):
         try:
             session = open_session(lake)
             run_id = session.run_id(names[0] if names else fault_id and run_of_fault(session, fault_id))

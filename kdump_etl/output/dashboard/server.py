@@ -17,6 +17,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kdump_etl.errors import KdumpError
+from kdump_etl.lake.address import absolute
 from kdump_etl.output.dashboard import NOTEBOOKS, PAGES, page_path
 
 HOST = "127.0.0.1"
@@ -34,7 +35,7 @@ def listen(port: int | None) -> socket.socket:
         raise KdumpError(f"cannot listen on {HOST}:{port or USUAL_PORT}: {cause}; choose another --port") from None
 
 
-def serve(lake: Path, listener: socket.socket) -> NoReturn:
+def serve(lake: str, listener: socket.socket) -> NoReturn:
     """Answer on the socket until Ctrl-C."""
     _prepare_environment(lake)
     # With assets at the root, a browser loads them once for all pages.
@@ -68,15 +69,15 @@ def copy_notebooks(folder: Path) -> None:
             shutil.copyfile(NOTEBOOKS / copy.name, copy)
 
 
-def edit(lake: Path, folder: Path, port: int, *, browser: bool) -> NoReturn:
+def edit(lake: str, folder: Path, port: int, *, browser: bool) -> NoReturn:
     """Become marimo's editor on a folder of notebooks."""
     _prepare_environment(lake)
     flags = ["--host", HOST, "--port", str(port), *([] if browser else ["--headless"])]
     os.execv(sys.executable, [sys.executable, "-m", "marimo", "edit", *flags, str(folder.resolve())])
 
 
-def _prepare_environment(lake: Path) -> None:
-    os.environ["KDUMP_LAKE"] = str(lake.resolve())
+def _prepare_environment(lake: str) -> None:
+    os.environ["KDUMP_LAKE"] = absolute(lake)
     os.environ.setdefault("MARIMO_SERVER_SKIP_UPDATE_CHECK", "1")
     os.environ.setdefault("MARIMO_DISPLAY_THEME", "light")  # The pages have one set of colours.
     os.environ.setdefault("DO_NOT_TRACK", "1")

@@ -10,6 +10,7 @@ import polars as pl
 
 from kdump_etl.derive.opening import open_session
 from kdump_etl.derive.session import Session
+from kdump_etl.lake.layout import Layout
 
 _LARGE_TABLES = ("tensors", "tensor_values", "timestamps", "kernel_blocks", "memory_events")
 
@@ -20,12 +21,13 @@ _SHOWN_RUNS = "create temp table shown_runs as from internal.recent_runs($run, $
 
 
 def lake_folder() -> Path:
-    return Path(os.environ.get("KDUMP_LAKE", "lake")).absolute()
+    """Where the lake's files are read on this machine."""
+    return Layout(os.environ.get("KDUMP_LAKE", "lake")).root
 
 
 def open_lake() -> Session:
     """The lake as it is now."""
-    return open_session(lake_folder())
+    return open_session(os.environ.get("KDUMP_LAKE", "lake"))
 
 
 class Window:

@@ -25,7 +25,7 @@ _MAX_NAME_BYTES = 180
 _COLUMNS = "run_id, case_name, source, tensor_id, tensor_key, dtype, shape, numel, size_bytes, has_values"
 
 
-def export(what: str | None, out: Path, lake: Path, filters: Filters, *, widen: bool) -> tuple[list[Path], int]:
+def export(what: str | None, out: Path, lake: str, filters: Filters, *, widen: bool) -> tuple[list[Path], int]:
     """Write the tensors of a run, a tensor id or a path. Returns the files, and how many tensors had no values."""
     condition, patterns = filters.condition()
     with _chosen(what, lake) as (session, run_id, tensor_id):
@@ -48,7 +48,7 @@ def export(what: str | None, out: Path, lake: Path, filters: Filters, *, widen: 
 
 
 @contextmanager
-def _chosen(what: str | None, lake: Path) -> Iterator[tuple[Session, str, str | None]]:
+def _chosen(what: str | None, lake: str) -> Iterator[tuple[Session, str, str | None]]:
     """A session, a run in it, and perhaps a tensor of that."""
     if what is not None and Path(what).exists() and not lake_holding(lake, [what]):
         with scratch_session({"path": [Path(what)]}) as session:

@@ -1,0 +1,44 @@
+"""`kdump copy`."""
+
+import click
+
+from kdump_etl.cli.options import LakeName
+from kdump_etl.errors import KdumpError
+
+
+@click.command("copy")
+@click.argument("source", metavar="FROM", type=LakeName(file_okay=False))
+@click.argument("target", metavar="TO", type=LakeName(file_okay=False))
+@click.option("--replace", is_flag=True, help="Overwrite the runs and the team's files that differ in TO.")
+def command(source: str, target: str, replace: bool) -> None:
+    """Copy a lake between folders and buckets.
+
+    Every file is checked as it is read, and again where it lands. Run it again to resume, or to add newer runs.
+
+    \b
+    kdump copy lake s3://ci/nightly
+    kdump copy s3://ci/nightly /backup/lake
+    """
+    from rich.filesize import decimal
+
+    from kdump_etl.lake.copy import copy_other_files, copy_runs
+    from kdump_etl.lake.layout import Layout
+    from kdump_etl.wording import counted, terminal_text
+
+    origin = Layout.existing(source)
+    if origin.root.resolve() == Layout(target).root.resolve():
+        raise KdumpError("FROM and TO are the same lake")
+    copy = Layout.create(target)
+    runs = []
+    for run in copy_runs(origin, copy, overwrite=replace):
+        runs.append(run)
+        if run.status == "copied":
+            click.echo(terminal_text(f"{run.name}: copied, {decimal(run.size_bytes)}"), err=True)
+    failed = [item for item in (*runs, *copy_other_files(origin, copy, overwrite=replace)) if item.error]
+    statuses = [run.status for run in runs]
+    click.echo(
+        f"{counted(statuses.count('copied'), 'run')} copied and checked "
+        f"({decimal(sum(run.size_bytes for run in runs))}); {statuses.count('present'):,} already there"
+    )
+    if failed:
+        raise KdumpError(terminal_text("; ".join(f"{item.name}: {item.error}" for item in failed)))
