@@ -28,6 +28,8 @@ OUT_OF_RANGE = Problem("value_out_of_range", "warning", "A number does not fit i
 LINE_TOO_LONG = Problem("line_too_long", "error", "A line is longer than `--max-line-bytes`, and was left out.")
 EMPTY = Problem("empty_file", "info", "The file has no bytes.")
 UNRECOGNISED = Problem("unrecognised", "info", "The file is in no format that kdump reads, and was skipped.")
-WRONG_ENCODING = Problem("wrong_encoding", "error", "The text is not UTF-8. Save it as UTF-8 to have it read.")
+NUL_BYTES = Problem(
+    "nul_bytes", "warning", "A text has NUL bytes, as a crash or log rotation leaves. The rest was read."
+)
 UNREADABLE = Problem("unreadable", "error", "The file or folder could not be opened. The next load tries again.")
 DECODER_FAILED = Problem("decoder_failed", "error", "A bug in kdump stopped this file partway. Please report it.")

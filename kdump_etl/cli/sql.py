@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from kdump_etl.cli.options import format_option, lake_option
+from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
 
 
@@ -76,13 +77,8 @@ def _query_text(query: str | None, file: Path | None) -> str:
     if file and query:
         raise KdumpError("give a query or -f, not both")
     if query is None or query == "-":
-        try:
-            content = (
-                file.read_bytes() if file else b"" if sys.stdin.isatty() and not query else sys.stdin.buffer.read()
-            )
-            query = content.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise KdumpError(f"{file or 'standard input'} is not UTF-8 at byte {error.start}") from None
+        content = file.read_bytes() if file else b"" if sys.stdin.isatty() and not query else sys.stdin.buffer.read()
+        query = text_of(content)
     if not query.strip():
         raise KdumpError('there is no query; try kdump sql "from runs"')
     return query

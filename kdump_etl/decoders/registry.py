@@ -1,13 +1,13 @@
 """The formats, and the choice among them."""
 
-import codecs
 from functools import cache
 from importlib import import_module
 
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.recoding import as_plain_text
 from kdump_etl.errors import KdumpError
-from kdump_etl.problems import DECODER_FAILED, EMPTY, UNRECOGNISED, WRONG_ENCODING
+from kdump_etl.problems import DECODER_FAILED, EMPTY, NUL_BYTES, UNRECOGNISED
 
 #: Modules of `formats` that each hold a `DECODER`, in the order in which they are asked.
 FORMATS = (
@@ -27,6 +27,7 @@ FORMATS = (
     "console",
     "kernel_text",
     "pytest_console",
+    "job_console",
     "environment",
 )
 
@@ -52,6 +53,17 @@ def has_improved(kind: str | None, since_version: int) -> bool:
 
 def recognise(source: Source) -> list[Decoder]:
     """The decoder of this file, or all those that share it."""
+    return _readable(source)[1]
+
+
+def _readable(source: Source) -> tuple[Source, list[Decoder]]:
+    """The file as its decoders need it, and those. Binary formats are asked first, about the bytes as they are."""
+    if not (found := _decoders_of(source)) and (plain := as_plain_text(source)):
+        return plain, _decoders_of(plain)
+    return source, found
+
+
+def _decoders_of(source: Source) -> list[Decoder]:
     found: list[Decoder] = []
     for decoder in decoders():
         if (decoder.shares_file or not found) and decoder.recognises(source):
@@ -66,19 +78,19 @@ def decode_source(source: Source, out: Output) -> str | None:
     if not len(source.data):
         out.problem(EMPTY, "the file is empty")
         return None
-    found = []
+    found: list[Decoder] = []
     try:
-        found = recognise(source)
+        readable, found = _readable(source)
+        if found and readable is not source and bytes(8) in source.head:
+            out.problem(NUL_BYTES, "NUL bytes were left out", byte_offset=source.head.index(bytes(8)))
         for decoder in found:
-            decoder.decode(source, out)
+            decoder.decode(readable, out)
     except (OSError, MemoryError, KdumpError):
         raise  # The machine's trouble, not the file's: storing it as damage would lose the file for good.
     except Exception as error:
         out.problem(DECODER_FAILED, f"{type(error).__name__}: {error}")
     if found:
         return found[0].kind
-    if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and source.head[2:200].count(0) > 40:
-        out.problem(WRONG_ENCODING, "the file is UTF-16 text; save it as UTF-8")
-    elif not out.lost_data:
+    if not out.lost_data:
         out.problem(UNRECOGNISED, f"no known format starts with {source.head[:16]!r}")
     return None

@@ -51,7 +51,8 @@ TEST_SECTIONS = Table(
 
 CONSOLE_ENDS = Table(
     "console_ends",
-    "One row per console of a test runner or a CI service: how it ends. Of several ends it holds the worst.",
+    "One row per console of a test runner or a CI service: how it ends. Of several ends it holds the worst. "
+    "The JUnit report of an interrupted pytest has a row too.",
     (
         *PROVENANCE,
         LINE_NO,

@@ -38,7 +38,6 @@ def test_run_toml_as_people_save_it(tmp_path, content):
         (b"suite = ops\n", "line 1"),
         (b'started_at = "03/04/2026"\n', "more than one day"),
         (b'tz = "Mars/Olympus"\n', "no time zone"),
-        (TOML.encode("utf-16"), "UTF-8"),
     ],
 )
 def test_a_bad_run_toml_names_its_cause_and_can_be_mended(tmp_path, content, cause):

@@ -131,6 +131,16 @@ def test_an_outcome_can_carry_its_cause(word, expected):
 
 
 @pytest.mark.parametrize("text", ["用例,结果\n加法,通过\n", "case,result\n加法,fail\n减法,pass\n"])
-def test_a_table_in_a_local_encoding_names_the_cause(text):
-    assert set(codes(text.encode("gbk"))) == {"wrong_encoding"}
-    assert not outcomes(text.encode("gbk"))
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-32"])
+def test_a_table_reads_the_same_in_any_encoding(text, encoding):
+    assert "加法" in outcomes(text)
+    assert outcomes(text.encode(encoding)) == outcomes(text)
+    assert codes(text.encode(encoding)) == []
+
+
+@pytest.mark.parametrize("heading", ["case", "name"])
+@pytest.mark.parametrize("length", [20_000, 200_000, 2_000_000])
+def test_a_long_cell_costs_nothing(heading, length):
+    text = f'{heading},note,result\nmul,,pass\nadd,"{"x" * length}\nmore",fail\nsub,,pass\n'
+    assert outcomes(text) == {"mul": ["passed"], "add": ["failed"], "sub": ["passed"]}
+    assert codes(text) == []

@@ -135,7 +135,7 @@ def test_a_golden_in_an_npz(dump):
         ("y.bin", b"\1", ("--dtype", "real"), "--dtype 'real' is none of"),
         ("y.bin", b"\1", ("--dtype", "int8", "--shape", "big"), "--shape 'big'"),
         ("y.txt", b"1\n2 three\n", (), "line 2: 'three' is not a number"),
-        ("y.txt", "1 2".encode("utf-16"), (), "UTF-16"),
+        ("y.txt", "1\r\n2 x".encode("utf-16"), (), "line 2: 'x' is not a number"),
         ("y.txt", b"1 300", ("--dtype", "int8"), "300 is no int8"),
         ("y.txt", b"", (), "is empty"),
         ("y.csv", b"1;2\n1,5;-2\n", (), "line 2: '1,5' may be one number or two"),

@@ -12,6 +12,7 @@ from kdump_etl.decoders.formats.npy import NpyError, holds_bits_of, read_npy, sp
 from kdump_etl.decoders.registry import recognise
 from kdump_etl.decoders.support.base import Source, read_source
 from kdump_etl.decoders.support.ge_codes import dtype_named
+from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.archives import packing
 from kdump_etl.intake.names import without_archive_suffix
@@ -113,7 +114,7 @@ def _from_text(path: Path, kind: DType | None) -> Array:
     """Numbers in any layout. Without a type they are int64 if all are integers, else float64."""
     if kind and (kind.parts == 2 or kind.bits < 8 or kind.name == "hifloat8"):
         raise KdumpError(f"{path}: text cannot be read as {kind.name}; leave out --dtype")
-    text = _COMMENT.sub("", path.read_text(encoding="utf-8-sig", errors="replace")).lower()
+    text = _COMMENT.sub("", text_of(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")).lower()
     if "." not in text and "[" not in text and (comma := _DECIMAL_COMMA.search(text)):
         line_no = text.count("\n", 0, comma.start()) + 1
         raise KdumpError(f"{path}, line {line_no}: {comma[0]!r:.40} may be one number or two; write decimal points")
@@ -139,7 +140,7 @@ def _from_text(path: Path, kind: DType | None) -> Array:
 
 def _not_a_number(path: Path, text: str) -> KdumpError:
     if "\0" in text:
-        return KdumpError(f"{path} is UTF-16 or binary; save it as UTF-8 text")
+        return KdumpError(f"{path} is binary, not a list of numbers")
     for token in _TOKEN.finditer(text):
         try:
             float(_WORDS.get(token[0], token[0]) or 0)

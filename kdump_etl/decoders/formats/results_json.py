@@ -9,6 +9,7 @@ from kdump_etl.decoders.formats import environment
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.text import decoded
 from kdump_etl.facts import without_dates
 from kdump_etl.problems import MALFORMED
 
@@ -45,7 +46,7 @@ def _attempts(test_id: str, test: dict[str, Any], out: Output) -> list[Attempt]:
 
 def _decode(source: Source, out: Output) -> None:
     try:
-        document = json.loads(source.data[:].decode("utf-8-sig", "replace"))
+        document = json.loads(decoded(source.data[:]))
     except (ValueError, RecursionError) as error:
         out.problem(MALFORMED, f"the JSON is broken: {error}", line_no=getattr(error, "lineno", None))
         return
@@ -61,4 +62,4 @@ def _decode(source: Source, out: Output) -> None:
         write_attempts(out, "json", test_id, attempts)
 
 
-DECODER = Decoder("results_json", 1, _recognises, _decode)
+DECODER = Decoder("results_json", 18, _recognises, _decode)

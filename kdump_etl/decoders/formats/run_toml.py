@@ -7,6 +7,7 @@ from typing import Any
 from kdump_etl import facts
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.names import is_run_toml
 from kdump_etl.problems import Problem
@@ -23,10 +24,10 @@ def _decode(source: Source, out: Output) -> None:
         return
     try:
         # A version such as 8.10 must keep its spelling.
-        content = tomllib.loads(source.data[:].decode("utf-8-sig"), parse_float=str)
+        content = tomllib.loads(text_of(source.data[:]), parse_float=str)
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
-        out.problem(BAD_FACT, f"not TOML in UTF-8: {error}", line_no=int(line[1]) if line else None)
+        out.problem(BAD_FACT, f"not TOML: {error}", line_no=int(line[1]) if line else None)
         return
     _read_facts(content, out)
 

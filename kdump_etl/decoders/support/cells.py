@@ -1,9 +1,21 @@
-"""Numbers as spreadsheets write them into CSV files."""
+"""Rows and numbers as spreadsheets write them into CSV files."""
 
+import csv
 import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 #: Digits in groups of three.
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+
+
+def rows_of(lines: Iterable[str], delimiter: str) -> "Reader":
+    """A cell may hold a whole traceback, so it can be of any length."""
+    csv.field_size_limit(2**31 - 1)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def number_in(cell: str, delimiter: str) -> float:

@@ -24,6 +24,12 @@ _NEGATIONS = {"no", "not", "non", "without", "expected", "known", "0"}
 #: The runner's own limit. A kernel's `timeout or trap error` is a failure like any other.
 _TIMED_OUT = re.compile(r"\s*(?:Failed: )?(?:test |test ?case |case )?timed?[ -]?out\b(?! or trap)", re.IGNORECASE)
 _MESSAGE_CHARS = 2000
+FAILURES = ("timeout", "error", "failed")
+_WORST_FIRST = (*FAILURES, "rerun", "passed", "skipped")
+_GTEST_PLACE = re.compile(r"(?m)^(?:\S+:\d+|unknown file)(?:: Failure)?\n")
+_TELLING = re.compile(
+    r"(?im)^(?!.*\[ *(?:RUN|OK|FAILED|PASSED) *\]).*(?:error|fail|assert|exception|differ|mismatch).*"
+)
 
 
 @dataclass(slots=True)
@@ -35,6 +41,35 @@ class Attempt:
     duration_s: float | None = None
     message: str | None = None
     is_cut_short: bool = False
+
+
+def is_worse(outcome: str, other: str) -> bool:
+    return _WORST_FIRST.index(outcome) < _WORST_FIRST.index(other)
+
+
+def worst(copies: Iterable[Attempt]) -> Attempt:
+    """Of results that are no retries of each other. A test that was skipped on one card has passed on the other."""
+    return min(copies, key=lambda copy: _WORST_FIRST.index(copy.outcome))
+
+
+def gtest_reason(text: str) -> str:
+    """A GoogleTest message on one line, less its place in the source, which moves with every edit."""
+    messages = _GTEST_PLACE.split(text.strip() + "\n")
+    return " ".join(next(filter(None, messages), "").split())
+
+
+def suite_failure(stage: str, reason: str | None) -> str:
+    return f"{stage} failed: {reason}" if reason else f"{stage} failed"
+
+
+def ctest_reason(result: str, output: str) -> str:
+    """CTest says only that a test failed. Why is in the test's output, if anywhere."""
+    if place := _GTEST_PLACE.search(output):
+        reason = gtest_reason(output[place.start() :].partition("\n[")[0])
+    else:
+        telling = _TELLING.search(output)
+        reason = telling[0].strip() if telling else output.strip().rpartition("\n")[2]
+    return ": ".join(filter(None, (result, reason)))
 
 
 def outcome_named(word: str) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.problems import LINE_TOO_LONG
+from kdump_etl.problems import LINE_TOO_LONG, NUL_BYTES
 
 _BLOCK_BYTES = 1 << 20
 # Colour and cursor sequences. GitHub's log viewer and some pagers save the escape character as a glyph or as ^[.
@@ -23,12 +23,16 @@ def is_text(source: Source) -> bool:
 def blocks(source: Source, out: Output, size_bytes: int = _BLOCK_BYTES) -> Iterator[tuple[int, bytes]]:
     """Whole lines, about `size_bytes` at a time, each block with the number of its first line.
 
-    A line past the limit on length is reported and left out.
+    A progress bar that carriage returns redraw may span blocks. Any other line past the limit on length is reported
+    and left out. NUL bytes are dropped.
     """
     data, limit = source.data, out.options.max_line_bytes
     start, line_no = 0, 1
     while start < len(data):
-        end = data.rfind(b"\n", start, start + min(size_bytes, limit + 1)) + 1
+        stop = start + min(size_bytes, limit + 1)
+        end = data.rfind(b"\n", start, stop) + 1
+        if not end and stop < len(data):
+            end = max(data.rfind(b"\r", start, stop - 1), data.rfind(b"\0", start, stop)) + 1
         if not end:
             end = data.find(b"\n", start) + 1 or len(data)
             length = end - start - (data[end - 1] == ord("\n"))
@@ -38,13 +42,22 @@ def blocks(source: Source, out: Output, size_bytes: int = _BLOCK_BYTES) -> Itera
                 start, line_no = end, line_no + 1
                 continue
         block = data[start:end]
-        yield line_no, block
+        if (hole := block.find(0)) >= 0:
+            out.problem(NUL_BYTES, "NUL bytes were left out", line_no=line_no + block.count(b"\n", 0, hole))
+            block = block.replace(b"\0", b"")
+        if block:
+            yield line_no, block
         start, line_no = end, line_no + _line_ends(block)
 
 
 def _line_ends(block: bytes) -> int:
     """Four times as fast as `bytes.count`, which took a fifth of the time of reading a log."""
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def decoded(data: bytes) -> str:
+    """What a program wrote. Bytes that are not UTF-8 are spelt out as `\\xNN`, so names that differ stay different."""
+    return data.decode("utf-8-sig", "backslashreplace")
 
 
 def without_colours(text: str) -> str:
@@ -54,8 +67,7 @@ def without_colours(text: str) -> str:
 def console_blocks(source: Source, out: Output) -> Iterator[tuple[int, str]]:
     """`blocks` as text without colours, with LF line ends. Search a block before splitting it: most hold nothing."""
     for line_no, block in blocks(source, out):
-        text = block.decode("utf-8-sig", errors="replace")
-        yield line_no, without_colours(text).replace("\r\n", "\n")
+        yield line_no, without_colours(decoded(block)).replace("\r\n", "\n")
 
 
 def console_lines(source: Source, out: Output) -> Iterator[tuple[int, str]]:

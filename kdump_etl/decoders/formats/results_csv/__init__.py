@@ -1,12 +1,12 @@
 """A table of cases and their outcomes, as test kits write it and as people and spreadsheets save it."""
 
-import csv
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from io import StringIO
+from itertools import chain, islice
 
 from kdump_etl.decoders.formats.environment import is_property, note_property
 from kdump_etl.decoders.formats.results_csv.layout import (
@@ -16,11 +16,10 @@ from kdump_etl.decoders.formats.results_csv.layout import (
     Timing,
     cell_at,
     find_table,
-    has_gbk_heading,
     layout_of,
 )
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.cells import number_in
+from kdump_etl.decoders.support.cells import number_in, rows_of
 from kdump_etl.decoders.support.outcomes import (
     Attempt,
     outcome_described,
@@ -29,8 +28,9 @@ from kdump_etl.decoders.support.outcomes import (
     write_attempts,
 )
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.text import console_lines
-from kdump_etl.problems import MALFORMED, TRUNCATED, WRONG_ENCODING, Problem
+from kdump_etl.decoders.support.text import without_colours
+from kdump_etl.encoding import text_of
+from kdump_etl.problems import MALFORMED, TRUNCATED, Problem
 from kdump_etl.tables.outcomes import CASE_TIMINGS
 
 DOUBTFUL_TIME = Problem(
@@ -41,28 +41,16 @@ DOUBTFUL_TIME = Problem(
 _END = "\0"
 
 
-def _rows(source: Source, out: Output, delimiter: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    line_no = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal line_no
-        for line_no, text in console_lines(source, out):  # noqa: B007
-            yield from (line + "\n" for line in text.split("\r"))
-        yield _END
-
-    reader = csv.reader(islice(lines(), skipped, None), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            first_line = line_no - sum(cell.count("\n") for cell in cells)
-            if cells and cells[-1].endswith(_END):
-                if cells != [_END]:
-                    out.problem(
-                        TRUNCATED, "a quote is never closed; the rows from here on are lost", line_no=first_line + 1
-                    )
-            elif any(map(str.strip, cells)) and not cells[0].startswith("#"):
-                yield first_line, cells
-    except csv.Error as error:
-        out.problem(MALFORMED, f"{error}; is a quote not closed?", line_no=line_no)
+def _rows(text: str, out: Output, delimiter: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+    reader = rows_of(chain(islice(StringIO(text, None), skipped, None), [_END]), delimiter)
+    first_line = skipped + 1
+    for cells in reader:
+        if cells and cells[-1].endswith(_END):
+            if cells != [_END]:
+                out.problem(TRUNCATED, "a quote is never closed; the rows from here on are lost", line_no=first_line)
+        elif any(map(str.strip, cells)) and not cells[0].startswith("#"):
+            yield first_line, cells
+        first_line = skipped + reader.line_num + 1
 
 
 @dataclass(frozen=True)
@@ -105,9 +93,6 @@ class _Table:
             return
         if not test_id:
             out.problem(MALFORMED, f"the row has the result {word!r}, but names no case", line_no=line_no)
-            return
-        if "\N{REPLACEMENT CHARACTER}" in test_id:
-            out.problem(WRONG_ENCODING, f"the case {test_id!r:.60} is not UTF-8; save as CSV UTF-8", line_no=line_no)
             return
         for index in self._fact_columns:
             note_property(out, layout.headings[index], cell_at(cells, index), line_no)
@@ -170,11 +155,10 @@ def _decode(source: Source, out: Output) -> None:
     if found := find_table(source):
         layout, skipped = found
         table = _Table(out, layout)
-        for line_no, cells in _rows(source, out, layout.delimiter, skipped):
+        text = without_colours(text_of(source.data[:])).replace("\0", "")
+        for line_no, cells in _rows(text, out, layout.delimiter, skipped):
             table.add(cells, line_no)
         table.close()
-    else:
-        out.problem(WRONG_ENCODING, "the table is GBK text; save it as CSV UTF-8", line_no=1)
 
 
-DECODER = Decoder("results_csv", 1, lambda source: bool(find_table(source)) or has_gbk_heading(source), _decode)
+DECODER = Decoder("results_csv", 18, lambda source: bool(find_table(source)), _decode)

@@ -1,14 +1,16 @@
 """Finds a table of results in a file, and tells from its heading which column holds what."""
 
-import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from io import StringIO
 from itertools import islice
 
 from kdump_etl.decoders.support.base import Source
+from kdump_etl.decoders.support.cells import rows_of
 from kdump_etl.decoders.support.outcomes import outcome_named
 from kdump_etl.decoders.support.text import is_text
+from kdump_etl.encoding import text_of
 
 # Headings, less their case, spaces and punctuation. Where a table has several, the first here wins.
 _CASE_HEADINGS = (
@@ -52,8 +54,8 @@ _NO_TIMING = re.compile(r"(?:^|_)(?:per|timeout|limit|threshold|budget|start|sta
 _MAY_OPEN = re.compile(
     r"(?i)(?:outcome|result|status|verdict|state|fail|结果|状态)[\"' ]*(?:[,;\t]|$)|^\S+[,;\t] ?(?:pass|fail|skip)"
 )
-_GBK_HEADING = re.compile(r"(?=.{0,400}用例)(?=.{0,400}[,;\t]).{0,400}(?:结果|状态)".encode("gbk"))
 _SAMPLE_BYTES = 16 << 10
+_JUDGED_BYTES = 1 << 20
 _BANNER_LINES = 50
 
 
@@ -129,25 +131,30 @@ def _holds_results(layout: Layout, rows: list[list[str]]) -> bool:
     return bool(says_test or not words or any(map(outcome_named, words))) and 2 * sum(map(bool, words)) >= len(words)
 
 
-def has_gbk_heading(source: Source) -> bool:
-    """Excel in Chinese saves CSV in GBK, where no heading can be read."""
-    return bool(_GBK_HEADING.match(source.head))
+def _lines(start: bytes) -> StringIO:
+    """A sample may end inside a character, which must not spoil its whole lines."""
+    whole, line_end, rest = start.rpartition(b"\n")
+    return StringIO(text_of(whole + line_end) + text_of(rest), None)
+
+
+def _first_rows(source: Source, delimiter: str, skipped: int) -> list[list[str]]:
+    lines = islice(_lines(source.data[:_JUDGED_BYTES]), skipped, None)
+    rows = list(islice(rows_of(lines, delimiter), 100))
+    return rows[:-1] if len(source.data) > _JUDGED_BYTES else rows
 
 
 def find_table(source: Source) -> tuple[Layout, int] | None:
     """The layout, and the number of lines before the first row."""
     if not is_text(source) or not re.search(rb"[,;\t]", sample := source.head[:_SAMPLE_BYTES]):
         return None
-    lines = sample.decode("utf-8-sig", "replace").splitlines()
-    for number, line in enumerate(lines[:_BANNER_LINES]):
+    for number, line in enumerate(islice(_lines(sample), _BANNER_LINES)):
         delimiter = max(",;\t", key=line.count)
         if delimiter not in line or not _MAY_OPEN.search(line):
             continue
-        rows = csv.reader(lines[number:], delimiter=delimiter, skipinitialspace=True)
-        first = next(rows)
+        first = next(rows_of([line], delimiter))
         if layout := layout_of(first, delimiter):
-            return (layout, number + 1) if _holds_results(layout, list(islice(rows, 100))) else None
+            return (layout, number + 1) if _holds_results(layout, _first_rows(source, delimiter, number + 1)) else None
         bare = Layout(delimiter, 0, 1)
-        if number == 0 and " " not in first[0].strip() and _holds_results(bare, [first, *islice(rows, 100)]):
+        if number == 0 and " " not in first[0].strip() and _holds_results(bare, _first_rows(source, delimiter, 0)):
             return (bare, 0) if outcome_named(cell_at(first, 1)) else None
     return None

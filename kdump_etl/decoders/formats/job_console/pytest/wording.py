@@ -6,6 +6,8 @@ CI systems and launchers put anything before a line, so no pattern is tied to th
 import re
 from collections.abc import Container
 
+from kdump_etl.decoders.formats.job_console.lines import COLOURS
+
 #: As in pytest's JUnit report, an expected failure is a skip, and an unexpected pass is a pass.
 OUTCOMES = {
     "PASSED": "passed",
@@ -20,7 +22,7 @@ _WORD = "|".join(OUTCOMES)
 _COUNTS = (
     r"(?:\d+ [a-z ]{4,20}, ){0,12}\d+ (?:passed|failed|skipped|errors?|xfailed|xpassed|deselected|rerun|warnings?)"
 )
-_COLOURS = r"(?:(?:\x1b|\^\[|\xe2\x90\x9b)\[[\d;]*m)*"
+_COLOURS = COLOURS.decode()
 
 #: A literal that is quick to find, and what must stand near it in a console of pytest's.
 SIGNS = (
@@ -34,7 +36,7 @@ SIGNS = (
 )
 OF_INTEREST = (
     r"\.py\b.*::|ERROR \S+\.py|PASSED|FAILED|SKIPPED|XFAIL|XPASS|RERUN|ERROR\s*(?:\[[ \d%/]+\])?\s*$"
-    r"|[=_+!] .* [=_+!]+\s*$|(?:^|\s)E   | in \d+\.\d\d ?s|workers? \[|scheduling tests via"
+    r"|[=_+!] .* [=_+!]+\s*$|(?:^|\s)E   | in \d+\.\d\d ?s|workers? \[|scheduling tests via|INTERNALERROR>"
 )
 
 BANNER = re.compile(r"(?<![^\s:>\]|)])([=_+!])\1*+ (?!\1)(.{1,2000}) \1+$")
@@ -54,6 +56,7 @@ VERDICT = re.compile(
 DURATION = re.compile(r"(?<![\d.])(\d{1,9}\.\d+)s (setup|call|teardown) +$")
 UNCOLLECTED = re.compile(r"(?<!\S)ERROR (\S{1,400}\.py)(?: - (.*))?$")
 EXCEPTION = re.compile(r"(?<!\S)E {3,}(\S.*)")
+INTERNAL_ERROR = re.compile(r"INTERNALERROR> .*")
 XDIST = re.compile(r"\d workers? \[\d+ items?\]|scheduling tests via")
 HEADING = re.compile(r"(?:ERROR (?:at \w+ of|(?P<module>collecting)) )?(?P<name>.*)")
 _AFTER_PARAMETERS = re.compile(r"\](?:@\S+)?(?= |$)")

@@ -4,26 +4,16 @@ import re
 from collections import defaultdict
 
 from kdump_etl.decoders.console_text.writers import PREFIX, stretches
-from kdump_etl.decoders.formats.pytest_console import wording
-from kdump_etl.decoders.formats.pytest_console.session import Section, Session
-from kdump_etl.decoders.support.outcomes import Attempt, write_attempts
-from kdump_etl.decoders.support.output import Output
-from kdump_etl.problems import Problem
-from kdump_etl.tables.outcomes import TEST_SECTIONS
-
-UNNAMED_TESTS = Problem(
-    "unnamed_tests", "info", "pytest counted passed tests without naming them, so this console gives them no rows."
-)
-UNFINISHED_SESSION = Problem(
-    "unfinished_session", "warning", "A pytest session has no end: it was killed, or its console was cut."
-)
+from kdump_etl.decoders.formats.job_console.invocation import Invocation
+from kdump_etl.decoders.formats.job_console.lines import Line
+from kdump_etl.decoders.formats.job_console.pytest import wording
+from kdump_etl.decoders.formats.job_console.pytest.session import Section, Session
+from kdump_etl.decoders.support.outcomes import is_worse
 
 #: The parts that hold a report per test, and the outcome that such a report means.
 _REPORTS = {"FAILURES": "failed", "ERRORS": "error", "PASSES": "passed", "XFAILURES": "skipped", "XPASSES": "passed"}
 _SUMMARY = "short test summary info"
 _PARTS = re.compile(rf"{'|'.join(_REPORTS)}|RERUNS|{_SUMMARY}|(?:rerun test|warnings) summary.*|slowest .*durations")
-#: pytest's own words are at either end of a line, and what lies between is a test's output.
-_LINE_CHARS = 8000
 _PREFIX_CHARS = 300
 
 
@@ -33,35 +23,36 @@ def _shape(prefix: str) -> str:
 
 
 class Reader:
-    """Takes the lines that may be pytest's, and writes `cases` and `test_sections`."""
+    """Takes the lines that may be pytest's."""
 
-    def __init__(self, out: Output) -> None:
-        self._out = out
+    def __init__(self) -> None:
         self._sessions: dict[str, Session] = {}
         self._writer = ""
-        self._attempts: defaultdict[tuple[str, str], list[Attempt]] = defaultdict(list)
+        self._invocations: list[Invocation] = []
+        self._unfinished: defaultdict[str, list[Invocation]] = defaultdict(list)
         #: The prefixes seen before lines that can only be pytest's.
         self._shapes = {""}
         self._section: Section | None = None
         self._line_no = 0
 
-    def read(self, line_no: int, line: str) -> None:
-        self._line_no = line_no
-        for piece in line.split("\r"):
-            piece = piece.rstrip()
-            if len(piece) > _LINE_CHARS:
-                piece = piece[: _LINE_CHARS // 2] + piece[-_LINE_CHARS // 2 :]
-            if (banner := wording.BANNER.search(piece)) and self._banner(piece, banner):
-                continue
-            if not ((node := wording.NODE.search(piece)) and self._named_test(piece, node)):
-                self._other(piece)
+    def read(self, line: Line) -> None:
+        self._line_no, text = line.line_no, line.text
+        is_banner = (banner := wording.BANNER.search(text)) and self._banner(text, banner)
+        if is_banner or ((node := wording.NODE.search(text)) and self._named_test(text, node)):
+            self._mark()
+        else:
+            self._other(text)
 
-    def close(self, last_line: int) -> None:
+    def close(self, last_line: int) -> list[Invocation]:
         self._line_no = last_line + 1
         for writer in list(self._sessions):
             self._finish(writer)
-        for (writer, test_id), attempts in self._attempts.items():
-            write_attempts(self._out, "console", test_id, attempts, writer=writer or None)
+        return self._invocations
+
+    def _mark(self) -> None:
+        """The line is the current session's own."""
+        session = self._sessions[self._writer]
+        session.first_line, session.last_line = session.first_line or self._line_no, self._line_no
 
     def _session(self, prefix: str, *, may_start: bool = False) -> Session:
         """The session of the rank that the prefix names. A test's subprocesses have prefixes, but no session."""
@@ -74,20 +65,14 @@ class Reader:
         session = self._sessions.pop(writer)
         if session.sections and session.sections[-1] is self._section:
             self._begin_section(session, None)
-        results = session.results()
-        for test_id, attempts in results.items():
-            self._attempts[writer, test_id] += attempts
-        for section in session.sections:
-            if section.test and section.test.test_id in results and section.first_line <= section.last_line:
-                lines = {"first_line": section.first_line, "last_line": section.last_line}
-                self._out.row(TEST_SECTIONS, test_id=section.test.test_id, **lines)
-        counted = re.search(r"(\d{1,9}) passed", session.totals or "")
-        if counted and not any(attempts[-1].outcome == "passed" for attempts in results.values()):
-            message = f"{counted[1]} tests passed, but are not named; run pytest with -v, -rA or --junitxml"
-            self._out.problem(UNNAMED_TESTS, message, line_no=self._line_no)
-        if session.is_running and session.totals is None and not session.part:
-            during = f" during {session.current.test_id}" if session.current and not session.current.outcome else ""
-            self._out.problem(UNFINISHED_SESSION, f"the session stops{during}", line_no=self._line_no - 1)
+        invocation = session.invocation(writer)
+        # A test may start pytest itself, and ranks may print with no prefix. Totals with no banner end the outer one.
+        if session.totals and not session.has_banner and self._unfinished[writer]:
+            outer = self._unfinished[writer].pop()
+            outer.ending, outer.running_test = invocation.ending, None
+        elif session.has_banner and not session.totals:
+            self._unfinished[writer].append(invocation)
+        self._invocations.append(invocation)
 
     def _begin_section(self, session: Session, section: Section | None) -> None:
         if self._section:
@@ -103,7 +88,8 @@ class Reader:
             self._shapes.add(_shape(prefix))
             self._session(prefix, may_start=True)
             self._finish(self._writer)
-            self._session(prefix).is_running = True
+            session = self._session(prefix)
+            session.is_running = session.has_banner = True
             return True
         session = self._session(prefix)
         if rule == "=" and _PARTS.fullmatch(title):
@@ -118,7 +104,7 @@ class Reader:
                 is_of_test = heading["module"] or not title.endswith(".py")
                 self._begin_section(session, section if is_of_test else None)
         elif rule == "!" and re.search("Interrupt|Exit", title):
-            session.is_interrupted = True
+            session.interruption = title
         else:
             return False
         return True
@@ -157,7 +143,9 @@ class Reader:
         outcome = wording.OUTCOMES.get(verdict["word"], "failed")
         if verdict["worker"]:
             session.is_running = session.is_parallel = True
-            session.test(text if text.endswith("]") else test_id, self._line_no).settle(outcome, self._line_no)
+            test = session.test(text if text.endswith("]") else test_id, self._line_no)
+            if not (session.runs_copies and test.outcome and is_worse(test.outcome, outcome)):
+                test.settle(outcome, self._line_no)
         elif outcome != "rerun" and (session.part or not session.current):
             if not text[len(test_id) :].startswith(" - ") and (whole := re.match(r"(.*?\])(?: - |$)", text)):
                 test_id = whole[1] if "[" in test_id else test_id
@@ -181,7 +169,10 @@ class Reader:
         session = self._session(line)
         if (totals := wording.TOTALS.search(line)) and self._is_prefix(re.sub("=+ $", "", line[: totals.start()])):
             session.totals = totals[0]
+            self._mark()
             self._finish(self._writer)
+        elif (crash := wording.INTERNAL_ERROR.search(line)) and session.part not in _REPORTS:
+            session.interruption = crash[0]
         elif session.part in _REPORTS:
             if self._section and not self._section.exception and (exception := wording.EXCEPTION.search(line)):
                 self._section.exception = exception[1]
@@ -190,6 +181,7 @@ class Reader:
                 session.test(module[1], self._line_no).settle("error", self._line_no, module[2])
         elif wording.XDIST.search(line):
             session.is_parallel = True
+            session.runs_copies |= "EachScheduling" in line
         elif not session.part and not session.is_parallel:
             self._progress(session, self._without_prefix(line))
 

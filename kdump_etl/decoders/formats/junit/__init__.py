@@ -10,12 +10,14 @@ from xml.parsers import expat
 from kdump_etl.decoders.formats import console
 from kdump_etl.decoders.formats.console.scanner import Scanner
 from kdump_etl.decoders.formats.environment import note_property
+from kdump_etl.decoders.formats.junit.suite import Element, Suite
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.recoding import recoded
 from kdump_etl.facts import without_dates
 from kdump_etl.problems import MALFORMED, TRUNCATED
-from kdump_etl.tables.outcomes import TEST_SECTIONS
+from kdump_etl.tables.outcomes import CONSOLE_ENDS, TEST_SECTIONS
 
 _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?P<xml>(?:<\?[^>]*+>\s*+|<!--.*?-->\s*+)*+)<(?:!DOCTYPE\s+)?test(?:suites?|run)[\s>/\[]",
@@ -25,7 +27,7 @@ _CASE_OR_SUITE = re.compile(rb"<test(?:case|suite)[\s/>]")
 # XML forbids these even as references, yet runners copy them from a test's output.
 _CONTROLS = bytes.maketrans(bytes(set(range(32)) - set(b"\t\n\r")), b" " * 29)
 _CONTROL_REFERENCE = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));", re.IGNORECASE)
-_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"'](?!utf-?(?:8|16))([\w-]+)", re.IGNORECASE)
+_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"'](?!utf-?(?:8|16|32))([\w-]+)", re.IGNORECASE)
 _CHUNK_BYTES = 1 << 20
 _TEXT_CHARS = 4 << 20
 _VERDICTS = {"failure": "failed", "error": "error", "skipped": "skipped"}
@@ -95,8 +97,9 @@ class _Report:
         self.tests: defaultdict[tuple[str, str], list[Attempt]] = defaultdict(list)
         self.start_times: list[datetime] = []
         self._out = out
-        self._suite = ""
-        self._in_suite: set[str] = set()
+        #: pytest leaves a bare element for the test in which it was interrupted.
+        self.interrupted_line: int | None = None
+        self._suite = Suite({})
         self._case: _Case | None = None
         self._in_child = False
         self._described: Attempt | None = None
@@ -127,7 +130,8 @@ class _Report:
         if tag == "testcase":
             self._case, self._in_child = _Case(attributes, self.line_no), False
         elif tag == "testsuite":
-            self._suite, self._in_suite = attributes.get("name", ""), set()
+            self.close_suite()
+            self._suite = Suite(attributes)
             note_property(self._out, "hostname", attributes.get("hostname", ""), self.line_no)
         elif tag == "property":
             note_property(self._out, attributes.get("name", ""), attributes.get("value", ""), self.line_no)
@@ -152,14 +156,23 @@ class _Report:
         self._in_child = False
         if tag == "testcase" and (case := self._case):
             self._case = None
-            if not case.attributes.get("name", "").strip():
-                # pytest leaves a bare element for a test that was interrupted.
-                if case.attributes.keys() - {"time"}:
-                    self._out.problem(MALFORMED, "the testcase has no name", line_no=case.line_no)
-                return
-            test_id = _test_id(case.attributes, self._suite)
-            self._add(test_id, case)
-            self._read_faults(test_id, case)
+            if case.attributes.get("name", "").strip():
+                test_id = _test_id(case.attributes, self._suite.name)
+                self._add(test_id, case)
+                self._read_faults(test_id, case)
+            elif case.verdicts:
+                self._suite.own_verdict = case.verdicts[0]
+            elif case.attributes.keys() - {"time"}:
+                self._out.problem(MALFORMED, "the testcase has no name", line_no=case.line_no)
+            else:
+                self.interrupted_line = case.line_no
+        elif tag == "testsuite":
+            self.close_suite()
+
+    def close_suite(self) -> None:
+        suite, self._suite = self._suite, Suite(self._suite.attributes)
+        for test_id, attempts in suite.attempts().items():
+            self.tests[test_id, _suite_name(suite.name)] += attempts
 
     def _add(self, test_id: str, case: _Case) -> None:
         stated = [case.attributes.get(name, "").strip().lower() for name in ("result", "status")]
@@ -173,13 +186,8 @@ class _Report:
             report_unknown(self._out, test_id, word, case.line_no)
             return
         result.line_no, result.duration_s = case.line_no, _seconds(case.attributes.get("time"))
-        earlier = self.tests[test_id, _suite_name(self._suite)]
-        if earlier and earlier[-1].outcome != "passed" and (result.message or "").startswith("failed on teardown"):
-            return  # pytest gives a test that fails, and then fails to clean up, two elements.
-        if earlier and earlier[-1].outcome == "passed" and self._suite == "pytest" and test_id in self._in_suite:
-            earlier[-1].outcome = "failed"  # pytest-rerunfailures leaves an empty element for each attempt that failed.
-        earlier += [*case.retries, result]
-        self._in_suite.add(test_id)
+        output = "".join(piece for _, pieces in case.texts for piece in pieces)
+        self._suite.add(Element(test_id, case.attributes, result, case.retries), output)
 
     def _read_faults(self, test_id: str, case: _Case) -> None:
         """A run may keep nothing but this report, and an exception's text then holds the only record of a fault."""
@@ -196,9 +204,8 @@ class _Report:
 
 
 def _legal(chunk: bytes) -> bytes:
-    """The same number of bytes, with stand-ins for the characters that XML does not allow."""
-    chunk = _CONTROL_REFERENCE.sub(lambda found: b" " * len(found[0]), chunk.translate(_CONTROLS))
-    return chunk.decode(errors="surrogateescape").encode(errors="replace")
+    """The same number of bytes, with spaces for the characters that XML does not allow."""
+    return _CONTROL_REFERENCE.sub(lambda found: b" " * len(found[0]), chunk.translate(_CONTROLS))
 
 
 def _parse(source: Source, out: Output, report: _Report, start: int, line_no: int, opening: bytes) -> int | None:
@@ -230,12 +237,12 @@ def _parse(source: Source, out: Output, report: _Report, start: int, line_no: in
 
 
 def _decode(source: Source, out: Output) -> None:
-    if declared := _ENCODING.match(source.head):
-        try:
-            source = Source(source.name, str(source.data, declared[1].decode(), "replace").encode())
-        except (LookupError, ValueError):
-            out.problem(MALFORMED, f"the encoding {declared[1].decode()!r} is unknown; save it as UTF-8", line_no=1)
-            return
+    encoding = declared[1].decode() if (declared := _ENCODING.match(source.head)) else "utf-8"
+    try:
+        source = recoded(source, encoding)
+    except (LookupError, ValueError):
+        out.problem(MALFORMED, f"the encoding {encoding!r} is unknown; save it as UTF-8", line_no=1)
+        return
     report = _Report(out)
     found = _OPENING.match(source.head)
     start = found.start("xml") if found else 0
@@ -245,6 +252,10 @@ def _decode(source: Source, out: Output) -> None:
         line_no += source.data[start : element.start()].count(b"\n")
         start = element.start()
         damage = _parse(source, out, report, start, line_no, b"<resumed>")
+    report.close_suite()
+    if report.interrupted_line:
+        message = "the report has a test with no name and no result"
+        out.row(CONSOLE_ENDS, line_no=report.interrupted_line, ending="no_result", said_by="pytest", message=message)
     # Namesakes in two suites are two tests. As attempts at one, a pass would hide the other's failure.
     suite_counts = Counter(test_id for test_id, suite in report.tests if suite)
     tests: defaultdict[str, list[Attempt]] = defaultdict(list)
@@ -257,4 +268,4 @@ def _decode(source: Source, out: Output) -> None:
         out.fact("first_report_time", min(times))
 
 
-DECODER = Decoder("junit", 1, lambda source: bool(_OPENING.match(source.head)), _decode)
+DECODER = Decoder("junit", 18, lambda source: bool(_OPENING.match(source.head)), _decode)

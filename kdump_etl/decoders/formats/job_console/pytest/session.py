@@ -4,7 +4,8 @@ import re
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
-from kdump_etl.decoders.formats.pytest_console.wording import headline
+from kdump_etl.decoders.formats.job_console.invocation import CUT_SHORT, Invocation
+from kdump_etl.decoders.formats.job_console.pytest.wording import headline
 from kdump_etl.decoders.support.outcomes import Attempt, says_timed_out
 
 
@@ -46,7 +47,7 @@ class Test:
         if self.timed_out and outcome in (None, "failed", "error"):
             last.outcome = "timeout"
         elif outcome is None:
-            last.message, last.is_cut_short = "the session ended during this test", True
+            last.message, last.is_cut_short = CUT_SHORT, True
         return [*(Attempt("failed", line_no) for line_no in self.rerun_lines), last]
 
 
@@ -74,8 +75,14 @@ class Session:
     part: str = ""
     #: Whether anything shows that this is pytest at work, and not a list of test ids.
     is_running: bool = False
+    has_banner: bool = False
     is_parallel: bool = False
-    is_interrupted: bool = False
+    #: Under xdist's `--dist each`, every worker runs every test.
+    runs_copies: bool = False
+    #: pytest's words for why it stopped early.
+    interruption: str = ""
+    first_line: int = 0
+    last_line: int = 0
     #: The counts that end a session; None if it was killed.
     totals: str | None = None
     current: Test | None = None
@@ -88,15 +95,40 @@ class Session:
             self.tests[test_id].test_id = test_id
         return self.tests[test_id]
 
-    def results(self) -> dict[str, list[Attempt]]:
+    def invocation(self, writer: str) -> Invocation:
+        results = self._results()
+        counts = {word: int(count) for count, word in re.findall(r"(\d{1,9}) (passed|failed|error)", self.totals or "")}
+        return Invocation(
+            "pytest",
+            self.first_line,
+            self.last_line,
+            writer,
+            self._ending(),
+            last_words=self.interruption or self.totals,
+            running_test=next((test_id for test_id, attempts in results.items() if attempts[-1].is_cut_short), None),
+            passed_count=counts.get("passed", 0),
+            failed_count=counts.get("failed", 0) + counts.get("error", 0),
+            results=results,
+            sections=[(part.test.test_id, part.first_line, part.last_line) for part in self.sections if part.test],
+        )
+
+    def _ending(self) -> str | None:
+        """An error in collection, or `--maxfail`, stops a session too, but with a result."""
+        if "KeyboardInterrupt" in self.interruption:
+            return "cancelled"
+        if self.totals:
+            return "no_result" if re.search("Exit|INTERNALERROR", self.interruption) else "result"
+        return "no_result" if self.has_banner or (self.is_running and not self.part) else None
+
+    def _results(self) -> dict[str, list[Attempt]]:
         """The attempts of each test. Sections get their tests as well."""
         self._match_reports()
         if not self.is_running or (
-            self.totals and re.search("collected|no tests", self.totals) and not self.is_interrupted
+            self.totals and re.search("collected|no tests", self.totals) and not self.interruption
         ):
             self.tests = {test_id: test for test_id, test in self.tests.items() if test.outcome}
         # Whatever fails in a session that reaches its end is named in its reports or summary.
-        ended_well = self.totals is not None and not self.is_interrupted
+        ended_well = self.totals is not None and not self.interruption
         return {
             test_id: test.attempts(ended_well=ended_well)
             for test_id, test in self.tests.items()
