@@ -36,7 +36,7 @@ SIGNS = (
 )
 OF_INTEREST = (
     r"\.py\b.*::|ERROR \S+\.py|PASSED|FAILED|SKIPPED|XFAIL|XPASS|RERUN|ERROR\s*(?:\[[ \d%/]+\])?\s*$"
-    r"|[=_+!] .* [=_+!]+\s*$|(?:^|\s)E   | in \d+\.\d\d ?s|workers? \[|scheduling tests via|INTERNALERROR>"
+    r"|[=_+!] .* [=_+!]+\s*$|(?:^|[\s:])E   | in \d+\.\d\d ?s|workers? \[|scheduling tests via|INTERNALERROR>"
 )
 
 BANNER = re.compile(r"(?<![^\s:>\]|)])([=_+!])\1*+ (?!\1)(.{1,2000}) \1+$")
@@ -54,8 +54,8 @@ VERDICT = re.compile(
     r"(?(worker)|(?:[\[( ].{0,200}[\])])?) $"
 )
 DURATION = re.compile(r"(?<![\d.])(\d{1,9}\.\d+)s (setup|call|teardown) +$")
-UNCOLLECTED = re.compile(r"(?<!\S)ERROR (\S{1,400}\.py)(?: - (.*))?$")
-EXCEPTION = re.compile(r"(?<!\S)E {3,}(\S.*)")
+UNCOLLECTED = re.compile(r"(?<![^\s:])ERROR (\S{1,400}\.py)(?: - (.*))?$")
+EXCEPTION = re.compile(r"(?<![^\s:])E {3,}(\S.*)")
 INTERNAL_ERROR = re.compile(r"INTERNALERROR> .*")
 XDIST = re.compile(r"\d workers? \[\d+ items?\]|scheduling tests via")
 HEADING = re.compile(r"(?:ERROR (?:at \w+ of|(?P<module>collecting)) )?(?P<name>.*)")
