@@ -28,7 +28,7 @@ class _SqlCommand(click.Command):
 )
 @lake_option
 @format_option
-def command(query: str | None, file: Path | None, output: Path | None, lake: Path, output_format: str) -> None:
+def command(query: str | None, file: Path | None, output: Path | None, lake: str, output_format: str) -> None:
     """Query the lake with DuckDB SQL.
 
     The query is the argument, a file, or standard input. `kdump schema` lists what it can read.

@@ -17,7 +17,7 @@ from filelock import FileLock
 from kdump_etl.errors import KdumpError
 from kdump_etl.lake import files
 from kdump_etl.lake.damage import find_damage
-from kdump_etl.lake.disk import make_folder, shared_rights
+from kdump_etl.lake.disk import make_folder, share, shared_rights
 from kdump_etl.lake.layout import Layout, run_folder, run_key
 from kdump_etl.lake.manifest import Manifest, StoredFile, read_head
 from kdump_etl.lake.publishing import OvertakenError, publish, tries
@@ -35,8 +35,11 @@ _CACHED_BYTES = 8 << 20
 @contextmanager
 def locked(layout: Layout, key: str) -> Iterator[Path]:
     """Hold a run's lock, and give an empty staging folder. The system frees the lock if the process dies."""
-    make_folder(layout.lock(key).parent)
-    with FileLock(layout.lock(key), mode=0o644 | shared_rights(layout.lock(key).parent) & 0o066):
+    lock = layout.lock(key)
+    make_folder(lock.parent)
+    rights = shared_rights(lock.parent) & 0o066
+    with FileLock(lock, mode=0o600 | rights) if rights else FileLock(lock):
+        share(lock)
         for abandoned in layout.staging.glob(f"{key}*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         staging = layout.staging / f"{key}.{uuid4().hex[:8]}"  # What another user abandoned may not be ours to delete.
