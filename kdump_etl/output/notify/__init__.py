@@ -1,0 +1,1 @@
+"""Telling people of a verdict: what is news, its message, and its delivery."""
