@@ -10,8 +10,9 @@ from kdump_etl.cli.options import lake_option
 @click.command("fault", short_help="Write a folder to hand over for each device fault.")
 @click.argument("names", metavar="[RUN | FAULT_ID] OUT", nargs=-1)
 @click.option("-o", "--output", metavar="OUT", help="Another way to give OUT.")
+@click.option("--redact", is_flag=True, help="Leave out home paths, host names and network addresses.")
 @lake_option
-def command(names: tuple[str, ...], output: str | None, lake: str) -> None:
+def command(names: tuple[str, ...], output: str | None, redact: bool, lake: str) -> None:
     """Write a folder under OUT for each fault of RUN, by default the latest, or for one fault. Print their paths.
 
     It holds what replay and disassembly need, as far as it was recorded: the diagnosis, the error and graph memory
@@ -27,5 +28,6 @@ def command(names: tuple[str, ...], output: str | None, lake: str) -> None:
     given = names if output is None else (*names, output)
     if len(given) not in (1, 2):
         raise click.UsageError("give the folder OUT, after at most one run or fault id")
-    for folder in export_faults(open_session(lake), given[0] if len(given) == 2 else None, Path(given[-1])):
+    wanted = given[0] if len(given) == 2 else None
+    for folder in export_faults(open_session(lake), wanted, Path(given[-1]), redact=redact):
         click.echo(folder)

@@ -2,9 +2,11 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
 from kdump_etl.answers.diagnosis.model import Diagnosis, explain, run_of_fault
@@ -12,6 +14,7 @@ from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
 from kdump_etl.output.diagnosis.rendering import to_markdown
 from kdump_etl.output.exports.npy import write_npy
+from kdump_etl.output.exports.redaction import Redactor
 from kdump_etl.output.rows import print_relation
 
 _OPERATOR_FIELDS = (
@@ -19,6 +22,7 @@ _OPERATOR_FIELDS = (
     *("error_offset", "block_dim", "attributes", "tiling_key", "tiling_data", "is_tiling_cut"),
 )
 _TENSOR_FIELDS = ("slot", "dtype", "shape", "format", "address", "size_bytes")
+_HOSTS = "select host from runs where host <> '' union select value from run_facts where name = 'host'"
 _GRAPH_MEMORY = """
     select line.logged_at, event, line.op_name, role, slot, memory_type, address, size_bytes, other_address,
         line.source, line.line_no, message
@@ -30,7 +34,7 @@ _GRAPH_MEMORY = """
 """
 
 
-def export_faults(session: Session, wanted: str | None, out: Path) -> list[Path]:
+def export_faults(session: Session, wanted: str | None, out: Path, *, redact: bool = False) -> list[Path]:
     """Write one fault, given its id, or every fault of a run that is the run's own. Returns the folders."""
     owner = run_of_fault(session, wanted)
     run_id = owner or session.run_id(wanted)
@@ -41,7 +45,16 @@ def export_faults(session: Session, wanted: str | None, out: Path) -> list[Path]
         raise KdumpError(f'run {run_id!r} has no device fault; `kdump sql "from faults"` lists those of all runs')
     else:
         faults = [one for one in faults if not one.record["is_stale"]] or faults
-    return [_write_folder(session, fault, out) for fault in faults]
+    if not redact:
+        return [_write_folder(session, fault, out) for fault in faults]
+    redactor = Redactor(row["host"] for row in session.rows(_HOSTS))
+    folders = []
+    for fault in faults:
+        with TemporaryDirectory(prefix="kdump-") as private:  # Nothing reaches OUT before it is redacted.
+            draft = _write_folder(session, fault, Path(private))
+            redactor.redact_folder(draft)
+            folders.append(Path(shutil.copytree(draft, out / draft.name, dirs_exist_ok=True)))
+    return folders
 
 
 def _write_folder(session: Session, fault: Diagnosis, out: Path) -> Path:
