@@ -10,7 +10,11 @@ from dateutil import parser
 from kdump_etl.errors import KdumpError
 
 NAMES = ("started_at", "suite", "branch", "commit", "cann", "soc", "host", "tz")
+#: What only a `run.toml` states, for the job in whose folder it lies.
+JOB_NAMES = ("url", "conclusion", "attempt", "image", "driver")
 LABEL = "label."
+#: These begin the names of detected facts, which go on with a repository and a Python package.
+COMMIT_OF, PACKAGE = "commit.", "package."
 #: The trust of a fact in `run.toml`. Anything less is a detected fact.
 STATED = 100
 
@@ -101,6 +105,8 @@ def checked(name: str, value: object) -> str:
     try:
         if name == "tz" and text:
             zone(text)
+        if name == "attempt" and text and not re.fullmatch("[1-9][0-9]{0,2}", text):
+            raise KdumpError(f"{text!r} is no number from 1 to 999")
         return moment(text).isoformat() if name == "started_at" and text else text
     except KdumpError as error:
         raise KdumpError(f"{name}: {error}") from None

@@ -16,6 +16,7 @@ SETTLE_S = 3.0
 GRACE_S = 24 * 3600
 #: For our own processes. Rows hold no cycles, and Python's default would have them searched again and again.
 GC_THRESHOLD = 100_000
+MOST_ATTEMPTS = 999
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,15 @@ class DecodeOptions:
     max_line_bytes: int = Limits.max_line_bytes
 
 
+#: The options that a run remembers, with their defaults.
+_STAYING: dict[str, Any] = {
+    "log_level": DecodeOptions.log_level,
+    "values": "all",
+    "case_pattern": None,
+    "job_pattern": None,
+}
+
+
 @dataclass(frozen=True)
 class LoadOptions:
     """What the user asked of a load. None means what the run was last loaded with, or else the default."""
@@ -45,6 +55,9 @@ class LoadOptions:
     log_level: str | None = None
     values: str | None = None
     case_pattern: str | None = None
+    job_pattern: str | None = None
+    #: The CI attempt that wrote these files. It is not inherited.
+    attempt: int | None = None
     replace: bool = False
     limits: Limits = Limits()
 
@@ -55,21 +68,27 @@ class LoadOptions:
 
         stated = facts.stated({name: arguments[name] for name in facts.NAMES}, arguments["labels"] or {})
         limits = Limits(**{limit.name: arguments[limit.name] for limit in fields(Limits)})
-        chosen = {name: arguments[name] for name in ("log_level", "values", "case_pattern", "replace")}
-        return cls(stated, limits=limits, **chosen)
+        chosen = {name: arguments.get(name) for name in (*_STAYING, "attempt")}
+        return cls(stated, replace=arguments["replace"], limits=limits, **chosen)
 
     def __post_init__(self) -> None:
         for name, value, allowed in (("log_level", self.log_level, LOG_LEVELS), ("values", self.values, VALUES)):
             if value is not None and value not in allowed:
                 raise KdumpError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-        if self.case_pattern is not None:
-            pattern(self.case_pattern, "--case-pattern")
+        for flag, text in (("--case-pattern", self.case_pattern), ("--job-pattern", self.job_pattern)):
+            if text is not None:
+                pattern(text, flag)
+        if self.attempt is not None and not 1 <= self.attempt <= MOST_ATTEMPTS:
+            raise KdumpError(f"attempt must be from 1 to {MOST_ATTEMPTS}, not {self.attempt!r}")
+
+    def moves_rows(self, inherited: dict[str, Any]) -> bool:
+        """Whether it names the jobs or cases of a stored run in another way."""
+        return any(getattr(self, name) not in (None, inherited.get(name)) for name in ("case_pattern", "job_pattern"))
 
     def over(self, inherited: dict[str, Any]) -> dict[str, Any]:
         """The choices that stay with a run."""
-        asked = {"log_level": self.log_level, "values": self.values, "case_pattern": self.case_pattern}
-        defaults = {"log_level": DecodeOptions.log_level, "values": "all", "case_pattern": None}
-        return defaults | inherited | {name: value for name, value in asked.items() if value is not None}
+        asked = {name: getattr(self, name) for name in _STAYING}
+        return _STAYING | inherited | {name: value for name, value in asked.items() if value is not None}
 
 
 def pattern(text: str, flag: str) -> re.Pattern[str]:

@@ -92,6 +92,8 @@ def nightly(
     settle: float = SETTLE_S,
     run_pattern: str | None = None,
     case_pattern: str | None = None,
+    job_pattern: str | None = None,
+    attempt: int | None = None,
     started_at: str | None = None,
     suite: str | None = None,
     branch: str | None = None,

@@ -43,13 +43,15 @@ def command(context: click.Context, lake: str, output_format: str) -> None:
 @click.argument("run_ids", metavar="RUN...", nargs=-1, required=True)
 @lake_option
 @fact_options
+@click.option("--job-pattern", metavar="REGEX", help="Name their jobs by this pattern, as `kdump ingest` would.")
+@click.option("--case-pattern", metavar="REGEX", help="The same for their cases.")
 @click.pass_context
 def set_facts(
     context: click.Context, /, run_ids: tuple[str, ...], lake: str, labels: dict[str, str], **flags: Any
 ) -> None:
     """Correct the facts of stored runs; their inputs are not needed.
 
-    An empty value clears a fact.
+    An empty value clears a fact or a pattern.
 
     \b
     kdump runs set night-412 --branch main --label board=rack7
@@ -57,12 +59,20 @@ def set_facts(
     from kdump_etl import facts
     from kdump_etl.lake.layout import Layout
     from kdump_etl.lake.run_row import correct_facts
+    from kdump_etl.load.placing import correct_places
+    from kdump_etl.options import LoadOptions
 
     if context.parent and context.parent.get_parameter_source("lake") is ParameterSource.COMMANDLINE:
         lake = context.parent.params["lake"]
+    patterns = {name: text or None for name in ("job_pattern", "case_pattern") if (text := flags.pop(name)) is not None}
+    LoadOptions(job_pattern=patterns.get("job_pattern"), case_pattern=patterns.get("case_pattern"))  # Checks them.
     given = flags | {facts.LABEL + key: value for key, value in labels.items()}
     corrections = {name: facts.checked(name, value) for name, value in given.items() if value is not None}
-    if not corrections:
+    if not corrections and not patterns:
         raise click.UsageError("name a fact to set, such as --branch main")
-    correct_facts(Layout.existing(lake), run_ids, corrections)
-    click.echo(f"set {', '.join(corrections)} of {', '.join(run_ids)}", err=True)
+    layout = Layout.existing(lake)
+    if patterns:
+        correct_places(layout, list(run_ids), patterns)
+    if corrections:
+        correct_facts(layout, run_ids, corrections)
+    click.echo(f"set {', '.join([*corrections, *patterns])} of {', '.join(run_ids)}", err=True)

@@ -29,6 +29,7 @@ FORMATS = (
     "pytest_console",
     "job_console",
     "environment",
+    "software",
 )
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from kdump_etl.facts import without_dates, without_stamps
 from kdump_etl.intake.names import is_same_name, without_archive_suffix
@@ -14,6 +13,7 @@ _MADE_BY_CANN = re.compile(
       | (?:device|device-os|dev-os|host)-\d+ | asys_output_\d+ | dfx/(?:log|ops|graph|data-dump)
       | extra-info | data-dump | npu_collect_intermediates | kernel_meta[^/]* | PARSER_\d+ | PROF_[^/]+
       | printf/\d{14} | \d{14}/\d+ | rank_\d+ | step\d+/(?:rank|proc)\d* | dump_tensor_data
+      | [^/]*_ascend_(?:pt|ms) | ASCEND_PROFILER_OUTPUT | mindstudio_profiler_output | OPPROF_[^/]+
     )/
     """,
     re.VERBOSE,
@@ -27,10 +27,13 @@ _CONTAINER = re.compile(
     | ascend | cases | collection | junit | goldens? | expected | data | inputs? | out | npy | tmp | var | root
     | (?:tests?-(?:reports|results|logs)|error-logs|ascend-cann-logs)-(?:.*-)?\d+
     | (?:retry|rerun)(?:[-_ ]?\d+)? | attempt[-_ ]?\d+ | pytest-of-.+ | pytest-\d+
+    | prof | profiles? | profiling | profiler | external-dp | node[-_]?\d+[-_].*logs
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _SHARD = re.compile(r"(?:shard|part)[-_ ]?\d+(?:[-_]?of[-_]?\d+)?", re.IGNORECASE)
+_NODE = re.compile(r"(?:node|worker|machine|pod)[-_]?\d+|\d{1,3}(?:\.\d{1,3}){3}", re.IGNORECASE)
+_RANK = re.compile(r"(?:local[-_]?)?rank[-_]?\d+", re.IGNORECASE)
 _NUMBERED = re.compile(r".+[-_. #]\d+")
 _TIME_OF_DAY = re.compile(r"(?:[01]\d|2[0-3])([-_:.]?)[0-5]\d\1[0-5]\d")
 _PID_OR_EPOCH = re.compile(r"(?<![a-z])pid[-_=]?\d+|(?<![\da-z])1[5-9]\d{8}(?:\d{3}){0,3}(?![\da-z])", re.IGNORECASE)
@@ -39,25 +42,26 @@ _PID_OR_EPOCH = re.compile(r"(?<![a-z])pid[-_=]?\d+|(?<![\da-z])1[5-9]\d{8}(?:\d
 Folder = tuple[str, bool]
 
 
-@lru_cache(maxsize=4096)
-def case_name(folders: tuple[Folder, ...], root_name: str) -> str:
-    """The folders before the first that CANN made, less plain containers, times and pids.
+def case_name(folders: tuple[Folder, ...], root_name: str, *, starts_with_case: bool = False) -> str:
+    """The folders before the first that CANN made, less plain containers, nodes, ranks, shards, times and pids.
 
-    Archives and shards are packaging, and which one holds a test can change. They name a case only if no folder
-    inside them does.
+    An archive is packaging, and which one holds a test can change. It names a case only if no folder inside it does.
+    With `starts_with_case` the first folder counts, though its name is a container's.
     """
-    names = [without_archive_suffix(name) if packed else name for name, packed in folders]
-    kept: list[str] = []
+    names = plain_names(folders)
+    kept = names[:1] if starts_with_case else []
     packaging: list[str] = []
-    for index in range(_first_made_by_cann(names)):
-        name, packed = _steady(names[index]), folders[index][1]
-        if not name or _CONTAINER.fullmatch(name) or (packed and name.endswith(".npz")):
+    for index in range(len(kept), first_made_by_cann(names)):
+        name, packed = without_passing_words(names[index]), folders[index][1]
+        if not name or is_container(name) or is_node(name) or is_rank(name) or _SHARD.fullmatch(name):
             continue
-        if _repeats_root(names[index], root_name, is_packaging=packed or (index > 0 and folders[index - 1][1])):
+        if packed and name.endswith(".npz"):
+            continue
+        if repeats_root(names[index], root_name, is_packaging=packed or (index > 0 and folders[index - 1][1])):
             continue
         if index > 0 and not without_dates(names[index - 1]) and _TIME_OF_DAY.fullmatch(name):
             continue
-        if not packed and not _SHARD.fullmatch(name):
+        if not packed:
             kept.append(name)
             packaging = []
         elif name not in (*kept[-1:], *packaging):
@@ -65,12 +69,28 @@ def case_name(folders: tuple[Folder, ...], root_name: str) -> str:
     return "/".join(kept + packaging)
 
 
-def _repeats_root(name: str, root_name: str, *, is_packaging: bool) -> bool:
+def plain_names(folders: Sequence[Folder]) -> list[str]:
+    return [without_archive_suffix(name) if packed else name for name, packed in folders]
+
+
+def is_container(name: str) -> bool:
+    return bool(_CONTAINER.fullmatch(name))
+
+
+def is_node(name: str) -> bool:
+    return bool(_NODE.fullmatch(name))
+
+
+def is_rank(name: str) -> bool:
+    return bool(_RANK.fullmatch(name))
+
+
+def repeats_root(name: str, root_name: str, *, is_packaging: bool) -> bool:
     """A plain folder `add` in the run `add` may be a case; `build_77` in `build-77` is not."""
     return is_same_name(name, root_name) and (is_packaging or bool(_NUMBERED.fullmatch(name)))
 
 
-def _first_made_by_cann(names: Sequence[str]) -> int:
+def first_made_by_cann(names: Sequence[str]) -> int:
     for index in range(len(names)):
         rest = "/".join(names[index:]) + "/"
         if _MADE_BY_CANN.match(rest) or (index > 0 and _MINDSPORE_STEP.match(rest)):
@@ -78,7 +98,7 @@ def _first_made_by_cann(names: Sequence[str]) -> int:
     return len(names)
 
 
-def _steady(name: str) -> str:
-    """The name without what changes from night to night."""
+def without_passing_words(name: str) -> str:
+    """The name without the times and pids that change from night to night."""
     steady = _PID_OR_EPOCH.sub("", without_stamps(name))
     return name if steady == name else re.sub(r"([-_. ])[-_. ]+", r"\1", steady).strip("-_. ")

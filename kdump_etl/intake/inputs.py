@@ -26,10 +26,16 @@ class Input:
     message: str = ""
     #: The steps that lead to the run's root, where that lies in an inner archive.
     above: tuple[Folder, ...] = ()
+    #: Which run of its CI job wrote it.
+    attempt: int = 1
 
     @property
     def source(self) -> str:
         return "/".join((*(name for name, _ in (*self.above, *self.folders)), self.name))
+
+    @property
+    def archive_steps(self) -> list[int]:
+        return [index for index, (_, packed) in enumerate((*self.above, *self.folders)) if packed]
 
     def instead(self, problem: Problem, message: str) -> "Input":
         return replace(self, problem=problem, message=message)

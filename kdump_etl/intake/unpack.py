@@ -9,8 +9,9 @@ from urllib.parse import quote
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake import archives
-from kdump_etl.intake.cases import Folder
+from kdump_etl.intake.cases import Folder, plain_names
 from kdump_etl.intake.inputs import DAMAGED_ARCHIVE, LINK, OVER_LIMIT, SPECIAL_FILE, Input
+from kdump_etl.intake.job_names import job_name
 from kdump_etl.intake.names import as_text, is_run_toml, is_same_name, without_archive_suffix
 from kdump_etl.options import Limits
 from kdump_etl.problems import UNREADABLE
@@ -160,10 +161,11 @@ def _without_wrapper(inputs: list[Input], root_name: str) -> list[Input]:
     named = [depth for depth, (name, packed) in enumerate(shared, 1) if not packed and is_same_name(name, root_name)]
     # Further down, a name with no number in it may be that of the only case.
     named = [depth for depth in named if depth == 1 or any(map(str.isdigit, root_name))]
-    if any(item.folders == shared and is_run_toml(item.name) for item in inputs):
+    wrapper = shared[: min(named, default=0)]
+    # Right below the run's own folder, a `run.toml` is that of its only job.
+    is_of_a_job = bool(named) and len(shared) == len(wrapper) + 1 and bool(job_name(plain_names(shared)[-1]).job)
+    if not is_of_a_job and any(item.folders == shared and is_run_toml(item.name) for item in inputs):
         wrapper = shared
-    else:
-        wrapper = shared[: min(named, default=0)]
     above = wrapper if any(packed for _, packed in wrapper) else ()
     return [
         replace(item, above=above, folders=item.folders[len(wrapper) :])

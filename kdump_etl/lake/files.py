@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from kdump_etl.errors import KdumpError
+from kdump_etl.tables.common import JOB
 from kdump_etl.tables.model import Table
 
 
 def row_groups(path: Path, table: Table) -> Iterator[pa.Table]:
-    """A file's rows in today's schema, for rewriting: a column added since is null."""
+    """A file's rows in today's schema, for rewriting: a column added since is null, and `job` is ''."""
     with pa.OSFile(str(path)) as content:
         file = pq.ParquetFile(content)
         if unknown := set(file.schema_arrow.names) - set(table.schema.names):
@@ -22,7 +23,7 @@ def row_groups(path: Path, table: Table) -> Iterator[pa.Table]:
             columns = [
                 rows[column.name].cast(column.type)
                 if column.name in rows.schema.names
-                else pa.nulls(rows.num_rows, column.type)
+                else pa.repeat(pa.scalar("" if column.name == JOB.name else None, column.type), rows.num_rows)
                 for column in table.schema
             ]
             yield pa.Table.from_arrays(columns, schema=table.schema)

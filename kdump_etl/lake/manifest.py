@@ -51,6 +51,8 @@ class Manifest:
     dropped: bool = False
     #: Changes when the run is loaded afresh, which voids the cache of inputs seen.
     generation: str = field(default_factory=lambda: uuid4().hex)
+    #: The names of its jobs. None in a run that a release without jobs loaded, until the next load finds them.
+    jobs: list[str] | None = None
     files: list[StoredFile] = field(default_factory=list)
     #: Replaced files, each with the Unix time since when. A running query may still read them.
     retired: dict[str, float] = field(default_factory=dict)
@@ -112,6 +114,7 @@ def read_record(layout: Layout, name: str) -> Head | None:
 
 
 def _manifest(content: dict[str, Any]) -> Manifest:
+    content.setdefault("jobs", None)
     content["files"] = [StoredFile(**file) for file in content["files"]]
     manifest = Manifest(**{item.name: content[item.name] for item in fields(Manifest)})
     for path in (*(file.path for file in manifest.files), *manifest.retired):

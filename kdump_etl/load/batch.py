@@ -81,7 +81,14 @@ def decode_batch(batch: Batch, sink: Sink) -> None:
         row = _decode(found, out)
         sound_status = "ok" if row.get("kind") else "skipped"
         damaged_status = "partial" if out.gave_rows else "failed"
-        out.row(FILES, status=damaged_status if out.lost_data else sound_status, **row, **read_with)
+        found_at = {"ci_attempt": found.attempt, "archive_steps": found.archive_steps}
+        out.row(
+            FILES,
+            status=damaged_status if out.lost_data else sound_status,
+            **found_at,
+            **row,
+            **read_with,
+        )
     out.close()
 
 

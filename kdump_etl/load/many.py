@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from kdump_etl.errors import KdumpError
+from kdump_etl.intake.reruns import with_reruns_joined
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile, read_manifests
 from kdump_etl.load.batch import WORTH_A_PROCESS_BYTES, cost
 from kdump_etl.load.batch_queue import BatchQueue
+from kdump_etl.load.placing import place_older_runs
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult
 from kdump_etl.load.run import RunLoad, loading, unused_facts
@@ -33,7 +35,8 @@ def failed(run_id: str, error: BaseException) -> RunResult:
 def triage(runs: list[RunRoots], layout: Layout, options: LoadOptions) -> Iterator[tuple[RunRoots, RunResult | Survey]]:
     """Each run with its result, if there is nothing to load, or else with what changed."""
     manifests = {manifest.run_id: manifest for manifest in read_manifests(layout)[0]}
-    for run in runs:
+    place_older_runs(layout, manifests.values())
+    for run in with_reruns_joined(runs, manifests):
         manifest = manifests.get(run.run_id)
         if manifest and manifest.dropped and not options.replace:
             yield run, RunResult(run.run_id, "pruned")

@@ -14,6 +14,7 @@ from kdump_etl.lake.manifest import Manifest, StoredFile
 from kdump_etl.lake.run_row import commit_run
 from kdump_etl.lake.transaction import Transaction, transaction
 from kdump_etl.load.batch import split, write_batch
+from kdump_etl.load.placing import place_run, rules_of
 from kdump_etl.load.plan import make_plan
 from kdump_etl.load.result import RunResult
 from kdump_etl.load.survey import remember, survey
@@ -51,7 +52,8 @@ class RunLoad:
         stored = change.rows(FILES)
         self._found, self._kinds = found, {row["file_id"]: row["kind"] for row in stored}
         shutil.rmtree(change.staging / "unpacked", ignore_errors=True)
-        self._plan = make_plan(run, found, manifest, stored, options, change.staging / "unpacked")
+        rules = rules_of(run.run_id, options.over(manifest.options), change.layout)
+        self._plan = make_plan(run, found, manifest, stored, options, rules, change.staging / "unpacked")
         self._planned_from = change.head
         if self._plan.refused and len(self._plan.refused) == len(found.listing.inputs):
             raise KdumpError("; ".join(self._plan.refused))
@@ -63,7 +65,7 @@ class RunLoad:
         return self._change.retrying(self._commit)
 
     def _work(self) -> object:
-        return self._plan.options, [(provenance, item.size_bytes) for provenance, item in self._plan.work]
+        return self._plan.options, [(provenance.file_id, item.size_bytes) for provenance, item in self._plan.work]
 
     def _commit(self) -> RunResult:
         if self._change.head is not self._planned_from:  # Another machine committed. Mostly, it loaded other files.
@@ -73,7 +75,8 @@ class RunLoad:
                 self._decoded = self._work()
         change, plan, manifest = self._change, self._plan, self._change.manifest
         error = "; ".join(plan.refused) or None
-        if plan.work or plan.superseded or change.is_new or self._options.replace:
+        is_placed_anew = self._options.moves_rows(manifest.options)
+        if plan.work or plan.superseded or change.is_new or self._options.replace or is_placed_anew:
             result = self._publish(self._staged, error)
         else:
             result = RunResult(manifest.run_id, "unchanged", notes=unused_facts(manifest, self._options), error=error)
@@ -93,6 +96,7 @@ class RunLoad:
         files = change.rows(FILES, among=staged)
         self._kinds |= {row["file_id"]: row["kind"] for row in files}
         problems = [row for row in change.rows(PROBLEMS, among=staged) if row["severity"] == "error"]
+        place_run(change)
         conflicts = commit_run(change)
         statuses = Counter(row["status"] for row in files)
         return RunResult(

@@ -3,12 +3,13 @@
 from kdump_etl.tables.model import INT, LOCAL_TIME, TEXT, Column
 
 RUN_ID = Column("run_id", TEXT, "The run.")
-CASE_NAME = Column("case_name", TEXT, "The test case; '' for the run as a whole.")
+JOB = Column("job", TEXT, "The part of the run that ran by itself, such as a cell of a CI matrix; '' for the rest.")
+CASE_NAME = Column("case_name", TEXT, "The test case; '' for the job or run as a whole.")
 SOURCE = Column("source", TEXT, "Path of the input file in its run, through archives.")
 PART = Column("part", TEXT, "Which of several paths loaded as one run holds the file; '' for the run's own folder.")
-FILE_ID = Column("file_id", TEXT, "Stands for run, part and source; joins to `files`.")
+FILE_ID = Column("file_id", TEXT, "Stands for run, CI attempt, part and source; joins to `files`.")
 #: Decoders never fill these: `Output` does.
-PROVENANCE = (RUN_ID, CASE_NAME, SOURCE, PART, FILE_ID)
+PROVENANCE = (RUN_ID, CASE_NAME, SOURCE, PART, FILE_ID, JOB)
 
 BYTE_OFFSET = Column("byte_offset", INT, "Where the record starts in a binary file.")
 LINE_NO = Column("line_no", INT, "Line of a text file where the record starts, from 1.")

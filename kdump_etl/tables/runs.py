@@ -41,6 +41,10 @@ FILES = Table(
         Column("decoder_version", INT, "Rises when decoders improve; files still on disk are then read again."),
         Column("log_level", TEXT, "The `--log-level` that it was loaded with."),
         Column("kept_values", BOOL, "False if it was loaded with `--values none`."),
+        Column("shard", TEXT, "The number of the job's shard that it belongs to; null if the job has none."),
+        Column("node", TEXT, "The folder of the machine that wrote it, such as `node1`; null if it lies in none."),
+        Column("ci_attempt", INT, "Which run of its CI job wrote it: 2 for the first rerun. Null means 1."),
+        Column("archive_steps", pa.list_(INT), "Which steps of `source`, counted from 0, are archives."),
     ),
 )
 
@@ -63,7 +67,12 @@ RUN_FACTS = Table(
     (
         *PROVENANCE,
         LINE_NO,
-        Column("name", TEXT, "`cann`, `soc`, `host`, `commit`, `driver`, `first_log_time`, or a key of `run.toml`."),
+        Column(
+            "name",
+            TEXT,
+            "`cann`, `soc`, `host`, `commit`, `driver`, `image`, `commit.REPOSITORY`, `package.NAME`, "
+            "`first_log_time`, or a key of `run.toml`.",
+        ),
         Column("value", TEXT, "The fact."),
         Column("trust", INT, "Higher wins where files disagree."),
     ),

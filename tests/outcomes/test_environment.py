@@ -26,7 +26,7 @@ def test_commit_of_the_plugin_wins_and_no_author_is_kept(order):
         for title, sha in (("vLLM", A), ("vLLM-Ascend", B))
     ]
     text = "".join(blocks[::order])
-    assert facts(text) == {"commit": B}
+    assert facts(text) == {"commit": B, "commit.vllm": A, "commit.vllm-ascend": B}
     assert "example.com" not in str(decoded(text))
 
 

@@ -1,4 +1,4 @@
-"""`run.toml`: the facts that a run states about itself."""
+"""`run.toml`: the facts that a run, or the job or node in whose folder it lies, states about itself."""
 
 import re
 import tomllib
@@ -16,12 +16,10 @@ BAD_FACT = Problem("bad_run_toml", "error", "`run.toml`, or a value in it, canno
 UNKNOWN_KEY = Problem(
     "unknown_run_fact", "warning", "`run.toml` has a key that is no fact. Put yours under `[labels]`."
 )
+_KEYS = (*facts.NAMES, *facts.JOB_NAMES)
 
 
 def _decode(source: Source, out: Output) -> None:
-    if out.files[out.file_no].case_name:
-        out.problem(UNKNOWN_KEY, "run.toml counts only in the root of its run")
-        return
     try:
         # A version such as 8.10 must keep its spelling.
         content = tomllib.loads(text_of(source.data[:]), parse_float=str)
@@ -39,8 +37,8 @@ def _read_facts(content: dict[str, Any], out: Output) -> None:
             _read_facts(value, out)
         elif name in ("label", "labels"):
             _read_labels(value, out)
-        elif name not in facts.NAMES:
-            out.problem(UNKNOWN_KEY, f"{key!r} is none of {', '.join(facts.NAMES)}, labels")
+        elif name not in _KEYS:
+            out.problem(UNKNOWN_KEY, f"{key!r} is none of {', '.join(_KEYS)}, labels")
         else:
             _state(name, value, out)
 
@@ -68,4 +66,4 @@ def _state(name: str, value: object, out: Output) -> None:
         out.problem(BAD_FACT, str(error))
 
 
-DECODER = Decoder("run_toml", 1, lambda source: is_run_toml(source.name), _decode)
+DECODER = Decoder("run_toml", 18, lambda source: is_run_toml(source.name), _decode)

@@ -28,6 +28,7 @@ class Provenance(NamedTuple):
     source: str
     part: str
     file_id: str
+    job: str = ""
 
 
 @dataclass

@@ -1,0 +1,70 @@
+"""Which stored file an input is: one path can hold another file in each CI attempt."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from kdump_etl.decoders.support.base import read_source
+from kdump_etl.intake.inputs import Input
+from kdump_etl.intake.reruns import StatedAttempts
+
+#: A row of `files`.
+StoredInput = dict[str, Any]
+
+
+def file_id(run_id: str, part: str, source: str, attempt: int = 1) -> str:
+    """The ids of one run share a prefix, so that a search for one skips the files of other runs."""
+    identity = "\0".join((run_id, part, source, *([str(attempt)] if attempt > 1 else []))).encode()
+    return xxhash.xxh3_64_hexdigest(run_id.encode())[:6] + xxhash.xxh3_64_hexdigest(identity)
+
+
+def digest(item: Input, size_bytes: int | None = None) -> str:
+    length = (item.size_bytes or 0) if size_bytes is None else size_bytes
+    return xxhash.xxh3_128_hexdigest(memoryview(read_source(item.source, Path(item.path), length).data))
+
+
+def continues(item: Input, old: StoredInput) -> bool:
+    """Whether the input begins with all the bytes of a stored file."""
+    if item.problem or old["digest"] is None:
+        return False
+    return (item.size_bytes or 0) >= old["size_bytes"] and digest(item, old["size_bytes"]) == old["digest"]
+
+
+def identify(
+    run_id: str, inputs: list[Input], stored: Iterable[StoredInput], attempt: int | None
+) -> list[tuple[str, Input]]:
+    """Each input's id, and the input with its attempt: that of the flag, else of a `run.toml`, else as it is stored."""
+    versions: dict[tuple[str, str], list[StoredInput]] = defaultdict(list)
+    for row in sorted(stored, key=lambda row: -(row["ci_attempt"] or 1)):
+        versions[row["part"], row["source"]].append(row)
+    tomls = (rows[0] for rows in versions.values() if rows[0]["kind"] == "run_toml")
+    stated = StatedAttempts([(row["part"], row["source"], row["ci_attempt"] or 1) for row in tomls], inputs)
+    numbers = [attempt or stated.of(item) or 1 for item in inputs]
+
+    def copied(item: Input) -> StoredInput | None:
+        same_size = (row for row in versions[item.part, item.source] if row["size_bytes"] == item.size_bytes)
+        return next((row for row in same_size if continues(item, row) or item.problem), None)
+
+    # A download of the second attempt also brings the jobs that were not repeated, unchanged.
+    repeated = {_top(item) for item, number in zip(inputs, numbers, strict=True) if number > 1 and not copied(item)}
+    found = []
+    for item, number in zip(inputs, numbers, strict=True):
+        key, rows = file_id(run_id, item.part, item.source, number), versions[item.part, item.source]
+        if number > 1:
+            old = None if _top(item) in repeated else copied(item)
+        elif attempt is None and any(row["file_id"] != key for row in rows):
+            old = next((row for row in rows if continues(item, row)), None)
+        else:
+            old = None
+        found.append(
+            (old["file_id"] if old else key, replace(item, attempt=(old["ci_attempt"] or 1) if old else number))
+        )
+    return found
+
+
+def _top(item: Input) -> tuple[str, str]:
+    return item.part, item.source.partition("/")[0] if item.folders else ""
