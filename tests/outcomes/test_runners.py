@@ -52,6 +52,12 @@ def test_a_prefix_changes_nothing(runners, prefix):
         assert [end["ending"] for end in stamped["console_ends"]] == [plain["console_ends"][0]["ending"]], path
 
 
+@pytest.mark.parametrize(("plain", "saved"), [("\n", "\r"), (" (", "\N{NO-BREAK SPACE}(")])
+def test_old_line_ends_and_a_web_page_change_nothing(runners, plain, saved):
+    for path in sorted(runners[0].glob("*test_console*/console.log")):
+        assert told(decoded(path.read_text().replace(plain, saved))) == told(decoded(path.read_text())), path
+
+
 @pytest.mark.parametrize(
     ("file", "test_id", "outcome", "message"),
     [

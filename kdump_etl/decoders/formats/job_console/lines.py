@@ -41,7 +41,7 @@ def lines_matching(source: Source, out: Output, patterns: Sequence[str]) -> Iter
     The patterns are RE2's, so their time is linear whatever the line.
     """
     for first_line, text in console_blocks(source, out):
-        block = text.removesuffix("\n").split("\n")
+        block = text.replace("\N{NO-BREAK SPACE}", " ").removesuffix("\n").split("\n")
         column = pa.array(block, pa.string())
         hits = (pc.indices_nonzero(pc.match_substring_regex(column, pattern)).to_pylist() for pattern in patterns)
         yield first_line + len(block) - 1, [list(_lines(block, places, first_line)) for places in hits]
@@ -50,8 +50,9 @@ def lines_matching(source: Source, out: Output, patterns: Sequence[str]) -> Iter
 def _lines(block: list[str], places: list[int], first_line: int) -> Iterator[Line]:
     texts = unnumbered("\n".join(block[place] for place in places)).split("\n")
     for place, text in zip(places, texts, strict=False):
-        for piece in text.split("\r"):
-            piece = piece.rstrip()
+        pieces = text.split("\r")
+        for index, piece in enumerate(pieces):
+            piece, around = piece.rstrip(), (pieces, index) if index + 1 < len(pieces) else (block, place)
             if len(piece) > _LINE_CHARS:
                 piece = piece[: _LINE_CHARS // 2] + piece[-_LINE_CHARS // 2 :]
-            yield Line(first_line + place, piece, block, place)
+            yield Line(first_line + place, piece, *around)
