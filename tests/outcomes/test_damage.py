@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,8 @@ from hypothesis import strategies as st
 
 from support.outcomes import decoded
 from synth.results import Result, console, csv_text, environment, junit
+from synth.teams import services
+from synth.teams.model import LAST_NIGHT, Job
 
 RESULTS = [
     Result(f"t/test_a.py::test_{outcome}[a b]", outcome, retries=number % 2, timings={"time_ms": 1.5})
@@ -17,6 +20,12 @@ INPUTS = {
     "csv": csv_text(RESULTS),
     "json": json.dumps({"cases": [{"nodeid": result.test_id, "status": result.outcome} for result in RESULTS]}),
 }
+NAMED = [replace(result, test_id=result.outcome, retries=0) for result in RESULTS]
+JOBS = {
+    runner: Job("ops", "910B3", "npu-1", runner, "both", service, NAMED)
+    for runner, service in (("unittest", "gitlab"), ("gtest", "github"), ("ctest", "jenkins"))
+}
+INPUTS |= {runner: services.console(job, NAMED, LAST_NIGHT) for runner, job in JOBS.items()}
 NOISE = st.binary(max_size=4) | st.sampled_from(
     [b'"', b"\n", b"\r", b"<", b"]", b"[", b"&", b",", b"9" * 5000, b"_ " * 3000]
 )
@@ -39,4 +48,4 @@ def test_a_cut_never_turns_a_failure_into_a_pass(kind):
     text = INPUTS[kind]
     for end in range(1, len(text), 23):
         passed = {row["test_id"] for row in decoded(text[:end])["cases"] if row["outcome"] == "passed"}
-        assert passed <= {RESULTS[0].test_id}
+        assert all("passed" in test_id for test_id in passed)

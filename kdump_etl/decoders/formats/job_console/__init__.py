@@ -42,7 +42,7 @@ def shows_pytest(source: Source) -> bool:
 
 
 def _recognises(source: Source) -> bool:
-    return is_text(source) and any(says(source, *sign) for sign in _OTHER_SIGNS) and not shows_pytest(source)
+    return is_text(source) and not shows_pytest(source) and any(says(source, *sign) for sign in _OTHER_SIGNS)
 
 
 def read_console(source: Source, out: Output) -> None:

@@ -9,7 +9,8 @@ from kdump_etl.decoders.support.outcomes import Attempt, ctest_reason
 
 SIGNS = (
     (b"Test project ", re.compile(rb"Test project (?:/|\w:)")),
-    (b" sec", re.compile(rb"Test +#\d+: [^\n]{1,280}(?:Passed|\*\*\*)")),
+    (b"% tests passed", re.compile(rb"% tests passed[^\n]{1,60}out of \d")),
+    (b"Test #", re.compile(rb"Test #\d+: [^\n]{1,280}(?:Passed|\*\*\*)")),
 )
 OF_INTEREST = (
     r"Test project |Start +\d+: |Test +#\d+: |% tests passed|No tests were found"
@@ -19,8 +20,8 @@ OF_INTEREST = (
 _PROJECT = re.compile(r"(?<!\w)Test project (?:/|\w:)")
 _START = re.compile(r"(?<!\w)Start +(?P<number>\d{1,9}): (?P<test>.+?)(?: \(run \d+/\d+\))?$")
 _RESULT = re.compile(
-    r"(?: *\d+/\d+)? +Test +#(?P<number>\d{1,9}): (?P<test>.{1,1000}?) \.+ *"
-    r"(?P<result>Passed|[\w ]{0,60}\*\*\*.*?) *(?:(?P<seconds>\d{1,9}\.\d+) sec)?$"
+    r"Test +#(?P<number>\d{1,9}): (?P<test>.{1,1000}?) \.+ *"
+    r"(?P<result>Passed|[\w ]{0,60}\*\*\*.{0,300}?) *+(?:(?P<seconds>\d{1,9}\.\d+) sec)?$"
 )
 _TOTALS = re.compile(r"\d+% tests passed(?:, (?P<failed>\d{1,9}) tests? failed)? out of \d+|No tests were found!!!")
 _NOT_RUN = re.compile(r"(?:Unable to find (?:executable|required file)|Failed test dependencies): .*")

@@ -7,15 +7,16 @@ and the results count only where a session was cut short.
 import re
 
 from kdump_etl.decoders.formats.job_console.invocation import Invocation
-from kdump_etl.decoders.formats.job_console.lines import COLOURS, Line
+from kdump_etl.decoders.formats.job_console.lines import Line
 from kdump_etl.decoders.support.outcomes import Attempt
 
 SIGNS = (
     (b"Ran ", re.compile(rb"Ran \d+ tests? in \d+\.\d{3}s")),
-    (b" ... ", re.compile(rb"test\w* \(\w+(?:\.\w+)+\)" + COLOURS + rb"(?:\r?\n[^\n]{1,200})? \.\.\. ")),
+    (b") ... ", re.compile(rb"test\w* \(\w+(?:\.\w+)+\) \.\.\. ")),
+    (b".test_", re.compile(rb"\.test_\w+\)\r?\n[^\n]{1,200} \.\.\. ")),
 )
 OF_INTEREST = (
-    r"\w \([\w.<>]+\)| \.\.\.( |$)|(ok|OK|FAIL|ERROR|expected failure|unexpected success|KeyboardInterrupt)\s*$"
+    r"(?:test|Test|Class|Module)\w* \([\w.<>]+\)|\w \(\w+\.[\w.<>]+\)|(ok|OK|FAIL|ERROR|expected failure|unexpected success|KeyboardInterrupt)\s*$"
     r"|skipped ['\"]|Ran \d+ tests? in |(OK|FAILED) \(|NO TESTS RAN|Traceback \(most"
 )
 
