@@ -13,4 +13,4 @@ NAN_FROM = 14
 
 #: Not a fault, but what `fault_history` should name as changed when the fault comes back.
 NEW_CANN_FROM = 14
-ARCHIVED_NIGHT = 6
+ARCHIVED_NIGHTS = (2, 4, 5, 6, 8, 10)
