@@ -16,7 +16,8 @@ SIGNS = (
     (b".test_", re.compile(rb"\.test_\w+\)\r?\n[^\n]{1,200} \.\.\. ")),
 )
 OF_INTEREST = (
-    r"(?:test|Test|Class|Module)\w* \([\w.<>]+\)|\w \(\w+\.[\w.<>]+\)|(ok|OK|FAIL|ERROR|expected failure|unexpected success|KeyboardInterrupt)\s*$"
+    r"(?:test|Test|Class|Module)\w* \([\w.<>]+\)|\w \(\w+\.[\w.<>]+\)"
+    r"|(ok|OK|FAIL|ERROR|expected failure|unexpected success|KeyboardInterrupt)\s*$"
     r"|skipped ['\"]|Ran \d+ tests? in |(OK|FAILED) \(|NO TESTS RAN|Traceback \(most"
 )
 
