@@ -36,7 +36,7 @@ class _Commands(click.Group):
     "kdump",
     cls=_Commands,
     names=(
-        *("nightly", "ingest"),
+        *("nightly", "ingest", "fetch"),
         *("check", "report", "dashboard", "diagnose", "diff"),
         *("sql", "views", "runs", "schema", "show", "export"),
         *("verify", "compact", "prune", "copy"),
@@ -54,6 +54,11 @@ def kdump() -> None:
 @kdump.group(cls=_Commands, names=("npy", "vendor", "dump", "fault", "trace"), prefix="export_")
 def export() -> None:
     """Write files for other tools."""
+
+
+@kdump.group(cls=_Commands, names=("github",), prefix="fetch_")
+def fetch() -> None:
+    """Download the runs of a CI service into a drop folder."""
 
 
 def main() -> None:

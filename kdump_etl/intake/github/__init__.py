@@ -1,0 +1,1 @@
+"""Runs of a GitHub Actions workflow, downloaded into a drop folder."""
