@@ -1,4 +1,4 @@
-"""Tasks on a Dask cluster whose workers see the inputs and the lake under the same paths."""
+"""Tasks on a Dask cluster whose workers see the inputs, and a lake that is a folder, under the same paths."""
 
 from typing import Any
 

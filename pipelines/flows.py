@@ -1,6 +1,6 @@
 """The main job: a flow per pass, a subflow per changed run, a task per batch of files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +25,7 @@ from kdump_etl.load.batch import write_batch
 from kdump_etl.load.drop import look_at
 from kdump_etl.load.many import failed
 from kdump_etl.load.progress import listener
+from kdump_etl.load.relay import relayed
 from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.load.run import loading
 from kdump_etl.load.workers import Workers, core_count
@@ -40,6 +41,8 @@ class _Job:
     width: int
     #: None where the tasks themselves run in separate processes.
     workers: Workers | None
+    #: The tasks run on machines that share only a bucket with this one.
+    is_relayed: bool
 
 
 def _is_passing(_task: Any, _run: Any, state: State[Any]) -> bool:
@@ -72,13 +75,19 @@ def load_run(name: str, run: RunRoots, job: _Job) -> RunResult | State[Any]:
     """Plan, decode and commit one run. An I/O error outside its tasks starts it over; a refusal is final."""
     try:
         with loading(run, job.layout, job.options, job.width) as load:
+            if job.is_relayed:
+                return load.commit(relayed(job.layout, load.batches, partial(_decoded, run.run_id)))
             write = job.workers.write if job.workers and len(load.batches) > 1 else write_batch
-            futures = [decode_batch.submit(partial(write, batch)) for batch in load.batches]
-            for _ in as_completed(futures):
-                listener().advance(run.run_id, 1 / len(futures))
-            return load.commit([file for future in futures for file in future.result()])
+            return load.commit(_decoded(run.run_id, [partial(write, batch) for batch in load.batches]))
     except KdumpError as error:
         return Failed(message=str(error), data=error)
+
+
+def _decoded(run_id: str, calls: Iterable[Callable[[], list[StoredFile]]]) -> list[StoredFile]:
+    futures = [decode_batch.submit(call) for call in calls]
+    for _ in as_completed(futures):
+        listener().advance(run_id, 1 / len(futures))
+    return [file for future in futures for file in future.result()]
 
 
 @flow(name="kdump-nightly", persist_result=False)
@@ -123,7 +132,9 @@ def nightly(
     if changed:
         runner, width = _task_runner(dask, jobs)
         with Workers(width) as workers:
-            job = _Job(layout, options, width, None if dask or width == 1 else workers)
+            job = _Job(
+                layout, options, width, None if dask or width == 1 else workers, bool(dask) and layout.store.is_remote
+            )
             for run in changed:
                 results.append(_load(run, job, runner))
                 progress.finished(results[-1])

@@ -12,12 +12,13 @@ from uuid import uuid4
 import pyarrow as pa
 
 from kdump_etl.errors import KdumpError
-from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.layout import RELAYED, Layout
 from kdump_etl.lake.manifest import Head, Manifest, StoredFile, plain_record, read_head, read_heads
 from kdump_etl.lake.publishing import OvertakenError, publish, tries
 from kdump_etl.lake.store import Entry, StoreError
 from kdump_etl.lake.transaction import Transaction, locked
 from kdump_etl.lake.writer import StagedWriter
+from kdump_etl.options import GRACE_S
 from kdump_etl.tables import TABLES
 from kdump_etl.tables.runs import RUNS
 
@@ -61,6 +62,9 @@ def compact(layout: Layout, grace_s: float) -> Compaction:
             raise
         except (KdumpError, OSError) as error:
             done.errors.append(str(error))
+    if layout.store.is_remote:  # What a killed flow had relayed to its workers.
+        relayed = layout.store.list_under(RELAYED).items()
+        layout.store.each(layout.store.delete, [name for name, at in relayed if time.time() - at.written_at > GRACE_S])
     return done
 
 

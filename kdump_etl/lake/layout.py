@@ -14,7 +14,9 @@ from kdump_etl.lake.disk import make_folder
 from kdump_etl.lake.folder import FolderStore
 from kdump_etl.lake.store import Store
 
-MANIFESTS = "_manifests"
+MANIFESTS, DERIVED = "_manifests", "_derived"
+#: In a bucket: files on their way between a flow and its workers.
+RELAYED = "_relayed"
 #: What each notification target was told.
 DELIVERED = "_delivered"
 #: A team's own files, in the lake's root.
