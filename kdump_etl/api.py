@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow as pa
 
-from kdump_etl.derive.opening import Snapshot
+from kdump_etl.derive.config import config_folder
+from kdump_etl.derive.opening import conclusions_of
 from kdump_etl.derive.scratch import scratch_session
 from kdump_etl.derive.session import Params, Session
-from kdump_etl.derive.settings import read_settings
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import root_name, runs_of
-from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.layout import TEAM_FILES, Layout
 from kdump_etl.load.many import load_runs
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult
@@ -79,8 +79,8 @@ class Lake:
 
     def __init__(self, dir: PathLike) -> None:
         self._layout = Layout.existing(dir)
-        self._state = self._layout.state()
-        self._session = Session(Snapshot(self._layout).select, read_settings(self._layout.settings))
+        self._state = self._current_state()
+        self._session = Session(conclusions_of(self._layout))
 
     def __repr__(self) -> str:
         return f"Lake({self._layout.address!r})"
@@ -95,8 +95,14 @@ class Lake:
 
         return read_tensor(self._fresh(), tensor_id)
 
+    def _current_state(self) -> object:
+        folder = config_folder(self._layout.root)
+        return self._layout.state(), {
+            path: path.read_bytes() for path in map(folder.joinpath, TEAM_FILES) if path.exists()
+        }
+
     def _fresh(self) -> Session:
-        if (state := self._layout.state()) != self._state:
-            self._session.read_from(Snapshot(self._layout).select, read_settings(self._layout.settings))
+        if (state := self._current_state()) != self._state:
+            self._session.conclusions = conclusions_of(self._layout)
             self._state = state
         return self._session

@@ -70,14 +70,13 @@ def command(
     from kdump_etl.answers.gate.known_issues import read_known_issues
     from kdump_etl.answers.gate.policy import Policy, check
     from kdump_etl.derive.opening import open_session
-    from kdump_etl.lake.layout import Layout
     from kdump_etl.output.gate import rendering
     from kdump_etl.output.rows import print_rows
 
     if baseline is not None and against is not None:
         raise click.UsageError("give --baseline or --against, not both")
     session = open_session(lake)
-    issues_file = known_issues or Layout(lake).root / "known_issues.toml"
+    issues_file = known_issues or session.conclusions.config.folder / "known_issues.toml"
     issues = read_known_issues(issues_file) if issues_file.exists() else []
     policy = Policy(baseline, against, require_baseline, fail_on == "ongoing", max_age, issues)
     verdicts = check(session, run, policy)

@@ -94,8 +94,8 @@ def exit_status(results: list["RunResult"], lake: str, *, strict: bool) -> int:
     from kdump_etl.derive.opening import open_session
 
     # Also what an earlier load met: running a CI step again must not turn it green.
-    with open_session(lake).narrowed({result.run_id for result in results}) as session:
-        return int(bool(session.rows("from problems where severity = 'error' limit 1")))
+    session = open_session(lake).of_runs({result.run_id for result in results})
+    return int(bool(session.rows("from problems where severity = 'error' limit 1")))
 
 
 def dry_run_status(runs: list["RunRoots"], lake: str, options: LoadOptions) -> int:

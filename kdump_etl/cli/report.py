@@ -28,13 +28,12 @@ def command(run: str | None, output: Path, lake: str) -> None:
     kdump report 2026-09-07 -o - >> "$GITHUB_STEP_SUMMARY"
     """
     from kdump_etl.derive.opening import open_session
-    from kdump_etl.output.report import open_report, template_for, write_report
+    from kdump_etl.output.report import Report, template_for, write_report
 
     session = open_session(lake)
     run_id = session.run_id(run)
     if output == Path("-"):
-        with open_report(session, run_id) as report:
-            click.echo(template_for(output).render(report=report), nl=False)
+        click.echo(template_for(output).render(report=Report(session, run_id)), nl=False)
     else:
         write_report(session, run_id, output)
         click.echo(f"Wrote {output}", err=True)

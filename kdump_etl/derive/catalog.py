@@ -1,117 +1,121 @@
-"""The views and macros in `sql/`: what each is called, what it means and what it reads.
-
-A file holds one statement, `create view NAME as` or `create macro NAME(...) as`, and is named after it. A helper is
-called `internal.NAME`. The comment that opens the file is its documentation: first what a row is, then, after an empty
-comment line, a `-- column: meaning` line for each column that `tables/common.py` does not already explain.
-
-A stored table is `internal.stored_NAME`. It is also the view NAME, unless a file here defines that with more columns.
-"""
+"""How the views and macros hang together: what each reads, and the statement that creates it."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
 
+from kdump_etl.derive.definitions import STORED, Definition
 from kdump_etl.tables import TABLES
 
-_CREATE = re.compile(r"^create (view|macro) ([\w.]+)(\(.*?\))? as\b", re.MULTILINE | re.DOTALL)
-_COLUMN_DOC = re.compile(r"^([a-z][a-z0-9_]*): (.*(?:\n +.*)*)", re.MULTILINE)
-_NOT_CODE = re.compile(r"--.*|'[^']*'")
-_REFERENCE = re.compile(r"\b(internal\.\w+)|\b(?:from|join)\s+(\w+)(?![\w.])|(?<![\w.])(\w+)\(")
-STORED = "internal.stored_"
+#: The runs to compare, in order. Whatever reads it, however indirectly, also works against a pinned baseline.
+TIMELINE = "internal.timeline"
+#: `runs` with each run's place in its series. History may read the places without depending on later runs.
+ORDERED_RUNS = "internal.ordered_runs"
+#: What is wrong with the lake's own files at this moment.
+LAKE_DAMAGE = "internal.lake_damage"
+PER_RUN, PER_STEP, WHOLE = "per run", "per step", "whole"
+STORED_RUNS = f"{STORED}runs"
+STORED_TABLES = {STORED + name: table for name, table in TABLES.items()}
+_LAST = re.compile(r"\blast\(([^()]+) per ([^()]+)\)")
 
 
-@dataclass(frozen=True)
-class Definition:
-    """One view or macro."""
+class Catalog:
+    def __init__(self, definitions: Mapping[str, Definition], reads: Mapping[str, Collection[str]]) -> None:
+        """`reads` has an entry for every name, also for those that come from the lake and not from a definition."""
+        self.definitions, self.reads = definitions, reads
+        #: How each stored view is kept.
+        self.scopes = {name: scope for name, one in definitions.items() if (scope := one.tag("stored"))}
+        self._inputs: dict[str, list[str]] = {}
 
-    name: str
-    kind: str
-    #: A macro's parameter list, with its brackets.
-    parameters: str
-    subject: str
-    doc: str
-    column_docs: dict[str, str]
-    statement: str
+    def in_order(self, names: Iterable[str], is_leaf: Callable[[str], bool] = lambda _: False) -> list[str]:
+        """These names and all that they read, each after what it reads. What a leaf reads is left out."""
+        ordered: dict[str, None] = {}
 
-    @property
-    def is_public(self) -> bool:
-        return not self.name.startswith("internal.")
+        def visit(name: str, path: tuple[str, ...]) -> None:
+            if name in path:
+                raise ValueError(f"views read each other: {' > '.join((*path, name))}")
+            if name not in ordered:
+                for needed in () if is_leaf(name) else self.needs(name):
+                    visit(needed, (*path, name))
+                ordered[name] = None
 
-    @property
-    def references(self) -> set[str]:
-        """The names that it may read. Some are only functions or CTEs."""
-        found = _REFERENCE.finditer(_NOT_CODE.sub("", self.statement))
-        return {match[match.lastindex or 0] for match in found} - {self.name}
+        for name in sorted(names):
+            visit(name, ())
+        return list(ordered)
+
+    def needs(self, name: str) -> Collection[str]:
+        """What must exist for its statement to work."""
+        if not self._own_timeline(name):
+            return self.reads[name]
+        inlined = self._inlined(name)
+        return sorted({needed for one in (name, *inlined) for needed in self.reads[one]} - {*inlined, TIMELINE})
+
+    def parts(self, name: str) -> list[str]:
+        """All that computing a stored view takes, down to the other stored views and the tables."""
+        return self.in_order([name], lambda other: other != name and other in self.scopes)
+
+    def inputs(self, name: str) -> list[str]:
+        """The stored views and tables that a stored view is computed from."""
+        if name not in self._inputs:
+            parts = [part for part in self.parts(name) if part not in (name, ORDERED_RUNS)]
+            self._inputs[name] = [part for part in parts if part in self.scopes or part in STORED_TABLES]
+        return self._inputs[name]
+
+    def remembered(self, name: str) -> dict[str, str]:
+        """By input, the condition under which an earlier row of it can still matter to the view's later rows."""
+        tags = (tag.partition(": ") for tag in self.definitions[name].tags.get("remembers", ()))
+        window = r"(row_number() over (partition by line, \2 order by step desc) <= \1)"
+        return {other: _LAST.sub(window, condition) for other, _, condition in tags}
+
+    def steps_ahead(self, name: str) -> int:
+        return int(self.definitions[name].tag("looks") == "one run ahead")
+
+    @cached_property
+    def on_timeline(self) -> set[str]:
+        """The names that read the timeline. Their rows have `line`, `step` and `run_id`, until a public view."""
+        found = {TIMELINE}
+        for name in self.in_order(self.reads, self._own_timeline):
+            if not found.isdisjoint(self.reads[name]) and not self._own_timeline(name):
+                found.add(name)
+        return found
+
+    def statement(self, name: str) -> str:
+        definition = self.definitions[name]
+        body = self._with_own_timeline(definition) if self._own_timeline(name) else definition.body
+        if definition.kind == "view":
+            return view_statement(name, body)
+        table = "table " * (definition.kind == "table macro")
+        return f"create or replace macro {name}{definition.parameters} as {table}{body}"
+
+    def named_in(self, query: str) -> set[str]:
+        """What a user's query may read. It errs on the side of too much: a name can also stand in a string."""
+        words = set(re.findall(r"\w+", query.lower()))
+        if "internal" in words:
+            words |= {f"internal.{word}" for word in words}
+        return words & self.reads.keys()
+
+    def _own_timeline(self, name: str) -> bool:
+        return name in self.definitions and "timeline" in self.definitions[name].tags
+
+    def _inlined(self, name: str) -> list[str]:
+        def is_leaf(other: str) -> bool:
+            return other == TIMELINE or other not in self.on_timeline
+
+        return [other for other in self.in_order(self.reads[name], is_leaf) if not is_leaf(other)]
+
+    def _with_own_timeline(self, macro: Definition) -> str:
+        """A view takes no arguments, so the views on the timeline become CTEs of the macro that has another."""
+        bodies = {name: self.definitions[name].body for name in self._inlined(macro.name)}
+        names = re.compile(rf"\b(?:{'|'.join(map(re.escape, (TIMELINE, *bodies)))})\b", re.IGNORECASE)
+
+        def as_ctes(text: str) -> str:
+            return names.sub(lambda name: name[0].replace(".", "_"), text)
+
+        bodies = {TIMELINE: f"from {macro.tag('timeline')}", **bodies}
+        ctes = ",\n".join(f"{name} as materialized (\n{body}\n)" for name, body in bodies.items())
+        return as_ctes(f"with {ctes}\nfrom (\n{macro.body}\n)")
 
 
-def _parse(path: Path) -> Definition:
-    text = path.read_text(encoding="utf-8")
-    create = _CREATE.search(text)
-    if not create or create[2].rpartition(".")[2] != path.stem:
-        raise ValueError(f"{path} must create a view or macro called {path.stem}")
-    comment = re.sub(r"(?m)^-- ?", "", text[: create.start()])
-    first_column = _COLUMN_DOC.search(comment)
-    return Definition(
-        name=create[2],
-        kind=create[1],
-        parameters=create[3] or "",
-        subject=path.parent.name,
-        doc=" ".join(comment[: first_column.start() if first_column else None].split()),
-        column_docs={name: " ".join(doc.split()) for name, doc in _COLUMN_DOC.findall(comment)},
-        statement=text[create.start() :].strip().removesuffix(";"),
-    )
-
-
-@cache
-def definitions() -> dict[str, Definition]:
-    """Every view and macro, the plain views of stored tables included."""
-    found = {
-        name: Definition(name, "view", "", "", "", {}, f"create view {name} as from {STORED}{name}")
-        for name, table in TABLES.items()
-        if table.public
-    }
-    for path in sorted(Path(str(files("kdump_etl.sql"))).rglob("*.sql")):
-        definition = _parse(path)
-        found[definition.name] = definition
-    return found
-
-
-@cache
-def all_names() -> frozenset[str]:
-    """The definitions, and the two things that come from the lake itself: stored tables and `settings`."""
-    return frozenset({*definitions(), *(STORED + name for name in TABLES), "settings"})
-
-
-@cache
-def _reads(name: str) -> tuple[str, ...]:
-    definition = definitions().get(name)
-    return tuple(sorted(definition.references & all_names())) if definition else ()
-
-
-def in_order(names: set[str] | frozenset[str]) -> list[str]:
-    """These names and all that they read, each after what it reads."""
-    ordered: dict[str, None] = {}
-
-    def visit(name: str, path: tuple[str, ...]) -> None:
-        if name in path:
-            raise ValueError(f"views read each other: {' > '.join((*path, name))}")
-        if name not in ordered:
-            for needed in _reads(name):
-                visit(needed, (*path, name))
-            ordered[name] = None
-
-    for name in sorted(names):
-        visit(name, ())
-    return list(ordered)
-
-
-def named_in(query: str) -> set[str] | frozenset[str]:
-    """What a query may read. It errs on the side of too much."""
-    words = set(re.findall(r"\w+", query.lower()))
-    if words & {"show", "pragma", "information_schema", "pg_catalog"} or any(w.startswith("duckdb_") for w in words):
-        return all_names()
-    if "internal" in words:
-        words |= {f"internal.{word}" for word in words}
-    return words & all_names()
+def view_statement(name: str, select: str) -> str:
+    """Bound when it is read. Binding at creation would bind all that lies below it, again for each view above."""
+    return f"create or replace view {name} with (defer_binding) as {select}"

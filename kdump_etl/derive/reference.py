@@ -2,19 +2,22 @@
 
 import difflib
 import pkgutil
+import re
 from collections import ChainMap
 from dataclasses import dataclass
 from importlib import import_module
 
-from kdump_etl.derive import catalog
+from kdump_etl.derive.definitions import definitions, members_of
+from kdump_etl.derive.opening import empty_session
 from kdump_etl.derive.session import Session
 from kdump_etl.derive.settings import SETTINGS
 from kdump_etl.errors import KdumpError
 from kdump_etl.problems import DECLARED, Problem
 from kdump_etl.tables import TABLES, common
-from kdump_etl.tables.model import Column, no_rows
+from kdump_etl.tables.model import Column
 
 _COMMON_DOCS = {item.name: item.doc for item in vars(common).values() if isinstance(item, Column)}
+_MEMBERS = re.compile(r"\{(internal\.\w+)\}")
 
 
 @dataclass(frozen=True)
@@ -30,16 +33,21 @@ class Entry:
 def entries() -> dict[str, Entry]:
     """The public SQL: tables first, then views and macros by subject."""
     found = {}
-    for name, definition in catalog.definitions().items():
+    for name, definition in definitions().items():
         if definition.is_public:
             table = TABLES.get(name)
             stored_docs = {column.name: column.doc for column in table.columns} if table else {}
-            docs = dict(ChainMap(definition.column_docs, stored_docs, _COMMON_DOCS))
-            kind = "table" if table else definition.kind
+            own_docs = {column: _MEMBERS.sub(_listed, doc) for column, doc in definition.column_docs.items()}
+            docs = dict(ChainMap(own_docs, stored_docs, _COMMON_DOCS))
+            kind = "table" if table else definition.kind.removeprefix("table ")
             found[name] = Entry(name, kind, definition.parameters, table.doc if table else definition.doc, docs)
     doc = "One row: the thresholds that views judge by. `settings.toml` in the lake overrides them."
     found["settings"] = Entry("settings", "view", "", doc, {s.name: f"{s.doc} Default: {s.default}." for s in SETTINGS})
     return found
+
+
+def _listed(union: re.Match[str]) -> str:
+    return ", ".join(f"`{member.short_name}`" for member in members_of(union[1]))
 
 
 def entry(name: str) -> Entry:
@@ -54,7 +62,7 @@ def columns(item: Entry, session: Session | None = None) -> list[tuple[str, str,
     """Name, type and meaning of each column. DuckDB works out the types."""
     required = [name for name in item.parameters.strip("()").split(",") if name.strip() and ":=" not in name]
     call = f"({', '.join('null' for _ in required)})" if item.kind == "macro" else ""
-    described = (session or Session(lambda table, _: no_rows(table))).rows(f"describe from {item.name}{call}")
+    described = (session or empty_session()).rows(f"describe from {item.name}{call}")
     return [(row["column_name"], row["column_type"], item.column_docs.get(row["column_name"], "")) for row in described]
 
 

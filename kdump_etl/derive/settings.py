@@ -6,6 +6,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
 
 
@@ -42,7 +43,7 @@ DEFAULTS: Values = {setting.name: setting.default for setting in SETTINGS}
 def read_settings(path: Path) -> Values:
     """The defaults, overridden by the file if it exists."""
     try:
-        stated = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        stated = tomllib.loads(text_of(path.read_bytes()))
     except FileNotFoundError:
         return DEFAULTS
     except ValueError as error:

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from kdump_etl.answers.gate.evidence import gather
 from kdump_etl.derive.opening import open_session
 from kdump_etl.lake.layout import Layout
 from kdump_etl.load.result import RunResult, summary_line
 from kdump_etl.output.escaping import markdown_text
-from kdump_etl.output.gate.narration import runs_told, tell
+from kdump_etl.output.gate.narration import tell
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Morning:
 
 
 def conclude(layout: Layout, results: list[RunResult], report: Path) -> Morning:
-    from kdump_etl.output.report import Report, save_report, shown_runs
+    from kdump_etl.output.report import write_report
 
     session = open_session(layout.root)
     summary = summary_line(results)
@@ -31,9 +30,8 @@ def conclude(layout: Layout, results: list[RunResult], report: Path) -> Morning:
     loaded = [result.run_id for result in results if result.status == "loaded"]
     latest = session.run_id(None)
     told = loaded or [latest]
-    with gather(session, [*runs_told(session, told), *shown_runs(session, latest)]) as evidence:
-        save_report(Report(evidence, latest), report)
-        story = tell(evidence, told)
+    write_report(session, latest, report)
+    story = tell(session, told)
     return Morning(
         f"{summary}\n\n{story.text}\n\nReport: {report}",
         f"{loading}\n\n{story.markdown}",

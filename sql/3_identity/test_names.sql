@@ -1,11 +1,14 @@
--- One row per series and test id, with the case that it stands for. All the runs of a series are consulted, so a case
--- has the same name on nights when its folder, or one of its reports, is absent.
+-- One row per series and test id that stands for a case of another name. All the runs of a series are consulted, so a
+-- case has the same name on nights when its folder, or one of its reports, is absent.
+--
+-- @stored whole
+-- @remembers internal.test_spellings: is_result and last(1 per test_id, origin, is_result)
+-- @remembers internal.case_folders: last(1 per case_name)
 create view internal.test_names as
 with spellings as materialized (
     select series, test_id, internal.test_path(test_id) as path, list(distinct origin) as origins
-    from internal.stored_cases
-    join runs using (run_id)
-    where test_id is not null
+    from internal.test_spellings
+    where is_result
     group by series, test_id
 ),
 
@@ -50,8 +53,7 @@ aliases as (
 
 folders as (
     select series, case_name as folder, string_split(case_name, '/') as path
-    from (select distinct run_id, case_name from files where case_name <> '')
-    join runs using (run_id)
+    from internal.case_folders
     group by series, case_name
 ),
 
@@ -87,4 +89,5 @@ select spellings.series, spellings.test_id, coalesce(folder, abbreviations.full_
 from spellings
 join tests using (series, path)
 left join abbreviations using (series, path)
-left join pairs on pairs.series = spellings.series and pairs.full_id = coalesce(abbreviations.full_id, tests.full_id);
+left join pairs on pairs.series = spellings.series and pairs.full_id = coalesce(abbreviations.full_id, tests.full_id)
+where case_name <> spellings.test_id;

@@ -22,27 +22,24 @@
 -- was_flaky: As known before this run.
 -- source: The file that reports the last attempt.
 -- line_no: Its line there.
+--
+-- @stored per step
+-- @remembers internal.case_results: last(1 per case_name) or (
+--   bool_or(ever_failed or outcome <> 'passed') over (
+--     partition by line, case_name order by step rows between flaky_runs + 1 preceding and 1 following
+--   ) and (
+--     last(flaky_runs + 1 per case_name) or outcome <> 'skipped'
+--     and count(*) filter (outcome = 'passed') over (partition by line, case_name order by step desc) <= flaky_runs + 2
+--   ))
 create view case_history as
-with results as (
-    select
-        run_id,
-        case_name,
-        max(attempt) as attempts,
-        bool_or(internal.is_failure(outcome)) as ever_failed,
-        unnest(any_value({outcome: outcome, duration_s: duration_s, message: message, source: source, line_no: line_no})
-            filter (is_final))
-    from cases
-    group by run_id, case_name
-),
-
-placed as (
+with placed as (
     select
         *,
         outcome = 'passed' and ever_failed as passed_on_retry,
         last(if(outcome <> 'skipped', run_id, null) ignore nulls) over earlier as previous_run_id,
         last(nullif(outcome, 'skipped') ignore nulls) over earlier as previous_outcome,
         last(if(outcome = 'passed', run_id, null) ignore nulls) over earlier as last_passed_run_id
-    from results
+    from internal.case_results
     join internal.run_order using (run_id)
     window earlier as (partition by series, case_name order by run_no rows between unbounded preceding and 1 preceding)
 ),

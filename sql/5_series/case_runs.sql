@@ -3,22 +3,18 @@
 -- `is_implied`: nothing names it, and it is only taken to have passed.
 -- `has_output`: it left a log or dump, and not just a report, which may be empty.
 -- `shows_faults`: had it faulted we would know, since it passed or the run kept its logs.
+--
+-- @stored per run
 create view internal.case_runs as
 with results as materialized (
-    select run_id, series, run_no, case_name, outcome, attempts, was_flaky, is_flaky, message from case_history
-),
--- `pytest -q` names only failures. A test that it does not name passed, which matters just before and after one.
-implied as (
-    select distinct quiet.run_id, case_name
-    from (from internal.run_order semi join (from problems where code = 'unnamed_tests') using (run_id)) quiet
-    join (select *, unnest([run_no - 1, run_no + 1]) as neighbour from results where internal.is_failure(outcome)) failure
-        on failure.series = quiet.series and failure.neighbour = quiet.run_no
+    select run_id, case_name, outcome, attempts, was_flaky, is_flaky, message, status = 'new' as is_first_result
+    from case_history
 ),
 evidence as (
-    select * exclude (series, run_no) from results
+    from results
     union all by name
     select run_id, case_name, 'passed' as outcome, 1 as attempts, true as is_implied
-    from implied anti join results using (run_id, case_name)
+    from internal.implied_passes anti join results using (run_id, case_name)
     union all by name
     select
         run_id,
@@ -42,6 +38,7 @@ merged as (
         any_value(attempts) as attempts,
         coalesce(bool_or(was_flaky), false) as was_flaky,
         coalesce(bool_or(is_flaky), false) as is_flaky,
+        coalesce(bool_or(is_first_result), false) as is_first_result,
         bool_and(is_implied is true) as is_implied,
         coalesce(bool_or(has_log), false) as has_log,
         coalesce(bool_or(has_output), false) as has_output,
@@ -52,9 +49,11 @@ merged as (
     group by all
 )
 select
-    * exclude (has_log),
+    merged.* exclude (has_log),
+    overflow_count,
     has_fault or (outcome is distinct from 'skipped' and not (is_echo and is_failed)) as ran,
     ran and (outcome is not distinct from 'passed' or bool_or(has_log) over run or not bool_or(is_failed) over run)
         as shows_faults
 from merged
+left join (select run_id, case_name, count(*) as overflow_count from overflows group by all) using (run_id, case_name)
 window run as (partition by run_id);

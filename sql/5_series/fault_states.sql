@@ -1,6 +1,5 @@
 -- One row per signature and step of a line in which it was seen, or first known to be gone.
--- `case_steps` names rows of `internal.case_runs` on the timeline that `timeline` names.
-create macro internal.fault_states(timeline, case_steps) as table
+create view internal.fault_states as
 with chances as (
     select
         line, step, case_name,
@@ -9,7 +8,8 @@ with chances as (
         -- Some folders exist only on bad nights. Nothing will ever show such a fault to be fixed, yet it can come back.
         count(*) filter (has_fault and outcome is null) over nights = row_number() over nights
         and row_number() over nights < step as is_only_faults
-    from query_table(case_steps)
+    from internal.case_steps
+    semi join faults using (case_name)
     where shows_faults
     window nights as (partition by line, case_name order by step)
 ),
@@ -27,7 +27,7 @@ sightings as (
         -- A case that never runs again must not hold the fault open for ever.
         max(least(next_step, step + history_runs)) as last_rerun_step
     from faults
-    join query_table(timeline) using (run_id)
+    join internal.timeline using (run_id)
     left join chances using (line, step, case_name)
     cross join settings
     where is_first and not is_stale

@@ -1,7 +1,12 @@
 -- `internal.fault_states` with the names of its runs, and what changed between the last good one and the next bad one.
-create macro internal.fault_stories(timeline, case_steps) as table
+--
+-- @stored per step
+-- @remembers faults: is_first and not is_stale
+-- @remembers internal.case_runs: shows_faults and (last(1 per case_name, shows_faults) or bool_or(has_fault) over (
+--   partition by line, case_name, shows_faults order by step rows between 1 preceding and 1 following))
+create view internal.fault_stories as
 with named as materialized (
-    select line, step, run_id, commit_sha, cann from query_table(timeline) join runs using (run_id)
+    select line, step, run_id, commit_sha, cann from internal.timeline join runs using (run_id)
 ),
 facts as (select distinct run_id, commit_sha, cann from named)
 select
@@ -22,7 +27,7 @@ select
         end,
         case when good.cann <> since.cann then format('CANN {} to {}', good.cann, since.cann) end
     ), '') as changes
-from internal.fault_states(timeline, case_steps) states
+from internal.fault_states states
 join named now on now.line = states.line and now.step = states.step
 join named first on first.line = states.line and first.step = states.first_step
 join named since on since.line = states.line and since.step = states.since_step

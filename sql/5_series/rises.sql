@@ -1,41 +1,16 @@
--- `internal.levels`, with the verdict on each row: whether it `is_high`, and in which run that was first reported.
--- A rise lasts until a value is near the level again, which the level itself brings about after half the history.
-create macro internal.rises(measured) as table
-with placed as (
-    select
-        *,
-        x - level as rise,
-        greatest(exp(level + margin), exp(level) + min_step) as limit_value,
-        coalesce(n >= 2 or is_pinned, false) and coalesce(value > limit_value, false) as is_above,
-        is_judged and is_above as is_high,
-        not is_above and coalesce(rise < margin / 2, true) as is_calm
-    from internal.levels(measured)
-),
--- Outliers are told apart by what shows them: which measure, on how many samples, and whether others agree.
-witnessed as (
-    select
-        *,
-        sample_count = 1 and not bool_or(is_above and sample_count > 1) over same_case
-        and bool_or(is_judged and sample_count > 1) over same_case as is_contradicted,
-        (
-            measure,
-            sample_count > 1,
-            is_contradicted,
-            bool_or(is_above and measure = 'span') over same_case,
-            bool_or(is_above and measure = 'duration') over same_case,
-            bool_or(is_above and measure = 'column') over same_case
-        )::varchar as evidence
-    from placed
-    window same_case as (partition by line, step, case_name)
-),
-sequenced as materialized (
+-- The rows of `internal.excesses` named `excesses`, for what was ever above its limit, with the run in which each rise
+-- was first reported. A rise lasts until a value is near the level again, which the level itself brings about after
+-- half the history.
+create macro internal.rises(excesses) as table
+with sequenced as materialized (
     select
         *,
         sum((is_calm or is_pinned)::int) over nights as episode,
         case when is_calm and lag(is_above) over nights and lag(is_calm, 2) over nights then lag(rise) over nights end
             as outlier_rise,
         lag(evidence) over nights as outlier_evidence
-    from witnessed
+    from query_table(excesses)
+    semi join (from query_table(excesses) where is_above) using (line, case_name, measure, metric)
     window nights as (partition by line, case_name, measure, metric order by step)
 ),
 -- Where like evidence of a like size has often been gone the next night, one night proves nothing. One such outlier
@@ -71,7 +46,6 @@ started as (
 select
     *,
     is_high and not is_believed as is_unconfirmed,
-    exp(level) as baseline_value,
     last_value(case when is_start then run_id end ignore nulls) over (
         partition by line, case_name, measure, metric, episode order by step
     ) as since_run_id

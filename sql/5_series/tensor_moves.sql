@@ -1,21 +1,10 @@
--- Each row of `tensor_steps` (judged tensors on a timeline) with its distance from the run before, and whether its
--- history makes a move mean something. A night of NaN or Inf is left out of the history of the finite nights.
-create macro internal.tensor_moves(tensor_steps) as table
-with paired as (
-    select *, lag(figures) over nights as previous, lag(run_id) over nights as previous_run_id
-    from query_table(tensor_steps)
-    window nights as (partition by line, case_name, tensor_key, nonfinite order by step)
-),
-measured as (select *, internal.tensor_distance(figures, previous) as distance from paired),
-with_inputs as (
-    select
-        *,
-        role = 'output' and bool_and(distance is not distinct from 0) filter (role = 'input') over operator
-            as has_same_inputs
-    from measured
-    window operator as (partition by line, step, case_name, op_key)
-),
-with_history as (
+-- `internal.tensor_distances`, with whether a tensor's history makes a move mean something.
+--
+-- @stored per step
+-- @remembers internal.tensor_distances: last(history_runs per case_name, tensor_key, nonfinite)
+--   or distance > 1 and step > last_step - 2 * history_runs
+create view internal.tensor_moves as
+with with_history as (
     select
         *,
         count(distance) over history as compared,
@@ -25,7 +14,7 @@ with_history as (
         count(*) filter (has_same_inputs and distance >= 0) over history as compared_on_same,
         count(*) filter (has_same_inputs and distance > 1) over history as moved_on_same,
         max(distance) filter (has_same_inputs) over history as most_on_same
-    from with_inputs cross join settings
+    from internal.tensor_distances cross join settings
     window history as (
         partition by line, case_name, tensor_key, nonfinite order by step
         rows between history_runs preceding and 1 preceding
@@ -46,7 +35,7 @@ restless_in_own_series as (
     select run_id, case_name, tensor_key, true as is_pinned, true as is_restless_elsewhere
     from with_neighbours
     where line <> 'pinned' and moved * 2 > compared
-        and run_id in (select run_id from query_table(tensor_steps) where is_pinned)
+        and run_id in (select run_id from internal.timeline where is_pinned)
 ),
 classed as (
     select
@@ -55,7 +44,7 @@ classed as (
             when distance is null then false
             when compared = 0 then is_pinned and is_restless_elsewhere is null and nonfinite = 0
             -- A flag or an index that depends on random data is often equal by chance.
-            when figures.numel <= 8 and has_restless_neighbour then compared >= 8 and moved = 0
+            when numel <= 8 and has_restless_neighbour then compared >= 8 and moved = 0
             -- Small values that follow random inputs can stay within the absolute tolerance on most nights.
             when has_restless_input and jitter > 0 then false
             else not is_restless
@@ -65,7 +54,7 @@ classed as (
 )
 select
     line, step, run_id, is_pinned, case_name, tensor_key, execution_no, role, nonfinite, figures, previous,
-    previous_run_id, distance, history_runs, is_determined,
+    previous_run_id, distance, follows_move, goes_back is true as goes_back, is_determined,
     is_restless or (compared > 0 and has_restless_neighbour) as is_restless,
     is_steady or is_determined as is_judged,
     -- The jitter of a short history is poorly known, so it gets more room.
@@ -73,4 +62,4 @@ select
         is_steady
         or (is_determined and (moved_on_same * 4 <= compared_on_same or distance > most_on_same * noise_factor))
     ) as is_unusual
-from classed;
+from classed left join internal.tensor_returns using (line, step, case_name, tensor_key);

@@ -1,9 +1,17 @@
--- How many outcomes, tensors, times and memory sizes each case has that were compared, or why they were not.
--- The arguments name what the rules read.
-create macro internal.coverage(case_steps, moves, nonfinite_rows, times, sizes) as table
+-- One row per step and `status`: how many outcomes, tensors, times and memory sizes were compared, or why they were not.
+-- `first_cases` are the first few of the `case_count` cases that they belong to. `baseline_run_id` is the run in which
+-- most of those last ran. The cases that are `new_and_failing` also count as having `no_history`.
+--
+-- @stored per step
+-- @remembers internal.case_runs: last(1 per case_name, ran, outcome)
+-- @remembers internal.tensor_moves: false
+-- @remembers internal.new_nonfinite: false
+-- @remembers internal.timing_levels: false
+-- @remembers internal.memory_levels: false
+create view internal.coverage as
 with outcomes as (
     select
-        line, step, case_name,
+        line, step, case_name, is_first_result and is_failed as is_new_and_failing,
         arg_max(run_id, step) filter (ran) over earlier as previous_run_id,
         case
             when outcome = 'skipped' then 'skipped'
@@ -14,28 +22,61 @@ with outcomes as (
             when is_failed and count(*) filter (outcome = 'passed') over earlier = 0 then 'never_passed'
             else 'compared'
         end as status
-    from query_table(case_steps)
+    from internal.case_steps
     window earlier as (partition by line, case_name order by step rows between unbounded preceding and 1 preceding)
     qualify case_name <> '' or (count(*) over (partition by line, step) = 1 and (has_output or has_fault))
 ),
 things as (
     select 'case' as kind, * from outcomes
     union all by name
+    select 'case' as kind, line, step, case_name, 'new_and_failing' as status
+    from outcomes
+    where is_new_and_failing and status = 'no_history'
+    union all by name
     select
         'tensor' as kind, line, step, case_name,
         case when is_judged then 'compared' when is_restless then 'restless' else 'no_history' end as status
-    from query_table(moves)
+    from internal.tensor_moves
     -- Tensors that have just turned NaN have no like past, but they were judged.
     where is_judged or nonfinite < 2 or (line, step, case_name) not in (
-        select (line, step, case_name) from query_table(nonfinite_rows)
+        select (line, step, case_name) from internal.new_nonfinite
     )
     union all by name
     select 'time' as kind, line, step, case_name, if(is_judged, 'compared', 'no_history') as status
-    from query_table(times)
+    from internal.timing_levels
     union all by name
     select 'memory size' as kind, line, step, case_name, if(is_judged, 'compared', 'no_history') as status
-    from query_table(sizes)
+    from internal.memory_levels
+),
+per_case as (
+    select
+        line, step, status, case_name,
+        min(list_position(['case', 'tensor', 'time', 'memory size'], kind)) as first_kind,
+        max(previous_run_id) as previous_run_id,
+        count(*) filter (kind = 'case') as outcomes,
+        count(*) filter (kind = 'tensor') as tensors,
+        count(*) filter (kind = 'time') as times,
+        count(*) filter (kind = 'memory size') as sizes
+    from things
+    group by all
+),
+usual_baselines as (
+    select line, step, status, previous_run_id as baseline_run_id
+    from per_case
+    where previous_run_id is not null
+    group by line, step, status, previous_run_id
+    qualify row_number() over (partition by line, step, status order by count(*) desc, min(case_name)) = 1
 )
-select line, step, kind, case_name, status, max(previous_run_id) as baseline_run_id, count(*) as tally
-from things
-group by all;
+select
+    line,
+    step,
+    status,
+    {
+        'case': sum(outcomes)::bigint, 'tensor': sum(tensors)::bigint, 'time': sum(times)::bigint,
+        'memory size': sum(sizes)::bigint
+    } as tallies,
+    arg_min(case_name, first_kind || case_name, 4) as first_cases,
+    count(*) as case_count,
+    any_value(baseline_run_id) as baseline_run_id
+from per_case left join usual_baselines using (line, step, status)
+group by line, step, status;

@@ -18,10 +18,8 @@
 -- first_bad_cann: CANN version of `since_run_id`.
 -- changes: Which of the two differ, in words. Null if neither is known to.
 create view fault_history as
-with series_lines as materialized (from internal.timeline(null, null)),
-case_steps as (from internal.case_runs join series_lines using (run_id))
 select
     run_id, signature, status, case_name, base_kernel, fault_count, case_count, is_intermittent,
     first_run_id, since_run_id, last_good_run_id,
     last_good_commit, first_bad_commit, last_good_cann, first_bad_cann, changes
-from internal.fault_stories('series_lines', 'case_steps');
+from internal.fault_stories;

@@ -10,6 +10,8 @@
 -- flaky_since_run_id: The first run after which it was known to be flaky.
 -- last_failed_run_id: The latest run with a failed attempt.
 -- last_outcome: Its outcome in its latest run.
+--
+-- @stored whole
 create view flaky_cases as
 select
     series,
@@ -23,5 +25,6 @@ select
     arg_max(run_id, run_no) filter (internal.is_failure(outcome) or passed_on_retry) as last_failed_run_id,
     arg_max(outcome, run_no) as last_outcome
 from case_history
+semi join (from case_history where is_flaky) using (series, case_name)
 group by series, case_name
 having arg_max(is_flaky, run_no);

@@ -9,28 +9,12 @@
 -- line_count: How often the run logged it.
 -- case_count: In how many cases.
 -- later_runs: How many later runs logged it too.
+--
+-- @stored whole
+-- @remembers internal.log_message_kinds: true
 create view new_log_messages as
-with kinds as (
-    select
-        run_id,
-        level,
-        module,
-        internal.message_pattern(message) as pattern,
-        count(*) as line_count,
-        count(distinct case_name) as case_count,
-        min({logged_at: logged_at, source: source, line_no: line_no, case_name: case_name, message: message}) as example
-    from log_lines
-    -- Whether a run has the lower levels depends on how it was loaded. Of the lines near a console's failure, only
-    -- exceptions and CANN's messages count; pytest's summary repeats them.
-    where coalesce(
-        level not in ('DEBUG', 'INFO'),
-        regexp_matches(message, '\w(Error|Exception): |\[FUNC:|\bE[A-Z0-9]\d{4}:') and not contains(message, '.py::')
-    )
-    group by all
-),
-
 -- A run whose log lines were pruned can no longer say what was known.
-witnesses as (
+with witnesses as (
     select run_id, min(run_no) filter (not list_contains(pruned, 'log_lines')) over (partition by ordered.series) as first_no
     from internal.run_order as ordered
     join runs using (run_id)
@@ -49,7 +33,7 @@ select
     count(*) over kind - 1 as later_runs,
     example.source,
     example.line_no
-from kinds
+from internal.log_message_kinds
 join internal.run_order using (run_id)
 join witnesses using (run_id)
 window kind as (partition by series, level, module, pattern)

@@ -15,5 +15,5 @@ create view ongoing_regressions as
 select
     run_id, since_run_id, baseline_run_id, kind, case_name, subject, detail,
     signature, tensor_key, metric, value, baseline_value
-from internal.judgements(null, null)
+from internal.judgements
 where status = 'ongoing';

@@ -2,8 +2,7 @@
 -- so later runs never change a row. Tensor values are never read.
 --
 -- baseline_run_id: The last run in which the case ran, or for a failure or fault, ran well. Null if there was none.
--- kind: `case_failed`, `case_missing`, `new_fault`, `fault_back`, `new_nonfinite`, `tensor_drift`, `slower` or
---   `memory_growth`.
+-- kind: One of {internal.worse}.
 -- subject: What got worse: the outcome, the case, the fault's signature, the first tensor's key, or the metric.
 -- detail: The finding in words.
 -- signature: Of a fault; joins to `faults` and `fault_history`.
@@ -13,5 +12,5 @@
 -- baseline_value: What it usually is.
 create view regressions as
 select run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value
-from internal.judgements(null, null)
+from internal.judgements
 where status = 'new';

@@ -12,5 +12,5 @@
 -- baseline_value: What it usually is.
 create macro regressions_against(run, baseline) as table
 select run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value
-from internal.judgements(run, baseline)
+from internal.judgements_against(run, baseline)
 where status = 'new' and run_id = run;

@@ -11,7 +11,6 @@
 -- ratio: `value` over `baseline_value`.
 -- is_slow: Above the limit; null if not judged. `regressions` reports the run where that begins.
 create view timing_history as
-with series_lines as (from internal.timeline(null, null))
 select
     run_id,
     case_name,
@@ -24,4 +23,4 @@ select
     if(is_judged, limit_value * scale, null) as limit_value,
     value / baseline_value as ratio,
     if(is_judged, is_high, null) as is_slow
-from internal.timing_rises('series_lines');
+from internal.timing_levels;

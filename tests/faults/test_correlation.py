@@ -17,7 +17,7 @@ ADD_SIGNATURE = "Add:exception:mte_biu_rdwr_resp"
 
 @pytest.fixture(scope="module")
 def staged(tmp_path_factory):
-    return stage(__name__, tmp_path_factory.mktemp("correlation"), ["faults", "core_errors", "fault_echoes"])
+    return stage(__name__, tmp_path_factory.mktemp("correlation"))
 
 
 def errors(log, *messages):

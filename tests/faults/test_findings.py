@@ -19,7 +19,7 @@ BLOCK = 0x12C0C0400000
 
 @pytest.fixture(scope="module")
 def staged(tmp_path_factory):
-    return stage(__name__, tmp_path_factory.mktemp("findings"), ["findings", "skipped_checks", "fault_links"])
+    return stage(__name__, tmp_path_factory.mktemp("findings"))
 
 
 def found(night):

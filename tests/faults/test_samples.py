@@ -39,9 +39,7 @@ def expected(shared):
 def session(expected, tmp_path_factory):
     lake = tmp_path_factory.mktemp("samples") / "lake"
     ingest(list(expected), lake)
-    session = open_session(lake)
-    session.keep("internal.fault_details", "faults", "core_errors", "findings", "fault_links")
-    return session
+    return open_session(lake)
 
 
 def select(session, run, columns, view):

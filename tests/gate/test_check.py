@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import pytest
 
 from kdump_etl import ingest
-from kdump_etl.answers.gate.evidence import gather
 from kdump_etl.derive.opening import open_session
 from kdump_etl.output.gate.narration import tell
 from support.cli import kdump
@@ -95,8 +94,7 @@ def test_a_wrong_argument_is_one_line(lake, arguments, message):
 
 
 def test_the_story_tells_each_incident_once_and_ends_with_the_verdict(lake):
-    with gather(open_session(lake), ["m1", "m2", "m3"]) as evidence:
-        story = tell(evidence, ["m3", "m1", "m2"])
+    story = tell(open_session(lake), ["m3", "m1", "m2"])
     title, line, gap, headline, *_ = story.text.splitlines()
     assert title == "What got worse in the 3 runs loaded"
     assert line.split()[:3] == ["m2", "new_fault", "add"]

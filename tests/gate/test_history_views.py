@@ -13,7 +13,7 @@ def busy(*devices):
 
 @pytest.fixture(scope="module")
 def session():
-    session = session_of_histories(
+    return session_of_histories(
         {
             "story": [
                 log() + facts(commit_sha="aaa", cann="8.1"),
@@ -38,8 +38,6 @@ def session():
             "times": [launches(100 * time, 900 * time) + passed(seconds=time) for time in (10, 10, 10, 10, 10, 12)],
         }
     )
-    session.keep("faults", "case_history", "fault_history", "card_health")
-    return session
 
 
 def statuses(session, name):

@@ -26,10 +26,10 @@ def against():
     session = session_of_histories(
         {"main": [night(number, is_bad=number > 6) for number in range(1, 11)], "pr": [night(5, is_bad=True)]}
     )
-    session.keep("faults", "case_history", "fault_echoes", "memory_peaks", "spans", "tensors")
 
     def found(run, baseline):
         rows = session.rows("from regressions_against($1, $2)", [run, baseline])
+        assert sorted(map(str, session.against(run, baseline).rows("from regressions"))) == sorted(map(str, rows))
         assert {(row["run_id"], row["baseline_run_id"]) for row in rows} <= {(run, baseline)}
         return sorted((row["kind"], row["case_name"]) for row in rows)
 

@@ -229,9 +229,7 @@ HISTORIES = {
 
 @pytest.fixture(scope="module")
 def session():
-    session = session_of_histories({name: nights for name, (nights, _) in HISTORIES.items()})
-    session.keep("faults", "case_history", "memory_peaks", "spans", "regressions")
-    return session
+    return session_of_histories({name: nights for name, (nights, _) in HISTORIES.items()})
 
 
 @pytest.fixture(scope="module")
@@ -267,8 +265,9 @@ def test_a_row_says_what_changed_since_when(found, name, baseline, subject, deta
 
 
 def test_an_empty_report_compares_nothing(session):
-    rows = session.rows("from internal.judgements(null, null) where run_id = 'an empty report misses its cases:2'")
-    assert [row["status"] for row in rows] == ["new"]
+    night = session.of_runs(["an empty report misses its cases:2"])
+    assert [row["status"] for row in night.rows("from internal.judgements")] == ["new"]
+    assert night.rows("from internal.coverage") == []
 
 
 def test_later_runs_change_no_row(session):

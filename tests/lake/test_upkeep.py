@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from kdump_etl import KdumpError, Lake, ingest
+from kdump_etl.derive.catalog import STORED_TABLES
 from kdump_etl.tables import TABLES
 from kdump_etl.tables.model import Column
 from support.cli import kdump
@@ -91,6 +92,7 @@ def test_a_column_added_later_is_null_in_old_runs_and_survives_compaction(lake, 
     monkeypatch.setitem(
         TABLES, "prints", replace(prints, columns=(*prints.columns, Column("later", pa.int64(), "New.")))
     )
+    monkeypatch.setitem(STORED_TABLES, "internal.stored_prints", TABLES["prints"])
     assert query(lake, "select count(*), count(later) from prints") == [(6, 0)]
     assert kdump("compact", "--lake", lake).status == 0
     assert query(lake, "select count(*), count(later) from prints") == [(6, 0)]

@@ -7,7 +7,7 @@ import pytest
 
 from kdump_etl import KdumpError, ingest
 from kdump_etl.output.dashboard import NOTEBOOKS, PAGES, free_sql, page
-from kdump_etl.output.dashboard.window import Window
+from kdump_etl.output.dashboard.lake import ShownRuns
 from support.pages import NIGHTLIES
 
 
@@ -47,11 +47,11 @@ def test_a_lake_of_logs_says_how_to_record_the_rest(name, advice, notes_of, logs
     assert advice in notes
 
 
-def test_a_window_opens_only_recent_tensors(lake, monkeypatch):
+def test_a_page_opens_only_recent_tensors(lake, monkeypatch):
     monkeypatch.setenv("KDUMP_LAKE", str(lake))
-    window = Window("2026-09-10", 2)
-    assert window.labels == ["2026-09-09", "2026-09-10"]
-    assert window.values("select distinct run_id from tensors order by 1") == ["2026-09-08", *window.labels]
+    shown = ShownRuns("2026-09-10", 2)
+    assert shown.labels == ["2026-09-09", "2026-09-10"]
+    assert shown.values("select distinct run_id from tensors order by 1") == shown.labels
 
 
 class TestFreeSql:

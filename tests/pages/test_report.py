@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
 from kdump_etl.derive.opening import open_session
-from kdump_etl.output.report.content import open_report
+from kdump_etl.output.report.content import Report
 from kdump_etl.output.report.templating import HTML, MARKDOWN
 from support import pages
 from support.cli import kdump
@@ -14,9 +14,9 @@ from support.rows import session_of
 
 def both_forms(session, run_id):
     """Rendered from one report, which halves the time."""
-    with open_report(session, run_id) as report:
-        markdown = MARKDOWN.get_template("report.md.j2").render(report=report)
-        return HTML.get_template("report.html.j2").render(report=report), markdown
+    report = Report(session, run_id)
+    markdown = MARKDOWN.get_template("report.md.j2").render(report=report)
+    return HTML.get_template("report.html.j2").render(report=report), markdown
 
 
 def as_html(markdown):

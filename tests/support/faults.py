@@ -48,8 +48,8 @@ def scene(steps):
     return test
 
 
-def stage(module, folder, views):
-    """Run each scene up to its yield, load what they wrote, and keep these views."""
+def stage(module, folder):
+    """Run each scene up to its yield, and load what they wrote."""
     nights, paused = [], {}
     for number, steps in enumerate(_SCENES[module]):
         night = Night(folder / "drop", steps.__name__, datetime(2026, 1, 5, 2, number), steps.__name__)
@@ -58,7 +58,6 @@ def stage(module, folder, views):
         nights += [night, *night.following]
     ingest([night.root for night in nights], folder / "lake")
     session = open_session(folder / "lake")
-    session.keep("internal.fault_details", *views)
     for night in nights:
         night.session = session
     return paused

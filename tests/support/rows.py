@@ -2,17 +2,27 @@
 
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from kdump_etl.decoders.registry import decode_source
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.rows import Provenance
+from kdump_etl.derive.catalog import view_statement
+from kdump_etl.derive.conclusions import Conclusions
+from kdump_etl.derive.config import Config
+from kdump_etl.derive.literals import quote, quoted_list
+from kdump_etl.derive.pieces import PieceStore
 from kdump_etl.derive.session import Session
-from kdump_etl.derive.settings import DEFAULTS
+from kdump_etl.derive.settings import DEFAULTS, settings_select
+from kdump_etl.derive.source import Content
 from kdump_etl.options import DecodeOptions
 from kdump_etl.tables import TABLES
+from kdump_etl.tables.model import no_rows
 
 
 def decode_bytes(data, name="input", *, run_id="run", case_name="", path=None, **options):
@@ -26,7 +36,7 @@ def decode_bytes(data, name="input", *, run_id="run", case_name="", path=None, *
     return tables
 
 
-def session_of(*, settings=None, **tables):
+def session_of(*, settings=None, config_folder=None, **tables):
     """A session over stored tables given as lists of dicts.
 
     Provenance that a row leaves out is filled in. A run that `runs` leaves out is added, a day after the last.
@@ -40,18 +50,35 @@ def session_of(*, settings=None, **tables):
         {"started_at": first + timedelta(days=day), "series": "", "detected": [], "pruned": [], **row}
         for day, row in enumerate(runs.values())
     ]
+    config = Config(config_folder or Path(__file__).with_name("no-config"))
+    config["settings"] = view_statement("settings", settings_select(DEFAULTS | (settings or {})))
+    return Session(Conclusions(_Rows(filled), config, PieceStore(None)))
 
-    def reader(table, run_ids):
-        rows = [row for row in filled.get(table.name, []) if run_ids is None or row["run_id"] in run_ids]
-        assert not set().union(*rows) - set(table.schema.names), f"undeclared column in {table.name}"
-        session.connection.register(f"rows_of_{table.name}", pa.Table.from_pylist(rows, table.schema))
-        return f"from rows_of_{table.name}"
 
-    assert not filled.keys() - TABLES.keys()
-    session = Session(reader, DEFAULTS | (settings or {}))
-    return session
+class _Rows:
+    """Tables as a source of conclusions. They never change, so their content needs no digest."""
+
+    def __init__(self, tables):
+        self.run_ids = {row["run_id"] for row in tables["runs"]}
+        self._folder = TemporaryDirectory()
+        self._paths = {name: f"{self._folder.name}/{name}" for name, rows in tables.items() if rows}
+        for name, path in self._paths.items():
+            assert not set().union(*tables[name]) - set(TABLES[name].schema.names), f"undeclared column in {name}"
+            pq.write_table(pa.Table.from_pylist(tables[name], TABLES[name].schema), path)
+
+    def content(self, table, run_id):
+        return Content("", 0)
+
+    def select(self, table, run_ids):
+        if table.name not in self._paths:
+            return no_rows(table)
+        where = "" if run_ids is None else f" where run_id in {quoted_list(run_ids)}"
+        return f"from read_parquet({quote(self._paths[table.name])}){where}"
+
+    def select_damage(self, run_ids):
+        return no_rows(TABLES["problems"])
 
 
 def _with_provenance(table, row):
-    row = {"run_id": "run", "case_name": "", "part": "", "source": table, **row}
+    row = {"run_id": "run", "job": "", "case_name": "", "part": "", "source": table, **row}
     return {"file_id": f"{row['run_id']}/{row['case_name']}/{row['source']}", **row}

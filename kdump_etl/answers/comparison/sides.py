@@ -32,8 +32,7 @@ def opened(a: str, b: str, lake: str, dtype: str | None, shape: str | None) -> I
     elif dtype or shape:
         raise KdumpError("--dtype and --shape describe a file of bare values, not a run")
     else:
-        with session.narrowed([a, b]):
-            yield session, Sides(a, b, a, b)
+        yield session.of_runs([a, b]), Sides(a, b, a, b)
 
 
 def lake_holding(lake: str, names: list[str]) -> Session | None:

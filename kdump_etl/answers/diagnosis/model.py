@@ -52,14 +52,12 @@ class Diagnosis:
 
 def explain(session: Session, run_id: str, *, with_history: bool = True) -> list[Diagnosis]:
     """A run's first faults in order of time, then their echoes, stale faults, memory shortages and remarks."""
-    session.keep("internal.fault_details")
     has_faults = session.rows("select 1 from faults where run_id = $run limit 1", {"run": run_id})
     faults = _faults(session, run_id, with_history) if has_faults else []
     return [Diagnosis(record) for record in (*faults, *json_records(session.sql(_OTHERS, {"run": run_id})))]
 
 
 def run_of_fault(session: Session, fault_id: str | None) -> str | None:
-    session.keep("internal.fault_details")
     owners = session.rows("select run_id from faults where fault_id = $fault", {"fault": fault_id})
     return owners[0]["run_id"] if owners else None
 

@@ -1,11 +1,11 @@
-"""Verdicts from the rows of the rules. The rules themselves are in `sql/regressions`."""
+"""Verdicts from the rows of the rules. The rules themselves are in `sql/6_rules`."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
-from kdump_etl.answers.gate.evidence import Evidence, Row, gather
-from kdump_etl.answers.gate.verdict import KINDS, Regression, Verdict, some
+from kdump_etl.answers.gate.evidence import Evidence, Row
+from kdump_etl.answers.gate.kinds import kinds
+from kdump_etl.answers.gate.verdict import Regression, Verdict, some
 from kdump_etl.derive.session import Session
 from kdump_etl.wording import counted
 
@@ -24,24 +24,25 @@ _REASONS = {
 
 def judge(session: Session, run_id: str, *, baseline: str | None = None) -> Verdict:
     """The verdict on a run, against its own history or a pinned baseline."""
-    with gather(session, [run_id], baseline) as evidence:
-        return verdict_from(evidence, run_id)
+    return verdict_from(Evidence(session, [run_id], baseline), run_id)
 
 
 def judge_runs(session: Session, run_ids: Sequence[str]) -> list[Verdict]:
     """The verdicts on several runs, for the price of one."""
-    with gather(session, run_ids) as evidence:
-        return [verdict_from(evidence, run_id) for run_id in run_ids]
+    evidence = Evidence(session, run_ids)
+    return [verdict_from(evidence, run_id) for run_id in run_ids]
 
 
 def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
     run, rows = evidence.loads[run_id], evidence.judgements[run_id]
     regressions = sorted(
         (_regression(row, evidence) for row in rows if row["status"] in ("new", "ongoing")),
-        key=lambda regression: KINDS.index(regression.kind),
+        key=lambda regression: list(kinds()).index(regression.kind),
     )
-    compared = [row for row in rows if row["status"] == "compared" and run_id != evidence.baseline]
-    recorded = {row["kind"] for row in rows} | {"memory size" for _ in evidence.incomplete_logs[run_id]}
+    coverage = {row["status"]: row for row in evidence.coverage[run_id]}
+    compared = coverage.get("compared") if run_id != evidence.baseline else None
+    recorded = {thing for row in coverage.values() for thing, tally in row["tallies"].items() if tally}
+    recorded |= {"memory size" for _ in evidence.incomplete_logs[run_id]}
     return Verdict(
         run_id,
         run["started_at"],
@@ -51,7 +52,7 @@ def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
         errors=list(_errors(run)),
         compared=_compared(compared, run_id, evidence.baseline),
         has_baseline=bool(compared),
-        not_judged=list(_not_judged(evidence, run_id)),
+        not_judged=list(_not_judged(evidence, run_id, coverage)),
         not_recorded=[source for thing, source in _THINGS.items() if source and thing not in recorded],
         notes=list(_notes(evidence, run_id)),
     )
@@ -81,33 +82,33 @@ def _errors(run: Row) -> Iterator[str]:
         yield f"data was lost: {run['first_loss']}{others}"
 
 
-def _compared(rows: list[Row], run_id: str, baseline: str | None) -> str:
+def _compared(compared: Row | None, run_id: str, baseline: str | None) -> str:
     if run_id == baseline:
         return "The run is its own baseline, so nothing was compared."
-    if not rows:
+    if not compared:
         when = "earlier in this series" if baseline is None else f"in {baseline}"
         return f"No case that ran also ran {when}, so only faults were judged."
-    tallies = {thing: sum(row["tally"] for row in rows if row["kind"] == thing) for thing in _THINGS}
-    things = ", ".join(counted(tally, thing) for thing, tally in tallies.items() if tally)
     if baseline is not None:
-        return f"Compared with {baseline}: {things}."
-    last_runs = Counter(row["baseline_run_id"] for row in rows if row["baseline_run_id"] is not None)
-    last_run = "".join(f"{run_id} and " for run_id, _ in last_runs.most_common(1))
-    return f"Compared with {last_run}earlier runs: {things}."
+        return f"Compared with {baseline}: {_things(compared)}."
+    last_run = f"{compared['baseline_run_id']} and " if compared["baseline_run_id"] else ""
+    return f"Compared with {last_run}earlier runs: {_things(compared)}."
 
 
-def _not_judged(evidence: Evidence, run_id: str) -> Iterator[str]:
+def _things(covered: Row) -> str:
+    return ", ".join(counted(tally, thing) for thing, tally in covered["tallies"].items() if tally)
+
+
+def _cases(covered: Row) -> str:
+    return some(covered["first_cases"], total=covered["case_count"])
+
+
+def _not_judged(evidence: Evidence, run_id: str, coverage: dict[str, Row]) -> Iterator[str]:
     rows = evidence.judgements[run_id]
-    is_first = not any(row["status"] == "compared" for row in rows)
     for status, reason in _REASONS.items():
-        groups = {thing: [row for row in rows if (row["kind"], row["status"]) == (thing, status)] for thing in _THINGS}
-        things = [counted(sum(row["tally"] for row in group), thing) for thing, group in groups.items() if group]
-        if things and not (is_first and status == "no_history"):
-            cases = some(row["case_name"] for group in groups.values() for row in group)
-            yield f"{', '.join(things)} {reason} ({cases})"
-    unknown = {row["case_name"] for row in rows if (row["kind"], row["status"]) == ("case", "no_history")}
-    if failing := [row["case_name"] for row in evidence.failing_new_cases[run_id] if row["case_name"] in unknown]:
-        yield f"{counted(len(failing), 'new case')} that failed ({some(failing)})"
+        if status in coverage and ("compared" in coverage or status != "no_history"):
+            yield f"{_things(coverage[status])} {reason} ({_cases(coverage[status])})"
+    if failing := coverage.get("new_and_failing"):
+        yield f"{counted(failing['case_count'], 'new case')} that failed ({_cases(failing)})"
     if waiting := [row["case_name"] for row in rows if row["status"] == "unconfirmed"]:
         yield f"{counted(len(waiting), 'rise')} like past one-night outliers, until a second night ({some(waiting)})"
     if cut := [row["case_name"] for row in evidence.incomplete_logs[run_id]]:

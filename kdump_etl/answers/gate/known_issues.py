@@ -10,7 +10,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from kdump_etl.answers.gate.verdict import KINDS, Regression, Verdict
+from kdump_etl.answers.gate.kinds import kinds
+from kdump_etl.answers.gate.verdict import Regression, Verdict
 from kdump_etl.errors import KdumpError
 
 _SYNONYMS = {"case_name": "case", "test": "case", "signature_id": "signature", "url": "link"}
@@ -117,6 +118,6 @@ def _issue(place: str, entry: Mapping[str, Any]) -> KnownIssue:
     issue = KnownIssue(**given)
     if not (issue.signature or issue.case):
         raise ValueError(f"{place} names neither a signature nor a case")
-    if issue.kind not in ("", *KINDS):
-        raise ValueError(f"{place}: there is no kind {issue.kind!r}; the kinds are {', '.join(KINDS)}")
+    if issue.kind not in ("", *kinds()):
+        raise ValueError(f"{place}: there is no kind {issue.kind!r}; the kinds are {', '.join(kinds())}")
     return issue

@@ -7,12 +7,6 @@ from datetime import datetime
 from kdump_etl.derive.literals import quote
 from kdump_etl.wording import counted
 
-#: Causes before their effects: the order in which regressions are listed.
-KINDS = (
-    *("new_fault", "fault_back", "new_nonfinite", "tensor_drift"),
-    *("slower", "memory_growth", "case_failed", "case_missing"),
-)
-
 
 @dataclass(frozen=True)
 class Regression:
@@ -89,9 +83,8 @@ class Verdict:
         return f"{self.run_id}{f' ({self.series})' if self.series else ''}: {', '.join(parts)}"
 
 
-def some(names: Iterable[str], most: int = 3) -> str:
-    """A list that stays short."""
+def some(names: Iterable[str], most: int = 3, *, total: int | None = None) -> str:
+    """A list that stays short. With `total`, the names are only the first of so many."""
     unique = [name or "(no case)" for name in dict.fromkeys(names)]
-    if len(unique) <= most + 1:
-        return ", ".join(unique)
-    return f"{', '.join(unique[:most])} and {len(unique) - most:,} more"
+    count = total or len(unique)
+    return ", ".join(unique) if count <= most + 1 else f"{', '.join(unique[:most])} and {count - most:,} more"

@@ -1,11 +1,9 @@
 """Error words as bit numbers, and the names of the bits."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 
-_RUN = re.compile(r"\('([\w ]+)', '\w+', (\d+),\s+'([^']*)'\)")
+from kdump_etl.tables.error_bits import named_bits
 
 
 def of_words(words: Sequence[int]) -> list[int]:
@@ -16,14 +14,7 @@ def of_words(words: Sequence[int]) -> list[int]:
 
 @cache
 def _names() -> dict[tuple[str, int], str]:
-    """Views need the table too and must run in any DuckDB client, so it lives in their SQL."""
-    found: dict[tuple[str, int], str] = {}
-    sql = files("kdump_etl.sql").joinpath("1_macros", "logs", "error_bits.sql").read_text(encoding="utf-8")
-    for generations, first_bit, entries in _RUN.findall(sql):
-        for bit, entry in enumerate(entries.split(), int(first_bit)):
-            name, _, only_in = entry.partition("@")
-            found |= {(generation, bit): name for generation in (only_in or generations).split() if name != "-"}
-    return found
+    return {(generation, bit): name for generation, bit, name, _ in named_bits()}
 
 
 def names(generation: str | None, bits: list[int] | None) -> list[str | None] | None:

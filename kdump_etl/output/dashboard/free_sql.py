@@ -4,9 +4,9 @@ from threading import Event, Thread
 
 import duckdb
 
-from kdump_etl.derive.literals import quote
+from kdump_etl.derive.literals import quoted_list
 from kdump_etl.errors import KdumpError
-from kdump_etl.output.dashboard.window import lake_folder, open_lake
+from kdump_etl.output.dashboard.lake import lake_folder, open_lake
 
 MOST_SECONDS = 60
 # PIVOT expands to several statements.
@@ -17,8 +17,9 @@ def answer(query: str, most_rows: int) -> duckdb.DuckDBPyRelation:
     """The first rows of the result, held in memory."""
     session = open_lake()
     connection = session.connection
+    folders = map(str, (lake_folder(), session.conclusions.store.scratch))
     connection.execute(
-        f"set allowed_directories = [{quote(str(lake_folder()))}];"
+        f"set allowed_directories = {quoted_list(folders)};"
         "set enable_external_access = false; set lock_configuration = true"
     )
     finished = Event()

@@ -11,7 +11,7 @@ import marimo as mo
 import polars as pl
 
 from kdump_etl.output.dashboard import PAGES, page_path
-from kdump_etl.output.dashboard.window import open_lake
+from kdump_etl.output.dashboard.lake import open_lake
 from kdump_etl.output.report.listing import listing
 from kdump_etl.output.report.recording import how_to_record
 from kdump_etl.output.report.templating import HTML

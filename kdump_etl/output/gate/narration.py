@@ -51,14 +51,10 @@ class Story:
         return "\n\n".join(filter(None, parts))
 
 
-def runs_told(session: Session, run_ids: Sequence[str]) -> dict[str, str]:
-    """Those of these runs that a story judges, in order, each with its series."""
-    return dict(session.sql(_TOLD_RUNS, {"runs": list(run_ids), "most": _MOST_RUNS}).fetchall())
-
-
-def tell(evidence: Evidence, run_ids: Sequence[str]) -> Story:
-    """The story of some runs, from evidence on their `runs_told`. With one in each series it is only their verdicts."""
-    runs = runs_told(evidence.session, run_ids)
+def tell(session: Session, run_ids: Sequence[str]) -> Story:
+    """The story of some runs. With one in each series it is only their verdicts."""
+    runs = dict(session.sql(_TOLD_RUNS, {"runs": list(run_ids), "most": _MOST_RUNS}).fetchall())
+    evidence = Evidence(session, list(runs))
     latest = {series: run_id for run_id, series in runs.items()}.values()
     nights = [verdict_from(evidence, run_id) for run_id in runs]
     final = [night for night in nights if night.run_id in latest]

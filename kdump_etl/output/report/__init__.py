@@ -6,21 +6,15 @@ from jinja2 import Template
 
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
-from kdump_etl.output.report.content import Report, open_report, shown_runs
+from kdump_etl.output.report.content import Report
 from kdump_etl.output.report.templating import HTML, MARKDOWN
 
-__all__ = ["Report", "open_report", "save_report", "shown_runs", "template_for", "write_report"]
+__all__ = ["Report", "template_for", "write_report"]
 
 
 def write_report(session: Session, run_id: str, path: Path) -> None:
-    template_for(path)  # A wrong name is refused before the work.
-    with open_report(session, run_id) as report:
-        save_report(report, path)
-
-
-def save_report(report: Report, path: Path) -> None:
     """A file that already says the same is left alone, so that a pass with nothing to load changes nothing."""
-    content = template_for(path).render(report=report).encode()
+    content = template_for(path).render(report=Report(session, run_id)).encode()
     if not path.is_file() or path.read_bytes() != content:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

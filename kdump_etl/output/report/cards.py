@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from kdump_etl.answers.gate.kinds import kinds
 from kdump_etl.answers.gate.verdict import Regression
 from kdump_etl.derive.json_values import json_records
 from kdump_etl.derive.session import Session
@@ -18,27 +19,6 @@ Row = dict[str, Any]
 _EVIDENCE_ROWS = 8
 
 
-@dataclass(frozen=True)
-class Kind:
-    title: str
-    evidence_macro: str
-    #: What the chart shows. It can name `subject`, `baseline` and `unit`.
-    plotted: str
-    is_count: bool = False
-    #: A run with no row counts as zero, rather than as not recorded.
-    absent_is_zero: bool = False
-
-
-KINDS = {
-    "new_fault": Kind("New fault", "fault_evidence", "Failed launches with this signature", True, True),
-    "fault_back": Kind("Fault is back", "fault_evidence", "Failed launches with this signature", True, True),
-    "new_nonfinite": Kind("NaN or Inf", "tensor_evidence", "NaN and Inf values in {subject}", True),
-    "tensor_drift": Kind("Drift", "tensor_evidence", "Estimated distance from {baseline}, %"),
-    "slower": Kind("Slower", "timing_evidence", "{subject}{unit}"),
-    "memory_growth": Kind("More memory", "memory_evidence", "{subject}, MiB"),
-    "case_failed": Kind("Failed", "case_evidence", "Failed attempts", True),
-    "case_missing": Kind("Missing", "case_evidence", "Attempts", True, True),
-}
 _MEMORY_NAMES = {"peak_bytes": "Peak memory", "live_bytes": "Memory never freed"}
 
 
@@ -54,30 +34,28 @@ class Card:
 def cards(session: Session, regressions: Sequence[Regression], runs: Mapping[str, str]) -> list[Card]:
     """`runs` gives the label of each run to plot. There is one query for each evidence macro, not for each card."""
     rows_of: dict[int, list[Row]] = defaultdict(list)
-    for macro in {KINDS[regression.kind].evidence_macro for regression in regressions}:
-        wanted = {number: one for number, one in enumerate(regressions) if KINDS[one.kind].evidence_macro == macro}
-        for row in _evidence_rows(session, macro, wanted, runs):
+    session = session.of_runs({*runs, *filter(None, (regression.baseline_run_id for regression in regressions))})
+    for macro in filter(None, {kinds()[regression.kind].evidence_macro for regression in regressions}):
+        wanted = {number: one for number, one in enumerate(regressions) if kinds()[one.kind].evidence_macro == macro}
+        for row in _evidence_rows(session, macro, wanted):
             rows_of[row.pop("regression_no")].append(row)
     return [
-        Card(one, KINDS[one.kind].title, _chart(one, rows_of[number], runs), _evidence(one, rows_of[number], runs))
+        Card(one, kinds()[one.kind].title, _chart(one, rows_of[number], runs), _evidence(one, rows_of[number], runs))
         for number, one in enumerate(regressions)
     ]
 
 
-def _evidence_rows(
-    session: Session, macro: str, wanted: Mapping[int, Regression], runs: Mapping[str, str]
-) -> list[Row]:
+def _evidence_rows(session: Session, macro: str, wanted: Mapping[int, Regression]) -> list[Row]:
     columns = {
         name: pa.array([getattr(regression, name) for regression in wanted.values()], pa.string())
         for name in ("run_id", "baseline_run_id", "kind", "case_name", "subject")
     }
     session.connection.register("wanted_regressions", pa.table({"regression_no": list(wanted), **columns}))
-    run_ids = {*runs, *(regression.baseline_run_id for regression in wanted.values())} - {None}
-    return json_records(session.sql(f"from internal.{macro}('wanted_regressions', $runs)", {"runs": list(run_ids)}))
+    return json_records(session.sql(f"from {macro}('wanted_regressions')"))
 
 
 def _chart(regression: Regression, rows: list[Row], runs: Mapping[str, str]) -> Chart | None:
-    kind = KINDS[regression.kind]
+    kind = kinds()[regression.kind]
     plotted = {row["run_id"]: row for row in rows if isinstance(row["plotted"], int | float)}
     run_ids = list(runs)
     first_bad = run_ids.index(regression.since_run_id) if regression.since_run_id in runs else 0

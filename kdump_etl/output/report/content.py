@@ -1,7 +1,5 @@
 """What a report says. The dashboard's overview shows the same."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +7,7 @@ import duckdb
 import pyarrow as pa
 
 from kdump_etl.answers.diagnosis.model import Diagnosis, explain
-from kdump_etl.answers.gate.evidence import Evidence, gather
+from kdump_etl.answers.gate.evidence import Evidence
 from kdump_etl.answers.gate.judging import verdict_from
 from kdump_etl.answers.gate.verdict import Regression
 from kdump_etl.derive.session import Session
@@ -57,13 +55,6 @@ def shown_runs(session: Session, run_id: str, run_count: int = RUNS_SHOWN) -> di
     return dict(session.sql(query, {"run": run_id, "count": run_count}).fetchall())
 
 
-@contextmanager
-def open_report(session: Session, run_id: str, run_count: int = RUNS_SHOWN) -> Iterator["Report"]:
-    """A report on a run and the runs before it. It is to be read inside the block."""
-    with gather(session, list(shown_runs(session, run_id, run_count))) as evidence:
-        yield Report(evidence, run_id, run_count)
-
-
 @dataclass(frozen=True)
 class Regressions:
     """The first few of each kind in full, and a line for each of the rest."""
@@ -75,11 +66,12 @@ class Regressions:
 class Report:
     """Each part is queried when a page first asks for it."""
 
-    def __init__(self, evidence: Evidence, run_id: str, run_count: int = RUNS_SHOWN) -> None:
-        """The evidence must cover `shown_runs`."""
-        self._evidence, self._session = evidence, evidence.session
-        self._run, self._runs = {"run": run_id}, shown_runs(self._session, run_id, run_count)
-        self.verdicts = [verdict_from(evidence, shown) for shown in self._runs]
+    def __init__(self, lake: Session, run_id: str, run_count: int = RUNS_SHOWN) -> None:
+        """On a run, and the runs before it."""
+        self._run, self._runs = {"run": run_id}, shown_runs(lake, run_id, run_count)
+        self._evidence = Evidence(lake, list(self._runs))
+        self._session = self._evidence.session
+        self.verdicts = [verdict_from(self._evidence, shown) for shown in self._runs]
         self.verdict = self.verdicts[-1]
 
     @cached_property

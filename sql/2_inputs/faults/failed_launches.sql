@@ -1,10 +1,14 @@
 -- One row per failed launch, with what its sightings say between them. `records` holds each core's record once.
+-- `case_name` is the deepest of their folders, and `test` the first test whose output holds it.
+--
+-- @stored per run
 create view internal.failed_launches as
 with gathered as (
     select
         run_id,
         fault_id,
-        coalesce(arg_min(test_case, position), arg_min(case_name, (-length(case_name), rank))) as case_name,
+        arg_min(test, position) as test,
+        arg_min(case_name, (-length(case_name), rank)) as case_name,
         unnest(arg_min({folder_case: case_name, part: part, source: source, file_id: file_id, line_no: line_no}, rank)),
         arg_min(position, rank) as position,
         arg_min(logged_at, (origin = 'firmware', origin <> 'host', logged_at)) as logged_at,
@@ -20,7 +24,6 @@ with gathered as (
         arg_min(result, rank) as result,
         max(repeat_count) as repeat_count,
         list_sort(list(distinct origin)) as origins,
-        list_distinct(flatten(list(test_cases))) as test_cases,
         list(
             {
                 origin: origin, case_name: case_name, part: part, source: source, file_id: file_id, line_no: line_no,

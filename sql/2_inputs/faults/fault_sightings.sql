@@ -22,9 +22,11 @@ distinct_lines as (
 ),
 
 in_tests as (
-    select distinct_lines.*, if(line_no <= sections.last_line, sections.case_name, null) as test_case
+    select
+        distinct_lines.*,
+        if(line_no <= sections.last_line, {folder: sections.case_name, id: sections.test_id}, null) as test
     from distinct_lines
-    asof left join internal.test_sections as sections
+    asof left join internal.stored_test_sections as sections
         on sections.file_id = distinct_lines.file_id and sections.first_line <= distinct_lines.line_no
 ),
 
@@ -41,7 +43,7 @@ reports as (
         ) as opening,
         any_value(failure) as failure,
         arg_min(result, (failure is null, position)) as result,
-        arg_min(test_case, position) as test_case,
+        arg_min(test, position) as test,
         max(repeat_count) as repeat_count,
         list(record order by position) filter (record is not null) as records
     from in_tests
@@ -78,9 +80,8 @@ merged as (
         unnest(arg_min(opening, position)),
         arg_min(failure, position) as failure,
         arg_min(result, position) as result,
-        arg_min(test_case, position) as test_case,
+        arg_min(test, position) as test,
         max(repeat_count) as repeat_count,
-        list(distinct test_case) filter (test_case is not null) as test_cases,
         flatten(list(records order by position)) as records
     from numbered
     group by run_id, launch, launch_no

@@ -9,6 +9,8 @@
 -- free_count: Frees logged.
 -- unpaired_count: Frees with no allocation, and allocations at an address that was still live.
 -- is_complete: False if there are any of those, or the log fills exactly the ten files that CANN keeps by default.
+--
+-- @stored per run
 create view memory_peaks as
 with every_event as not materialized (from internal.block_events)
 from internal.process_peaks('every_event');

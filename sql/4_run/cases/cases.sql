@@ -4,14 +4,15 @@
 --
 -- case_name: The case folder that bears the test's name on any night of the series, else its full test id.
 -- is_final: The case's last attempt in this run, which decides its outcome.
+--
+-- @stored per run
 create view cases as
 with named as (
     select
         stored.* replace (internal.case_of(stored.case_name, stored.test_id, names.case_name) as case_name),
         regexp_extract(lower(stored.source), '(?:^|[^a-z])(retry|rerun|attempt)[-_ ]?(\d{0,3})(?:[^a-z]|$)', ['word', 'number']) as label
     from internal.stored_cases as stored
-    join runs using (run_id)
-    left join internal.test_names as names on names.series = runs.series and names.test_id = stored.test_id
+    left join internal.renamed_tests as names using (run_id, test_id)
 ),
 
 accounts as (

@@ -8,5 +8,4 @@ select
     internal.case_of(stored.case_name, stored.test_id, names.case_name) as case_name,
     stored.test_id
 from internal.stored_test_sections as stored
-join runs using (run_id)
-left join internal.test_names as names on names.series = runs.series and names.test_id = stored.test_id;
+left join internal.renamed_tests as names using (run_id, test_id);

@@ -33,5 +33,5 @@
 -- is_complete: False for a cut or garbled record.
 -- message: The record as written.
 create view core_errors as
-with launches as (from internal.failed_launches)
+with launches as (from internal.named_launches)
 from internal.decoded_cores('launches');

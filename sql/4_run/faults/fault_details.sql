@@ -1,4 +1,6 @@
 -- `internal.judged_launches`, with the kind of failure and the signature. It is `faults` with its lines still attached.
+--
+-- @stored per run
 create view internal.fault_details as
 with summed as (
     select

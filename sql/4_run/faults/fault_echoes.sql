@@ -3,6 +3,8 @@
 -- case_name: The case that inherited the broken device.
 -- fault_id: The first fault.
 -- fault_case_name: The case of that fault.
+--
+-- @stored per run
 create view fault_echoes as
 with own as materialized (
     select run_id, case_name, fault_id, first_fault_id, is_first, pid, logged_at, origins from faults where not is_stale

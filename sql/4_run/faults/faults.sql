@@ -20,6 +20,8 @@
 -- is_stale: The fault is not this run's, and blames nothing.
 -- stale_reason: Why: an earlier run stored it, it is another process's, or it is too old.
 -- origins: Where it was seen: `console`, `firmware`, `host`.
+--
+-- @stored per run
 create view faults as
 select
     run_id,

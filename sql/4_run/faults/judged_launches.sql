@@ -1,4 +1,4 @@
--- `internal.failed_launches`, with why a launch is not its run's own (`stale_reason`) and the fault that it echoes.
+-- `internal.named_launches`, with why a launch is not its run's own (`stale_reason`) and the fault that it echoes.
 create view internal.judged_launches as
 with launches as materialized (
     select
@@ -9,25 +9,9 @@ with launches as materialized (
         -- the job itself, so it is never left over.
         'console' not in origins
             and year(logged_at) > 2000
-            and logged_at < timezone(coalesce(tz, 'UTC'), started_at) - interval 13 hours as is_early
-    from internal.failed_launches as failed
+            and logged_at < internal.local_time(started_at, tz) - interval 13 hours as is_early
+    from internal.named_launches as failed
     join runs using (run_id)
-),
-
--- Ids and kernels recur with a bug. The time of a line, to the microsecond, only recurs with the line itself.
-seen_before as (
-    select run_id, fault_id, any_value(first_run_id) as first_run_id
-    from (
-        select
-            run_id, fault_id, is_firmware_only or seen.origin <> 'firmware' as is_decisive,
-            first(run_id) over (
-                partition by seen.pid, seen.logged_at, stream_id, task_id order by started_at nulls first, run_id
-            ) as first_run_id
-        from (select *, unnest(sightings) as seen from launches)
-        where seen.logged_at is not null
-    )
-    where first_run_id <> run_id and is_decisive
-    group by all
 ),
 
 -- Each host log states when it began, and is named after its process. Most runs need neither.
@@ -56,7 +40,7 @@ judged as (
         end as stale_reason,
         if(pid is null, concat_ws('|', file_id, writer), concat_ws('|', part, folder_case, pid)) as process
     from launches
-    left join seen_before using (run_id, fault_id)
+    left join internal.copied_faults as seen_before using (run_id, fault_id)
     left join processes on processes.run_id = launches.run_id and processes.case_name = launches.folder_case
     left join log_times on log_times.run_id = launches.run_id
 ),

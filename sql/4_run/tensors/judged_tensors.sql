@@ -1,5 +1,7 @@
 -- One row per tensor that a run computed, with all that is needed to compare it without its values.
 -- `nonfinite` has a bit for each of NaN (4), +Inf (2) and -Inf (1).
+--
+-- @stored per run
 create view internal.judged_tensors as
 select
     run_id,

@@ -1,6 +1,8 @@
 -- One row per run, case and thing timed. The cores of a launch make one sample, their median. Interference only ever
 -- adds time, so the lower quartile of a night's samples stands for it: outliers must hit most of them to move it.
 -- Spans stay in cycles, which need no knowledge of the SoC; `us_per_cycle` is for showing them.
+--
+-- @stored per run
 create view internal.timings as
 with launch_times as (
     select

@@ -1,5 +1,5 @@
--- For each regression in the table named `wanted`, the attempts at its case in every run. See `tensor_evidence`.
-create macro internal.case_evidence(wanted, run_ids) as table
+-- For each regression in the table named `wanted`, the attempts at its case in each run. See `tensor_evidence`.
+create macro internal.case_evidence(wanted) as table
 select
     regression_no,
     case
@@ -8,6 +8,5 @@ select
     end as plotted,
     cases.run_id, attempt, outcome, duration_s, message, source, line_no
 from cases join query_table(wanted) using (case_name)
-where cases.run_id in run_ids
 window case_run as (partition by regression_no, cases.run_id)
 order by attempt;

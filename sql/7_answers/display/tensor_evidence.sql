@@ -1,9 +1,9 @@
--- For each regression in the table named `wanted`, its operator's tensors in every run. As in all the `_evidence`,
+-- For each regression in the table named `wanted`, its operator's tensors in each run. As in all the `_evidence`,
 -- `regression_no` says which regression a row is for, `plotted` is the figure for its chart, and the rest is evidence.
 -- A drift is plotted as the distance from the baseline in percent, estimated from the statistics.
-create macro internal.tensor_evidence(wanted, run_ids) as table
+create macro internal.tensor_evidence(wanted) as table
 with recent as materialized (
-    from tensors where run_id in run_ids and case_name in (select case_name from query_table(wanted))
+    from tensors where case_name in (select case_name from query_table(wanted))
 ),
 subjects as (
     select regression_no, kind, w.case_name, subject, found.op_key, base

@@ -10,7 +10,7 @@ with app.setup:
 
     from kdump_etl.answers.diagnosis.model import explain
     from kdump_etl.output.dashboard import page
-    from kdump_etl.output.dashboard.window import Window
+    from kdump_etl.output.dashboard.lake import ShownRuns
     from kdump_etl.output.diagnosis.outline import outline
     from kdump_etl.output.report.content import DEVICES
 
@@ -28,15 +28,15 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Window]:
+def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns]:
     page.need_run(run.value)
     with mo.status.spinner("Reading the faults"):
-        lake = Window(run.value, run_count.value, keep=("internal.fault_details", "fault_history"))
+        lake = ShownRuns(run.value, run_count.value)
     return (lake,)
 
 
 @app.cell
-def _(lake: Window) -> None:
+def _(lake: ShownRuns) -> None:
     _history = """
         select run_id, label, signature, status, case_name, fault_count, first_run_id, last_good_run_id, changes
         from fault_history join shown_runs using (run_id)
@@ -67,7 +67,7 @@ def _(lake: Window) -> None:
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown) -> None:
+def _(lake: ShownRuns, run: mo.ui.dropdown) -> None:
     with mo.status.spinner("Diagnosing"):
         _sections = outline(explain(lake.session, run.value))[:20]
     page.section(
@@ -78,7 +78,7 @@ def _(lake: Window, run: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(lake: Window) -> None:
+def _(lake: ShownRuns) -> None:
     page.section(
         "Cards",
         "over all runs; unrelated kernels that fault on one card alone point at the card",

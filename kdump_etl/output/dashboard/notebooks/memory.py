@@ -9,7 +9,7 @@ with app.setup:
     import marimo as mo
 
     from kdump_etl.output.dashboard import page
-    from kdump_etl.output.dashboard.window import Window
+    from kdump_etl.output.dashboard.lake import ShownRuns
 
 
 @app.cell
@@ -25,10 +25,10 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Window, mo.ui.dropdown]:
+def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.dropdown]:
     page.need_run(run.value)
     with mo.status.spinner("Pairing allocations with frees"):
-        lake = Window(run.value, run_count.value, keep=("memory_peaks",))
+        lake = ShownRuns(run.value, run_count.value)
     _cases = lake.values(
         """
         select case_name from memory_peaks where run_id = $run and peak_bytes is not null
@@ -51,7 +51,7 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Window, mo.ui.dro
 
 
 @app.cell
-def _(lake: Window, case: mo.ui.dropdown) -> None:
+def _(lake: ShownRuns, case: mo.ui.dropdown) -> None:
     _rows = lake.frame(
         """
         select run_id, label, pid, peak_bytes / 2 ** 20 as peak, live_bytes / 2 ** 20 as "never freed"
@@ -74,7 +74,7 @@ def _(lake: Window, case: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
+def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
     _rows = lake.frame("from internal.memory_outline($run, $case)", run=run.value, case=case.value)
     _chart = (
         alt.Chart()
@@ -91,7 +91,7 @@ def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
+def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
     _blocks = lake.sql(
         """
         select pid, address, size_bytes, allocated_at, source, line_no

@@ -8,8 +8,8 @@ with app.setup:
     import marimo as mo
 
     from kdump_etl.output.dashboard import page
-    from kdump_etl.output.dashboard.window import open_lake
-    from kdump_etl.output.report.content import open_report
+    from kdump_etl.output.dashboard.lake import open_lake
+    from kdump_etl.output.report.content import Report
     from kdump_etl.output.report.grid import Grid
 
 
@@ -28,7 +28,8 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> None:
 @app.cell
 def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Grid, mo.ui.text, list[mo.Html]]:
     page.need_run(run.value)
-    with mo.status.spinner("Judging the runs"), open_report(open_lake(), run.value, run_count.value) as _report:
+    with mo.status.spinner("Judging the runs"):
+        _report = Report(open_lake(), run.value, run_count.value)
         grid = _report.grid
         sections = [
             page.section(

@@ -9,7 +9,7 @@ with app.setup:
     import marimo as mo
 
     from kdump_etl.output.dashboard import page
-    from kdump_etl.output.dashboard.window import Window
+    from kdump_etl.output.dashboard.lake import ShownRuns
 
 
 @app.cell
@@ -25,9 +25,9 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Window, mo.ui.dropdown]:
+def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.dropdown]:
     page.need_run(run.value)
-    lake = Window(run.value, run_count.value)
+    lake = ShownRuns(run.value, run_count.value)
     _cases = lake.values(
         """
         select case_name from tensors where run_id = $run
@@ -55,7 +55,7 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Window, mo.ui.dro
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dropdown]:
+def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dropdown]:
     _tensors = """
         select tensor_key, dtype, shape, min_value, max_value, mean_value, nan_count, inf_count,
             is_changed, estimated_change
@@ -70,7 +70,7 @@ def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dr
 
 
 @app.cell
-def _(lake: Window, case: mo.ui.dropdown, tensor: mo.ui.dropdown) -> tuple[dict[str, str], mo.ui.dropdown]:
+def _(lake: ShownRuns, case: mo.ui.dropdown, tensor: mo.ui.dropdown) -> tuple[dict[str, str], mo.ui.dropdown]:
     _rows = lake.frame(
         """
         select run_id, label, tensor_id, min_value, mean_value, max_value, l2_norm, nan_count, inf_count,
@@ -109,7 +109,7 @@ def _(lake: Window, case: mo.ui.dropdown, tensor: mo.ui.dropdown) -> tuple[dict[
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, tensor_ids: dict[str, str]) -> None:
+def _(lake: ShownRuns, run: mo.ui.dropdown, tensor_ids: dict[str, str]) -> None:
     _chart = (
         alt.Chart()
         .mark_bar(color=page.BLUE)
@@ -126,7 +126,7 @@ def _(lake: Window, run: mo.ui.dropdown, tensor_ids: dict[str, str]) -> None:
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, tensor_ids: dict[str, str], reference: mo.ui.dropdown) -> None:
+def _(lake: ShownRuns, run: mo.ui.dropdown, tensor_ids: dict[str, str], reference: mo.ui.dropdown) -> None:
     mo.stop(reference.value is None, page.section("Error map", "", page.note("No earlier run has this tensor.")))
     _rows = lake.frame(
         "from tensor_error_map($reference, $tested, max_rows := 32, max_columns := 64)",

@@ -9,7 +9,7 @@ with app.setup:
     import marimo as mo
 
     from kdump_etl.output.dashboard import page
-    from kdump_etl.output.dashboard.window import Window
+    from kdump_etl.output.dashboard.lake import ShownRuns
 
 
 @app.cell
@@ -25,10 +25,10 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Window, mo.ui.dropdown]:
+def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.dropdown]:
     page.need_run(run.value)
     with mo.status.spinner("Reading the times"):
-        lake = Window(run.value, run_count.value, with_history=True, keep=("timing_history",))
+        lake = ShownRuns(run.value, run_count.value)
     _cases = lake.values(
         """
         select case_name from timing_history where run_id = $run
@@ -52,7 +52,7 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[Window, mo.ui.dro
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dropdown]:
+def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dropdown]:
     metric = page.choice(
         "Time",
         lake.values(
@@ -65,7 +65,7 @@ def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dr
 
 
 @app.cell
-def _(lake: Window, case: mo.ui.dropdown, metric: mo.ui.dropdown) -> None:
+def _(lake: ShownRuns, case: mo.ui.dropdown, metric: mo.ui.dropdown) -> None:
     _rows = lake.frame(
         """
         select run_id, label, value, unit, baseline_value, limit_value, is_slow
@@ -94,7 +94,7 @@ def _(lake: Window, case: mo.ui.dropdown, metric: mo.ui.dropdown) -> None:
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.number]:
+def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.number]:
     [_launches] = lake.values(
         "select max(launch_no) from spans where run_id = $run and case_name = $case", run=run.value, case=case.value
     )
@@ -105,7 +105,7 @@ def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.nu
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown, launch: mo.ui.number) -> None:
+def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown, launch: mo.ui.number) -> None:
     _rows = lake.frame(
         "from internal.launch_timeline($run, $case, $launch) limit 5000",
         run=run.value,
@@ -133,7 +133,7 @@ def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown, launch: mo.ui.num
 
 
 @app.cell
-def _(lake: Window, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
+def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
     _cores = lake.sql(
         """
         select span, core_type, core_id, block_idx, cycles, typical_cycles, round(ratio, 2) as ratio

@@ -14,9 +14,12 @@
 -- is_suspect: There are `settings.suspect_card_kernels` of those, and it is not simply the card that runs everything.
 -- first_run_id: The first run in which it faulted.
 -- last_run_id: The last.
+--
+-- @stored whole
+-- @remembers faults: is_first and not is_stale
+-- @remembers internal.device_uses: true
 create view card_health as
-with faulted as materialized (from internal.card_faults),
-cards as (
+with cards as (
     select
         host, chip_id, die_id,
         count(*) as fault_count,
@@ -24,34 +27,20 @@ cards as (
         count(distinct base_kernel) as kernel_count,
         list_distinct(list(device_id)) as device_ids,
         list_distinct(list(series)) as series_seen,
-        arg_max(lone_kernels, (len(lone_kernels), started_at)) as lone_kernels,
         arg_min(run_id, (started_at, run_id)) as first_run_id,
         arg_max(run_id, (started_at, run_id)) as last_run_id
-    from faulted
+    from internal.card_faults
     group by all
 ),
-traces as (
-    select distinct run_id, case_name, device_id from internal.stored_launches
-    union all
-    select distinct run_id, case_name, device_id from internal.stored_tensors
-    union all
-    select distinct run_id, case_name, try_cast(regexp_extract(source, '(?:^|/)device-(\d+)/', 1) as bigint)
-    from files
-    where kind is not null
-    union all
-    select run_id, case_name, null from case_history where outcome <> 'skipped'
-    union all
-    select run_id, case_name, device_id from faulted
-),
-case_devices as (
-    select run_id, case_name, list_distinct(list(device_id)) as device_ids
-    from traces
-    group by run_id, case_name
-    -- Files at the root are a use of their own only if they name a device, or the run has no cases.
-    qualify case_name <> '' or len(device_ids) > 0 or count(*) over (partition by run_id) = 1
+most_lone as (
+    select host, chip_id, die_id, arg_max(kernels, (len(kernels), started_at)) as kernels
+    from internal.lone_kernels
+    group by all
 ),
 uses as (
-    select host, series, device_ids, count(*) as case_count from case_devices join runs using (run_id) group by all
+    select host, series, device_ids, sum(case_count) as case_count
+    from internal.device_uses join runs using (run_id)
+    group by all
 ),
 usage as (
     select
@@ -80,7 +69,7 @@ select
     kernel_count,
     use_count,
     fault_count / use_count as faults_per_use,
-    lone_kernels,
+    coalesce(kernels, []) as lone_kernels,
     len(lone_kernels) >= suspect_card_kernels and coalesce(known_share < 0.75, true) as is_suspect,
     first_run_id,
     last_run_id
@@ -88,4 +77,7 @@ from cards
 left join totals
     on totals.host is not distinct from cards.host and totals.chip_id = cards.chip_id
     and totals.die_id is not distinct from cards.die_id
+left join most_lone
+    on most_lone.host is not distinct from cards.host and most_lone.chip_id = cards.chip_id
+    and most_lone.die_id is not distinct from cards.die_id
 cross join settings;

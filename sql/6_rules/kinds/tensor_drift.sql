@@ -1,34 +1,24 @@
 -- The first tensor of a case that moved although it was steady, or although its operator's inputs did not.
--- `moves` names rows of `internal.tensor_moves`, and `nonfinite_rows` those of `internal.new_nonfinite`.
-create macro internal.tensor_drift(moves, nonfinite_rows) as table
+--
+-- @adds to internal.worse
+-- @order 40
+-- @title Drift
+-- @evidence internal.tensor_evidence
+-- @chart Estimated distance from {baseline}, %
+-- @stored per step
+-- @remembers internal.tensor_moves: distance > 1 and step >= coalesce(
+--     max(step) filter (distance > 1 and not goes_back and step <= last_step - history_runs)
+--     over (partition by line, case_name, tensor_key, nonfinite), 0)
+-- @remembers internal.new_nonfinite: true
+create view internal.tensor_drift as
 with nights as materialized (
-    select *, coalesce(lag(distance) over tensor > 1, false) as follows_move
-    from query_table(moves) semi join (from query_table(moves) where is_unusual) using (line, case_name, tensor_key)
-    window tensor as (partition by line, case_name, tensor_key, nonfinite order by step)
-),
--- A move may go back to where the last one came from, or to where the last burst of moves did.
-changes as (
-    select
-        *,
-        coalesce(least(
-            internal.tensor_distance(figures, last_origin), internal.tensor_distance(figures, burst_origin)
-        ) <= 1, false) as goes_back
-    from (
-        select
-            *,
-            last_value(previous) over earlier as last_origin,
-            last_value(if(follows_move, null, previous) ignore nulls) over earlier as burst_origin
-        from nights
-        where distance > 1
-        window earlier as (
-            partition by line, case_name, tensor_key, nonfinite order by step
-            range between history_runs * 2 preceding and 1 preceding
-        )
-    )
+    from internal.tensor_moves
+    semi join (from internal.tensor_moves where is_unusual) using (line, case_name, tensor_key)
 ),
 swings as (
     select *, count(*) filter (not goes_back) over tensor as swing
-    from changes
+    from nights
+    where distance > 1
     window tensor as (partition by line, case_name, tensor_key, nonfinite order by step)
 ),
 -- Going back is a repair; going back on the repair is drift again.
@@ -39,7 +29,7 @@ repairs as (
         and not is_pinned as is_repair
     from swings
 ),
-spoilt as (select distinct line, step, case_name from query_table(nonfinite_rows)),
+spoilt as (select distinct line, step, case_name from internal.new_nonfinite),
 -- A NaN upstream moves finite tensors too, and is reported as such.
 events as (
     select
@@ -52,10 +42,11 @@ events as (
 drifted as (
     select nights.line, nights.step, nights.case_name, nights.tensor_key, nights.execution_no, event
     from nights
+    cross join settings
     asof join (from events where is_drift or is_repair) event
         on event.line = nights.line and event.case_name = nights.case_name and event.tensor_key = nights.tensor_key
         and event.nonfinite = nights.nonfinite and event.step <= nights.step
-    where event.is_drift and nights.step < event.step + nights.history_runs
+    where event.is_drift and nights.step < event.step + history_runs
 ),
 firsts as (
     select line, step, case_name, arg_min(event, execution_no) as first, count(*) as tensor_count

@@ -1,5 +1,14 @@
--- A case that fails, and passed when it last ran. `case_steps` names rows of `internal.case_runs` on a timeline.
-create macro internal.case_failed(case_steps) as table
+-- A case that fails, and passed when it last ran.
+--
+-- @adds to internal.worse
+-- @order 70
+-- @title Failed
+-- @evidence internal.case_evidence
+-- @bars Failed attempts
+-- @stored per step
+-- @remembers internal.case_runs: ran and (is_failed or outcome = 'passed') and count(*) filter (ran and outcome = 'passed')
+--   over (partition by line, case_name order by step desc) <= history_runs + 1
+create view internal.case_failed as
 with outcomes as (
     select
         *,
@@ -8,7 +17,7 @@ with outcomes as (
         -- Per attempt, by Laplace's rule, so that a short history claims neither 0 nor 1.
         (sum(attempts - (not is_failed)::int) over history + 1) / (sum(attempts) over history + 2) as failure_rate,
         was_flaky or (is_pinned and lag(is_flaky) over nights) as is_known_to_flip
-    from query_table(case_steps) cross join settings
+    from internal.case_steps semi join (from internal.case_runs where is_failed) using (case_name) cross join settings
     where ran and (is_failed or outcome = 'passed')
     window
         nights as (partition by line, case_name order by step),

@@ -1,8 +1,14 @@
 -- A signature that its series has never had.
--- `stories` names rows of `internal.fault_stories`.
-create macro internal.new_fault(stories) as table
+--
+-- @adds to internal.worse
+-- @order 10
+-- @title New fault
+-- @evidence internal.fault_evidence
+-- @bars Failed launches with this signature
+-- @absent zero
+create view internal.new_fault as
 select
     line, step, 'new_fault' as kind, case_name, signature as subject, internal.fault_text(story) as detail,
     last_good_run_id as baseline_run_id, reported_run_id as since_run_id, signature
-from query_table(stories) story
+from internal.fault_stories story
 where reported_status = 'new' and status <> 'fixed';

@@ -1,8 +1,14 @@
 -- A signature that was fixed and is here again. One that keeps coming and going stays a single incident.
--- `stories` names rows of `internal.fault_stories`.
-create macro internal.fault_back(stories) as table
+--
+-- @adds to internal.worse
+-- @order 20
+-- @title Fault is back
+-- @evidence internal.fault_evidence
+-- @bars Failed launches with this signature
+-- @absent zero
+create view internal.fault_back as
 select
     line, step, 'fault_back' as kind, case_name, signature as subject, internal.fault_text(story) as detail,
     last_good_run_id as baseline_run_id, reported_run_id as since_run_id, signature
-from query_table(stories) story
+from internal.fault_stories story
 where reported_status = 'back' and status <> 'fixed';

@@ -1,18 +1,39 @@
 -- A case of which a run has no trace, although the run before had. A skipped case is not missing.
--- `case_steps` names rows of `internal.case_runs` on a timeline.
-create macro internal.case_missing(case_steps) as table
+--
+-- @adds to internal.worse
+-- @order 80
+-- @title Missing
+-- @evidence internal.case_evidence
+-- @bars Attempts
+-- @stored per step
+-- @remembers internal.case_runs: case_name = '' or last(history_runs + 2 per case_name)
+-- @absent zero
+create view internal.case_missing as
 -- A run in which nothing was recognised is a failed load, not a hundred missing cases.
 with nights as materialized (
-    select line, step, run_id, row_number() over (partition by line order by step) as night
-    from query_table(case_steps)
+    select
+        line, step, run_id,
+        row_number() over (partition by line order by step) as night,
+        count(*) over (partition by line) as last_night
+    from internal.case_steps
     where case_name = ''
+),
+-- Most cases are there every night, and need no closer look.
+gappy as (
+    select line, case_name
+    from internal.case_steps join nights using (line, step, run_id)
+    group by line, case_name
+    having count(*) <= any_value(last_night) - min(night)
 ),
 seen as (
     select
         line, case_name, night, history_runs, known_returns, run_id, ran, outcome, has_fault, is_implied,
         lead(night) over appearances as next_night,
         night - lag(night) over appearances > 1 as is_return
-    from query_table(case_steps) join nights using (line, step, run_id) cross join settings
+    from internal.case_steps
+    semi join gappy using (line, case_name)
+    join nights using (line, step, run_id)
+    cross join settings
     where case_name <> ''
     window appearances as (partition by line, case_name order by night)
 ),

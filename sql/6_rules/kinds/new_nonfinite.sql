@@ -1,48 +1,20 @@
 -- The first tensor of a case that holds NaN or Inf of a kind that it did not hold in its last run.
--- `tensor_steps` names judged tensors on a timeline.
-create macro internal.new_nonfinite(tensor_steps) as table
-with affected as materialized (
-    select * exclude (figures), figures.numel as numel
-    from query_table(tensor_steps)
-    where case_name in (select case_name from query_table(tensor_steps) where nonfinite > 0)
-),
-case_nights as (
-    select
-        line, step, case_name,
-        lag(any_value(run_id)) over nights as previous_run_id,
-        lag(step) over nights as previous_step,
-        lag(bool_or(nonfinite >= 4)) over nights as had_nan
-    from affected
-    group by line, step, case_name
-    window nights as (partition by line, case_name order by step)
-),
-with_inputs as (
-    select
-        *,
-        role = 'output' and max(nonfinite) filter (role = 'input') over (partition by line, step, case_name, op_key) < 2
-            as has_finite_inputs
-    from affected
-),
-compared as (
-    select
-        *,
-        -- Of a tensor never seen before, only NaN says anything, and only in a case that had none.
-        coalesce(lag(nonfinite) over history, if(not had_nan, 3, 7)) as before,
-        -- A mask may be empty one night, so -Inf is news only if the whole history has none.
-        nonfinite & ~(before | coalesce(bit_or(nonfinite) over history & 1, 0)) as gained
-    from with_inputs
-    semi join (from affected where nonfinite > 0) using (case_name, tensor_key)
-    join case_nights using (line, step, case_name)
-    cross join settings
-    window history as (
-        partition by line, case_name, tensor_key order by step rows between history_runs preceding and 1 preceding
-    )
-),
-onsets as (
+--
+-- @adds to internal.worse
+-- @order 30
+-- @title NaN or Inf
+-- @evidence internal.tensor_evidence
+-- @bars NaN and Inf values in {subject}
+-- @stored per step
+-- @remembers internal.nonfinite_tensors: before & ~nonfinite > 0 or step = max(step) over (partition by line, case_name)
+--   or bool_or(gained > 0) over (partition by line, case_name order by step groups between current row and 1 following)
+create view internal.new_nonfinite as
+with onsets as (
     select *, gained > 0 and count(*) filter (gained > 0) over history < greatest(known_returns, 1) as is_onset
-    from compared
+    from internal.nonfinite_tensors cross join settings
     window history as (
-        partition by line, case_name, tensor_key order by step rows between history_runs preceding and 1 preceding
+        partition by line, case_name, tensor_key order by step
+        range between coalesce(step - history_step, 0) preceding and 1 preceding
     )
 ),
 spoilt as materialized (

@@ -1,5 +1,16 @@
--- A case in which a span, the test's duration or a timing column rose. `rises` names rows of `internal.timing_rises`.
-create macro internal.slower(rises) as table
+-- A case in which a span, the test's duration or a timing column rose.
+--
+-- @adds to internal.worse
+-- @order 50
+-- @title Slower
+-- @evidence internal.timing_evidence
+-- @chart {subject}{unit}
+-- @stored per step
+-- @remembers internal.timing_levels: last(1 per case_name, measure, metric) or not bool_and(is_calm)
+--   over (partition by line, case_name, measure, metric order by step rows between 1 preceding and 1 following)
+create view internal.slower as
+with times as (from internal.timing_levels),
+risen as (from internal.rises('times'))
 select
     line,
     step,
@@ -19,4 +30,4 @@ select
     worst.metric as metric,
     worst.value * worst.scale as value,
     worst.baseline_value * worst.scale as baseline_value
-from internal.rise_incidents(rises);
+from internal.rise_incidents('risen');

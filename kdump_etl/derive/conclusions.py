@@ -1,0 +1,215 @@
+"""The rows of stored views. A piece is computed only where none has the key of what it would be made from."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+from uuid import uuid4
+
+from kdump_etl.derive.catalog import (
+    LAKE_DAMAGE,
+    ORDERED_RUNS,
+    PER_RUN,
+    STORED_RUNS,
+    STORED_TABLES,
+    TIMELINE,
+    WHOLE,
+    view_statement,
+)
+from kdump_etl.derive.checkpoints import Past, on_pinned_line
+from kdump_etl.derive.config import RELATIONS, Config
+from kdump_etl.derive.database import Database
+from kdump_etl.derive.keys import Keys
+from kdump_etl.derive.linking import catalog_for
+from kdump_etl.derive.literals import quote, quoted_list, values
+from kdump_etl.derive.pieces import PIECE_NO, Piece, PieceStore, digest_of, worth_reading
+from kdump_etl.derive.source import Content, Source
+from kdump_etl.derive.timeline import ALL_RUNS, PINNED, STEPS, Step, Timeline
+from kdump_etl.tables.runs import RUNS
+
+#: One query takes runs until their inputs have this many rows.
+ROWS_PER_QUERY = 250_000
+_PINNED_TIMELINE = "internal.pinned_timeline"
+
+
+class _Pin(NamedTuple):
+    run_id: str
+    baseline: str
+    #: It makes every piece that the pin does not alter, since on the pinned timeline the two lines see each other.
+    plain: "Conclusions"
+
+
+class Conclusions:
+    def __init__(self, source: Source, config: Config, store: PieceStore) -> None:
+        self.source, self.config, self.store = source, config, store
+        self.catalog = catalog_for(store)
+        self._keys = Keys(self.catalog, config, self._contents)
+        self._found: dict[str, dict[Step, Piece]] = {name: {} for name in self.catalog.scopes}
+        self._pin: _Pin | None = None
+
+    def against(self, run_id: str, baseline: str) -> "Conclusions":
+        """Those that hold if the run is judged as if it came right after the baseline."""
+        pinned = Conclusions(self.source, self.config, self.store)
+        pinned._pin = _Pin(run_id, baseline, self)
+        return pinned
+
+    def statements(self, names: Collection[str], select: Callable[[str], str | None]) -> dict[str, str]:
+        """What defines these names and all that they read. A name for which `select` gives rows holds those."""
+        selects: dict[str, str | None] = {}
+
+        def is_given(name: str) -> bool:
+            selects[name] = select(name)
+            return selects[name] is not None
+
+        ordered = self.catalog.in_order([*names, *[_PINNED_TIMELINE] * bool(self._pin)], is_given)
+        return {
+            name: view_statement(name, rows) if (rows := selects[name]) else self._written(name) for name in ordered
+        }
+
+    def select(self, name: str, run_ids: Collection[str] | None) -> str | None:
+        """The rows of a stored view or table, for some runs or all. None for any other name, or with no runs."""
+        if name == STORED_RUNS and self.source.run_ids:  # Nearly every view reads it, and it has a file per row.
+            where = "" if run_ids is None else f" where run_id in {quoted_list(run_ids)}"
+            return f"select * exclude (run_no) from ({self.select(ORDERED_RUNS, None)}){where}"
+        if name not in self.catalog.scopes or not self.source.run_ids:
+            return self.select_source(name, run_ids)
+        if self.catalog.scopes[name] == WHOLE:
+            return self._select_steps(name, [ALL_RUNS])
+        if self._pin and name in self.catalog.on_timeline:
+            return self._select_steps(name, self._timeline.lines[PINNED][-1:])
+        steps = [step for run_id, step in self._timeline.of_run.items() if run_ids is None or run_id in run_ids]
+        return self._select_steps(name, steps) if steps else None
+
+    def select_source(self, name: str, run_ids: Collection[str] | None = None) -> str | None:
+        """The same with no stored view."""
+        if name in STORED_TABLES:
+            return self.source.select(STORED_TABLES[name], run_ids)
+        return self.source.select_damage(run_ids) if name == LAKE_DAMAGE else None
+
+    def _written(self, name: str) -> str:
+        if name == TIMELINE and self._pin:
+            return view_statement(name, f"from {_PINNED_TIMELINE}({', '.join(map(quote, self._pin[:2]))})")
+        return self.config[name] if name in RELATIONS else self.catalog.statement(name)
+
+    @cached_property
+    def _database(self) -> Database:
+        return Database()
+
+    @cached_property
+    def _timeline(self) -> Timeline:
+        self._database.define(self.statements([TIMELINE], lambda name: self.select(name, None)))
+        steps = [Step(*row) for row in self._database.connection.execute(STEPS).fetchall()]
+        if self._pin:
+            steps = [*self._pin.plain._timeline.of_run.values(), *(step for step in steps if step.line == PINNED)]
+        return Timeline(steps)
+
+    def _contents(self, name: str, steps: Sequence[Step]) -> list[Content]:
+        if name in STORED_TABLES:
+            return [self.source.content(STORED_TABLES[name], step.run_id) for step in steps]
+        if self.catalog.scopes[name] == WHOLE:
+            return [Content(self._pieces(name, [ALL_RUNS])[0].digest, 0)] * len(steps)
+        return [Content(piece.digest, piece.rows) for piece in self._pieces(name, steps)]
+
+    def _select_steps(self, name: str, steps: Sequence[Step]) -> str:
+        """The steps are all on the pinned line, or none is."""
+        while True:
+            pieces = self._pieces(name, steps)
+            packs = {piece.pack for piece in worth_reading(pieces)}
+            if not (lost := {pack for pack in packs if not self.store.is_sound(name, pack)}):
+                rows = self.store.select(name, pieces)
+                return on_pinned_line(rows) if steps[0].line == PINNED else rows
+            for found in (self._found, *([self._pin.plain._found] if self._pin else [])):
+                found[name] = {step: piece for step, piece in found[name].items() if piece.pack not in lost}
+
+    def _pieces(self, name: str, steps: Sequence[Step]) -> list[Piece]:
+        if self._pin:
+            own = {step: step if step == ALL_RUNS else self._timeline.of_run[step.run_id] for step in steps}
+            is_altered = name in self.catalog.on_timeline
+            shared = [step for step in own if not is_altered or own[step].identity == step.identity]
+            self._found[name] |= zip(shared, self._pin.plain._pieces(name, [own[step] for step in shared]), strict=True)
+        if missing := self._look_up(name, [step for step in steps if step not in self._found[name]]):
+            for chunk in self._chunks(name, list(missing.values())):
+                self._derive(name, chunk)
+            self._look_up(name, [step for step in steps if step not in self._found[name]])
+        return [self._found[name][step] for step in steps]
+
+    def _look_up(self, name: str, steps: Sequence[Step]) -> dict[str, Step]:
+        """Note the pieces that are stored, and give the other steps by key."""
+        if not steps:
+            return {}
+        if name == ORDERED_RUNS:  # The timeline is made from it.
+            contents = [self.source.content(RUNS, run_id) for run_id in sorted(self.source.run_ids)]
+            keys = [digest_of(self._keys.of_code(name), contents)]
+        else:
+            keys = self._keys.of_pieces(name, steps, self._timeline)
+        missing: dict[str, Step] = {}
+        for step, key in zip(steps, keys, strict=True):
+            if piece := self.store.index(name).get(key):
+                self._found[name][step] = piece
+            else:
+                missing.setdefault(key, step)
+        return missing
+
+    def _chunks(self, name: str, steps: list[Step]) -> Iterator[list[Step]]:
+        """Few enough runs at a time that a year needs no more memory than a week."""
+        inputs = [self._contents(other, steps) for other in self.catalog.inputs(name) if len(steps) > 1]
+        start = rows = 0
+        for place in range(len(steps)):
+            added = sum(contents[place].rows for contents in inputs)
+            if place > start and rows + added > ROWS_PER_QUERY:
+                yield steps[start:place]
+                start, rows = place, 0
+            rows += added
+        yield steps[start:]
+
+    def _derive(self, name: str, steps: list[Step]) -> None:
+        is_per_run = self.catalog.scopes[name] == PER_RUN
+        run_ids = {step.run_id for step in steps} if is_per_run else None
+        pasts = {} if is_per_run or name == ORDERED_RUNS else self._pasts(name, steps)
+
+        def select(other: str) -> str | None:
+            if name == ORDERED_RUNS or other == name:
+                return self.select_source(other)
+            return pasts[other].select(self._select_steps) if other in pasts else self.select(other, run_ids)
+
+        statements = self.statements([name, *["settings", TIMELINE] * bool(pasts)], select)
+        # Opening the inputs may have shown damage, which changes the keys.
+        if not (missing := self._look_up(name, steps)):
+            return
+        self._database.define(statements)
+        pieces = {
+            key: Piece(number, step.run_id, PINNED * (step.line == PINNED))
+            for number, (key, step) in enumerate(missing.items())
+        }
+        self._write(name, self._numbered_rows(name, list(missing.values())), pieces)
+        for past in pasts.values():
+            if renewal := past.renewal(self._contents):
+                self._write(name, *renewal)
+
+    def _pasts(self, name: str, steps: list[Step]) -> dict[str, Past]:
+        spans = self._timeline.spans(steps, self.catalog.steps_ahead(name))
+        return {
+            other: Past(name, other, spans, self._timeline, self.catalog, self._keys, self.store)
+            for other in self.catalog.inputs(name)
+            if self.catalog.scopes.get(other, WHOLE) != WHOLE and spans
+        }
+
+    def _numbered_rows(self, name: str, steps: list[Step]) -> str:
+        if steps == [ALL_RUNS]:
+            return f"select 0 as {PIECE_NO}, * from {name}"
+        numbered = f"select {PIECE_NO}, made.* from {name} as made"
+        if name not in self.catalog.on_timeline:
+            wanted = values((number, step.run_id) for number, step in enumerate(steps))
+            return f"{numbered} join {wanted} wanted ({PIECE_NO}, run_id) using (run_id)"
+        wanted = values((number, step.line, step.step) for number, step in enumerate(steps))
+        return (
+            f"{numbered} join {wanted} wanted ({PIECE_NO}, line, step) using (line, step)"
+            f" where made.step >= {min(step.step for step in steps)}"  # It lets DuckDB leave earlier rows out sooner.
+        )
+
+    def _write(self, name: str, select: str, pieces: Mapping[str, Piece]) -> None:
+        draft = self.store.scratch / f"{uuid4().hex}.parquet"
+        contents = self._database.write_numbered(select, draft, PIECE_NO)
+        filled = {
+            key: piece._replace(**contents.get(piece.number, Content("", 0))._asdict()) for key, piece in pieces.items()
+        }
+        self.store.add(name, draft, filled, self.source.run_ids)

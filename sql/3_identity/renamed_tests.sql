@@ -1,0 +1,6 @@
+-- The rows of `internal.test_names` that concern a run. A test that is new tonight leaves those of other runs as they
+-- were, and so all that was concluded from them.
+--
+-- @stored per run
+create view internal.renamed_tests as
+select distinct run_id, test_id, case_name from internal.test_spellings join internal.test_names using (series, test_id);

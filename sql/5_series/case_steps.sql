@@ -1,0 +1,3 @@
+-- `internal.case_runs` on the timeline.
+create view internal.case_steps as
+from internal.case_runs join internal.timeline using (run_id);
