@@ -65,7 +65,12 @@ class Catalog:
         """By input, the condition under which an earlier row of it can still matter to the view's later rows."""
         tags = (tag.partition(": ") for tag in self.definitions[name].tags.get("remembers", ()))
         window = r"(row_number() over (partition by line, \2 order by step desc) <= \1)"
-        return {other: _LAST.sub(window, condition) for other, _, condition in tags}
+        conditions = {other: _LAST.sub(window, condition) for other, _, condition in tags}
+        if for_others := conditions.pop("others", None):
+            return {
+                other: for_others for other in self.inputs(name) if self.scopes.get(other, WHOLE) != WHOLE
+            } | conditions
+        return conditions
 
     def steps_ahead(self, name: str) -> int:
         return int(self.definitions[name].tag("looks") == "one run ahead")
