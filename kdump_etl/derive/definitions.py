@@ -102,7 +102,10 @@ def gathered(written: Iterable[Definition]) -> dict[str, Definition]:
     for name, parts in members.items():
         if name in found:
             raise ValueError(f"{name} is defined twice: by a file, and by the views that add to it")
-        body = "\nunion all by name ".join(f"from {part.name}" for part in parts)
+        body = "\nunion all by name ".join(
+            f"select *, '{part.short_name}' as added_by, {part.tag('order') or 'null'} as added_order from {part.name}"
+            for part in parts
+        )
         found[name] = Definition(name, "view", body, layer=max(part.layer for part in parts))
     plain = {name: Definition(name, "view", f"from {STORED}{name}") for name, table in TABLES.items() if table.public}
     return plain | found

@@ -10,7 +10,7 @@ from kdump_etl.derive.session import Session
 Record = dict[str, Any]
 
 _FAULTS = """
-    from internal.diagnoses('diagnosed')
+    from internal.diagnoses
     order by is_stale, not is_first, logged_at, seen_in[1].source, seen_in[1].line_no
 """
 _OTHERS = "from internal.other_failures($run) order by is_remark, logged_at, case_name, cause"
@@ -52,6 +52,7 @@ class Diagnosis:
 
 def explain(session: Session, run_id: str, *, with_history: bool = True) -> list[Diagnosis]:
     """A run's first faults in order of time, then their echoes, stale faults, memory shortages and remarks."""
+    session = session.of_runs([run_id])
     has_faults = session.rows("select 1 from faults where run_id = $run limit 1", {"run": run_id})
     faults = _faults(session, run_id, with_history) if has_faults else []
     return [Diagnosis(record) for record in (*faults, *json_records(session.sql(_OTHERS, {"run": run_id})))]
@@ -63,9 +64,7 @@ def run_of_fault(session: Session, fault_id: str | None) -> str | None:
 
 
 def _faults(session: Session, run_id: str, with_history: bool) -> list[Record]:
-    """Leaves the table `diagnosed`, the run's `internal.fault_context`, for further questions."""
     run = {"run": run_id}
-    session.sql("create or replace temp table diagnosed as from internal.fault_context($run)", run)
     faults = json_records(session.sql(_FAULTS))
     echoes = dict(session.sql(_ECHOES, run).fetchall())
     history = {row.pop("signature"): row for row in session.rows(_HISTORY, run)} if with_history else {}

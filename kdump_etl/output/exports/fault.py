@@ -27,7 +27,7 @@ _GRAPH_MEMORY = """
     select line.logged_at, event, line.op_name, role, slot, memory_type, address, size_bytes, other_address,
         line.source, line.line_no, message
     from memory_events as line
-    join diagnosed using (run_id, pid)
+    join internal.fault_context using (run_id, pid)
     where fault_id = $fault and internal.nested_cases(line.case_name, folder_case)
         and event in ('graph_memory', 'graph_tensor', 'graph_plan', 'zero_copy', 'refresh')
     order by line.source, line.line_no
@@ -38,6 +38,7 @@ def export_faults(session: Session, wanted: str | None, out: Path, *, redact: bo
     """Write one fault, given its id, or every fault of a run that is the run's own. Returns the folders."""
     owner = run_of_fault(session, wanted)
     run_id = owner or session.run_id(wanted)
+    lake, session = session, session.of_runs([run_id])
     faults = [one for one in explain(session, run_id) if one.fault_id]
     if owner:
         faults = [one for one in faults if one.fault_id == wanted]
@@ -47,7 +48,7 @@ def export_faults(session: Session, wanted: str | None, out: Path, *, redact: bo
         faults = [one for one in faults if not one.record["is_stale"]] or faults
     if not redact:
         return [_write_folder(session, fault, out) for fault in faults]
-    redactor = Redactor(row["host"] for row in session.rows(_HOSTS))
+    redactor = Redactor(row["host"] for row in lake.rows(_HOSTS))
     folders = []
     for fault in faults:
         with TemporaryDirectory(prefix="kdump-") as private:  # Nothing reaches OUT before it is redacted.
@@ -94,7 +95,7 @@ def _tensors(session: Session, record: dict[str, Any], role: str, folder: Path) 
 
 def _write_excerpts(session: Session, fault: Diagnosis, folder: Path) -> None:
     lines = session.sql(
-        "select excerpt, source, text from internal.fault_excerpts('diagnosed', $fault) order by part, source, line_no",
+        "select excerpt, source, text from internal.fault_excerpts($fault) order by part, source, line_no",
         {"fault": fault.fault_id},
     )
     with ExitStack() as stack:

@@ -1,6 +1,8 @@
--- One row per fault in the named table of `internal.fault_context`, as `kdump diagnose` shows it: the likely cause,
+-- One row per fault, as `kdump diagnose` shows it: the likely cause,
 -- then the facts. The cause is the best finding that is at least likely, else what the error bits or the result say.
-create macro internal.diagnoses(context) as table
+--
+-- @stored per run
+create view internal.diagnoses as
 with found as (
     select
         fault_id,
@@ -8,7 +10,7 @@ with found as (
             {finding: finding, confidence: confidence, detail: detail, evidence: evidence, next_step: next_step}
             order by finding_no
         ) as findings
-    from internal.all_findings(context)
+    from findings
     group by fault_id
 ),
 
@@ -17,7 +19,7 @@ skipped as (
         fault_id,
         list({finding: finding, status: 'not recorded', missing: missing, remedy: remedy} order by finding)
             as not_recorded
-    from internal.all_skipped_checks(context)
+    from skipped_checks
     group by fault_id
 ),
 
@@ -51,7 +53,7 @@ explained as (
             as args_tiling,
         [it.size_bytes for it in tensors if it.role = 'tiling'][1] as tiling_bytes,
         block.is_tiling_cut is not true and octet_length(block.tiling_data) > 0 as is_tiling_whole
-    from query_table(context)
+    from internal.fault_context
     left join found using (fault_id)
     left join skipped using (fault_id)
 )

@@ -1,7 +1,7 @@
--- The stored log lines of one fault of the named table of `internal.fault_context`. `excerpt` is `errors` for its
+-- The stored log lines of one fault. `excerpt` is `errors` for its
 -- consoles and its process's errors, and `firmware` for what the firmware wrote around it, by the firmware's own clock.
-create macro internal.fault_excerpts(context, wanted_fault) as table
-with fault as materialized (from query_table(context) where fault_id = wanted_fault),
+create macro internal.fault_excerpts(wanted_fault) as table
+with fault as materialized (from internal.fault_context where fault_id = wanted_fault),
 
 seen as materialized (select unnest(sightings, recursive := true) from fault),
 

@@ -11,8 +11,7 @@
 -- tiling_key: Selects the kernel's variant.
 -- tiling_data: From the log, or from the argument words where the log cut it.
 create view fault_links as
-with every_fault as materialized (from internal.fault_context(null))
 select
     run_id, case_name, fault_id, op_type, op_name, dump_path, dump_source, tensors, last_records, kernel_file,
     block_dim, tiling_key, tiling_data
-from internal.diagnoses('every_fault');
+from internal.diagnoses;

@@ -1,5 +1,8 @@
 -- A tensor does not lie in one block that was live at the fault.
-create macro internal.address_out_of_range(context) as table
+--
+-- @adds to internal.found
+-- @order 50
+create view internal.address_out_of_range as
 select
     fault_id,
     'likely' as confidence,
@@ -21,5 +24,5 @@ select
         ] as evidence,
     'Compare the size that the caller allocated with the shape, type and padding that the operator was given.'
         as next_step
-from (select *, [it for it in tensors if it.placement in ('overruns', 'outside')] as strays from query_table(context))
+from (select *, [it for it in tensors if it.placement in ('overruns', 'outside')] as strays from internal.fault_context)
 where len(strays) > 0;

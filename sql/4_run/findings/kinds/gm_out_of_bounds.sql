@@ -1,5 +1,8 @@
 -- A transfer hit a bad global address, and the driver logged a page fault of the same process.
-create macro internal.gm_out_of_bounds(context) as table
+--
+-- @adds to internal.found
+-- @order 70
+create view internal.gm_out_of_bounds as
 select
     fault_id,
     if(page_fault.pid is null, 'likely', 'certain') as confidence,
@@ -32,6 +35,6 @@ from (
             {address: block_below_page_fault.address, size_bytes: block_below_page_fault.size_bytes}
         ) as nearest,
         page_fault.address::hugeint - (nearest).address - (nearest).size_bytes as bytes_past
-    from query_table(context)
+    from internal.fault_context
 )
 where page_fault is not null;

@@ -1,12 +1,13 @@
--- One row per fault of a run, or of every run for null, with all that bears on it. Each finding reads only this.
-create macro internal.fault_context(wanted_run) as table
+-- One row per fault, with all that bears on it. Each finding reads only this.
+--
+-- @stored per run
+create view internal.fault_context as
 with chosen as materialized (
     select *, [it.file_id for it in sightings] as file_ids
     from internal.fault_details
-    where wanted_run is null or run_id = wanted_run
 ),
 
-with_operator as materialized (from internal.with_operators('chosen', wanted_run)),
+with_operator as materialized (from internal.with_operators('chosen')),
 
 with_dump as materialized (from with_operator left join internal.linked_dumps('with_operator') using (fault_id)),
 

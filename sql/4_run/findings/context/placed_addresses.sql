@@ -53,7 +53,7 @@ select
     asked.* exclude (run_id, pid, folder_case, failed_at, range_no),
     below,
     freed,
-    address::hugeint + size_bytes - below.address - below.size_bytes as bytes_past,
+    try_cast(address::hugeint + size_bytes - below.address - below.size_bytes as bigint) as bytes_past,
     neighbours.range_no is not null as has_allocations,
     case
         when address is null or not has_allocations then 'unknown'

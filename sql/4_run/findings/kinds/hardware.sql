@@ -1,5 +1,8 @@
 -- An ECC or parity bit is set, or the runtime reported a fault of the device itself.
-create macro internal.hardware(context) as table
+--
+-- @adds to internal.found
+-- @order 10
+create view internal.hardware as
 select
     fault_id,
     'likely' as confidence,
@@ -30,6 +33,6 @@ from (
         [it for it in bits if it.is_hardware] as broken,
         [it for it in cores if list_has_any(it.error_bits, [flagged.bit for flagged in broken])][1] as core,
         [it for it in clues if it.clue = 'ras_fault'][1] as ras
-    from query_table(context)
+    from internal.fault_context
 )
 where len(broken) > 0 or ras is not null or memory_fault is not null;

@@ -1,6 +1,9 @@
 -- The kernel's JSON asks for an argument to be cleared first, and no line shows that it was. That line has not been
 -- seen in a real log, so its absence is weak evidence.
-create macro internal.missing_memset(context) as table
+--
+-- @adds to internal.found
+-- @order 120
+create view internal.missing_memset as
 select
     fault_id,
     'possible' as confidence,
@@ -8,5 +11,5 @@ select
     [internal.quoted(json, '`parameters` asks for an initial value')] as evidence,
     'Check that a memset (atomic clean) task precedes this operator; at INFO it logs AtomicLaunchKernelWithFlag.'
         as next_step
-from query_table(context)
+from internal.fault_context
 where json.needs_memset and json.compile_info is not null and has_memset is null;

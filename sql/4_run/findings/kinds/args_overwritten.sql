@@ -1,9 +1,12 @@
 -- The argument words differ before and after the launch, over the length that both lines have.
-create macro internal.args_overwritten(context) as table
+--
+-- @adds to internal.found
+-- @order 80
+create view internal.args_overwritten as
 with words as (
     select fault_id, before, after
-    from (select fault_id, unnest(args_before) as before from query_table(context)) as earlier
-    join (select fault_id, unnest(args_after) as after from query_table(context)) as later using (fault_id)
+    from (select fault_id, unnest(args_before) as before from internal.fault_context) as earlier
+    join (select fault_id, unnest(args_after) as after from internal.fault_context) as later using (fault_id)
     where before.slot = after.slot
 ),
 

@@ -1,5 +1,8 @@
 -- The watchdog stopped the kernel, or one of its units waited too long.
-create macro internal.timeout(context) as table
+--
+-- @adds to internal.found
+-- @order 110
+create view internal.timeout as
 select
     fault_id,
     if(reported_kind = 'timeout', 'certain', 'likely') as confidence,
@@ -15,5 +18,5 @@ select
     ) as evidence,
     'See what the instruction at that offset waits for: a flag that is never set, a loop bound from bad tiling or,'
         || ' in a collective operator, a rank that failed or came late.' as next_step
-from (select *, [it for it in bits if contains(it.name, 'timeout')][1] as waited from query_table(context))
+from (select *, [it for it in bits if contains(it.name, 'timeout')][1] as waited from internal.fault_context)
 where reported_kind = 'timeout' or waited is not null;

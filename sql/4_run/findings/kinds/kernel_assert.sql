@@ -1,5 +1,8 @@
 -- The kernel failed one of its own assertions.
-create macro internal.kernel_assert(context) as table
+--
+-- @adds to internal.found
+-- @order 20
+create view internal.kernel_assert as
 select
     fault_id,
     if(is_assert_tied or kind = 'trap', 'certain', 'likely') as confidence,
@@ -9,5 +12,5 @@ select
     [internal.quoted(it, it.message) for it in asserts[:3]] as evidence,
     'Find which input or tiling value breaks that condition. The kernel stopped itself, so look first at what feeds it.'
         as next_step
-from query_table(context)
+from internal.fault_context
 where asserts is not null;

@@ -1,5 +1,8 @@
 -- A tensor lies in a block that was freed before the fault, and in no live one.
-create macro internal.use_after_free(context) as table
+--
+-- @adds to internal.found
+-- @order 40
+create view internal.use_after_free as
 select
     fault_id,
     'likely' as confidence,
@@ -23,5 +26,5 @@ select
     ]) as evidence,
     'Launches are asynchronous: synchronise the stream before that free, or keep the tensor until the kernel ends.'
         as next_step
-from (select *, [it for it in tensors if it.placement = 'freed'] as dangling from query_table(context))
+from (select *, [it for it in tensors if it.placement = 'freed'] as dangling from internal.fault_context)
 where len(dangling) > 0;

@@ -1,5 +1,8 @@
 -- The exception dump could not read one of the kernel's tensors.
-create macro internal.bad_tensor_address(context) as table
+--
+-- @adds to internal.found
+-- @order 60
+create view internal.bad_tensor_address as
 select
     fault_id,
     'likely' as confidence,
@@ -11,5 +14,5 @@ select
     ) as detail,
     [internal.quoted(it, it.message) for it in unread[:3]] as evidence,
     'Check that the caller passes device memory of this device, still allocated and of the full size.' as next_step
-from (select fault_id, [it for it in clues if it.clue = 'bad_address'] as unread from query_table(context))
+from (select fault_id, [it for it in clues if it.clue = 'bad_address'] as unread from internal.fault_context)
 where len(unread) > 0;

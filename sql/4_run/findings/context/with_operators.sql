@@ -1,6 +1,6 @@
 -- The launches of the named table, with what the logs say of the operator: its AIC_INFO `block`, the other `clues`,
 -- the tensors as `logged`, the argument words, and the kernel's `json`, `compiled` parameters and `implementation`.
-create macro internal.with_operators(failed, wanted_run) as table
+create macro internal.with_operators(failed) as table
 with described as materialized (from operators semi join query_table(failed) using (run_id)),
 
 arguments as materialized (from operator_args semi join query_table(failed) using (run_id)),
@@ -57,7 +57,7 @@ argument_lists as (
 launch_lines as (
     select fault_id, arg_max(line.kernel_name, (line.logged_at, line.line_no)) as launched_kernel
     from (from query_table(failed) where failure.kernel_name is null) as launch
-    join (from launches where wanted_run is null or run_id = wanted_run) as line using (run_id)
+    join launches as line using (run_id)
     where internal.agrees(line.pid, launch.pid)
         and internal.nested_cases(line.case_name, folder_case)
         and coalesce(

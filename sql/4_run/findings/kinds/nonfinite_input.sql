@@ -1,5 +1,8 @@
 -- A dumped input holds NaN or Inf. Negative infinity alone may be an attention mask.
-create macro internal.nonfinite_input(context) as table
+--
+-- @adds to internal.found
+-- @order 100
+create view internal.nonfinite_input as
 select
     fault_id,
     if(list_bool_and([it.nan_count = 0 and it.inf_count = it.neg_inf_count for it in bad]), 'possible', 'likely')
@@ -19,6 +22,6 @@ from (
             )
             for it in bad[:3]
         ] as counts
-    from query_table(context)
+    from internal.fault_context
 )
 where len(bad) > 0;

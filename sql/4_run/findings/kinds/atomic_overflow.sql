@@ -1,5 +1,8 @@
 -- A bus error alone, together with a status line of the unit that performs atomic adds.
-create macro internal.atomic_overflow(context) as table
+--
+-- @adds to internal.found
+-- @order 90
+create view internal.atomic_overflow as
 select
     fault_id,
     'likely' as confidence,
@@ -12,6 +15,6 @@ from (
         fault_id,
         [it for it in clues if it.clue = 'dha_status'][1] as status,
         [it for it in cores if it.generation in ('v1', 'stars') and it.error_code = 1 << 23][1] as core
-    from query_table(context)
+    from internal.fault_context
 )
 where status is not null and core is not null;
