@@ -139,7 +139,7 @@ def nightly(
                 results.append(_load(run, job, runner))
                 progress.finished(results[-1])
                 logger.info("%s", "\n".join((run_line(results[-1]), *results[-1].notes)))
-    morning = conclude(layout, results, report or layout.root / "report.html")
+    morning = conclude(layout, results, report)
     create_markdown_artifact(morning.markdown, key="kdump-verdict", description="What was loaded, and what got worse.")
     logger.info("%s", morning.text)
     progress.concluded(results, morning.text)

@@ -69,7 +69,9 @@ def command(
     """
     from kdump_etl.answers.gate.known_issues import read_known_issues
     from kdump_etl.answers.gate.policy import Policy, check
+    from kdump_etl.derive.bundles import share_conclusions
     from kdump_etl.derive.opening import open_session
+    from kdump_etl.lake.layout import Layout
     from kdump_etl.output.gate import rendering
     from kdump_etl.output.rows import print_rows
 
@@ -97,4 +99,5 @@ def command(
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(documents[name] + "\n", encoding="utf-8")
+    share_conclusions(Layout(lake))
     return int(not all(verdict.passed for verdict in verdicts))

@@ -21,6 +21,7 @@ def command(source: str, target: str, replace: bool) -> None:
     """
     from rich.filesize import decimal
 
+    from kdump_etl.derive.bundles import share_conclusions
     from kdump_etl.lake.copy import copy_other_files, copy_runs
     from kdump_etl.lake.layout import Layout
     from kdump_etl.wording import counted, terminal_text
@@ -35,6 +36,7 @@ def command(source: str, target: str, replace: bool) -> None:
         if run.status == "copied":
             click.echo(terminal_text(f"{run.name}: copied, {decimal(run.size_bytes)}"), err=True)
     failed = [item for item in (*runs, *copy_other_files(origin, copy, overwrite=replace)) if item.error]
+    share_conclusions(copy, made_for=origin)
     statuses = [run.status for run in runs]
     click.echo(
         f"{counted(statuses.count('copied'), 'run')} copied and checked "

@@ -27,7 +27,9 @@ def command(run: str | None, output: Path, lake: str) -> None:
     kdump report -o report.html
     kdump report 2026-09-07 -o - >> "$GITHUB_STEP_SUMMARY"
     """
+    from kdump_etl.derive.bundles import share_conclusions
     from kdump_etl.derive.opening import open_session
+    from kdump_etl.lake.layout import Layout
     from kdump_etl.output.report import Report, template_for, write_report
 
     session = open_session(lake)
@@ -37,3 +39,4 @@ def command(run: str | None, output: Path, lake: str) -> None:
     else:
         write_report(session, run_id, output)
         click.echo(f"Wrote {output}", err=True)
+    share_conclusions(Layout(lake))

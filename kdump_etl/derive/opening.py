@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from kdump_etl.derive.bundles import BundledPieceStore
 from kdump_etl.derive.conclusions import Conclusions
 from kdump_etl.derive.config import Config, config_folder
 from kdump_etl.derive.pieces import PieceStore
 from kdump_etl.derive.session import Session
 from kdump_etl.derive.snapshot import Snapshot
 from kdump_etl.derive.source import Content
-from kdump_etl.lake.layout import Layout
+from kdump_etl.lake.layout import DERIVED, Layout
 from kdump_etl.tables.model import Table, no_rows
 from kdump_etl.tables.runs import PROBLEMS
 
@@ -22,7 +23,8 @@ def open_session(lake: str | Path) -> Session:
 def conclusions_of(layout: Layout) -> Conclusions:
     config = Config(config_folder(layout.root))
     config["settings"]  # A wrong file is refused at once, whatever the question.
-    return Conclusions(Snapshot(layout), config, PieceStore(layout.root / "_derived"))
+    pieces = BundledPieceStore(layout) if layout.store.is_remote else PieceStore(layout.root / DERIVED)
+    return Conclusions(Snapshot(layout), config, pieces)
 
 
 def empty_session() -> Session:

@@ -68,6 +68,11 @@ class PieceStore:
             self._indexes[view] = self._read_index(view)[0]
         return self._indexes[view]
 
+    def used_packs(self) -> set[str]:
+        """Those that an index names, by their paths in the folder."""
+        views = [path.parent.name for path in self._folder.glob(f"*/{_INDEX}")] if self._folder else []
+        return {f"{view}/{piece.pack}.parquet" for view in views for piece in self.index(view).values()}
+
     def is_sound(self, view: str, pack: str) -> bool:
         """A pack that is not is forgotten, with all its pieces."""
         path, seen = self._sound.get((view, pack), (self._folder and self._folder / view / f"{pack}.parquet", None))

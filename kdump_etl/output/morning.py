@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kdump_etl.derive.bundles import share_conclusions
 from kdump_etl.derive.opening import open_session
+from kdump_etl.lake.disk import share
 from kdump_etl.lake.layout import Layout
 from kdump_etl.load.result import RunResult, summary_line
 from kdump_etl.output.escaping import markdown_text
 from kdump_etl.output.gate.narration import tell
+
+_REPORT = "report.html"
 
 
 @dataclass(frozen=True)
@@ -18,10 +22,11 @@ class Morning:
     needs_attention: bool
 
 
-def conclude(layout: Layout, results: list[RunResult], report: Path) -> Morning:
+def conclude(layout: Layout, results: list[RunResult], report: Path | None) -> Morning:
+    """With no `report`, it is kept in the lake."""
     from kdump_etl.output.report import write_report
 
-    session = open_session(layout.root)
+    session = open_session(layout.address)
     summary = summary_line(results)
     errors = [f"{result.run_id}: {result.error}" for result in results if result.error]
     loading = "\n".join((markdown_text(summary), "", *(f"- {markdown_text(error)}" for error in errors)))
@@ -30,10 +35,21 @@ def conclude(layout: Layout, results: list[RunResult], report: Path) -> Morning:
     loaded = [result.run_id for result in results if result.status == "loaded"]
     latest = session.run_id(None)
     told = loaded or [latest]
-    write_report(session, latest, report)
+    write_report(session, latest, report or layout.root / _REPORT)
     story = tell(session, told)
+    place = report or _keep_report(layout)
+    share_conclusions(layout)
     return Morning(
-        f"{summary}\n\n{story.text}\n\nReport: {report}",
+        f"{summary}\n\n{story.text}\n\nReport: {place}",
         f"{loading}\n\n{story.markdown}",
         bool(errors) or (bool(loaded) and not story.passed),
     )
+
+
+def _keep_report(layout: Layout) -> str:
+    path = layout.root / _REPORT
+    share(path)
+    if not layout.store.is_remote:
+        return str(path)
+    layout.store.write(_REPORT, path.read_bytes())
+    return f"{layout}/{_REPORT}, and here in {path}"
