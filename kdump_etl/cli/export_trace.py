@@ -18,10 +18,10 @@ from kdump_etl.cli.options import lake_option
 @click.option("--case", metavar="NAME", help="Only this case.")
 @lake_option
 def command(run: str | None, output: str, case: str | None, lake: str) -> None:
-    """Write the spans of each core, and the launches, faults and live memory of RUN as Trace Event JSON.
+    """Write the spans, profiled kernels, logged launches, faults and live memory of RUN as Trace Event JSON.
 
     RUN defaults to the latest. Open the file at ui.perfetto.dev or chrome://tracing. No input ties the cores' counter
-    to the host's clock, so in each case the first span and the first logged event both stand at time zero.
+    to the host's clock, so in each case the first span, kernel and logged event all stand at time zero.
 
     \b
     Example:

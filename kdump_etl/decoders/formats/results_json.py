@@ -1,16 +1,14 @@
-"""Results as JSON: a list of tests with `nodeid` and a status, or one job's `pass_fail`."""
+"""Results as JSON: a list of tests with `nodeid` and a status."""
 
 import json
 import re
 from collections import defaultdict
 from typing import Any
 
-from kdump_etl.decoders.formats import environment
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.text import decoded
-from kdump_etl.facts import without_dates
 from kdump_etl.problems import MALFORMED
 
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
@@ -18,10 +16,7 @@ _OUTCOME_KEY = re.compile(rb'"(?:status|outcome)"\s*:')
 
 
 def _recognises(source: Source) -> bool:
-    if not _OPENING.match(source.head):
-        return False
-    lists_tests = b'"nodeid"' in source.head and _OUTCOME_KEY.search(source.head)
-    return bool(lists_tests or (b'"hardware"' in source.head and source.contains(b'"pass_fail"')))
+    return bool(_OPENING.match(source.head) and b'"nodeid"' in source.head and _OUTCOME_KEY.search(source.head))
 
 
 def _tests(document: Any) -> list[dict[str, Any]]:
@@ -54,10 +49,6 @@ def _decode(source: Source, out: Output) -> None:
     for test in _tests(document):
         if isinstance(test_id := test.get("nodeid"), str) and test_id:
             tests[test_id] += _attempts(test_id, test, out)
-    if isinstance(document, dict) and "pass_fail" in document:
-        job = without_dates(source.basename.removesuffix(".json")).strip("-_. ")
-        tests[job] += _attempts(job, {"status": document["pass_fail"]}, out)
-        environment.DECODER.decode(source, out)
     for test_id, attempts in tests.items():
         write_attempts(out, "json", test_id, attempts)
 

@@ -1,6 +1,7 @@
 """A run in the Trace Event format, which Perfetto and chrome://tracing open.
 
-Each case has a process for its cores, with a track per core, and one for each host process that logged.
+Each case has a process for its cores, with a track per core, one for each host process that logged, and one for
+each profile, with a track per stream.
 """
 
 import json
@@ -53,10 +54,26 @@ window own as (partition by case_name)
 order by case_name, pid, ts, step_no, line_no
 """
 
+# `msprof op` gives a launch no start, so those are laid end to end.
+_KERNELS = f"""
+select
+    job, case_name, profile, rank, device_id, stream_id, task_id, step, name, op_type, task_type, input_shapes,
+    input_dtypes, block_dim, wait_us, is_communication, source, line_no,
+    coalesce(
+        (start_ns - min(start_ns) over (partition by job, case_name)) / 1000,
+        sum(duration_us) over (partition by part, profile order by source, line_no) - duration_us
+    ) as ts,
+    duration_us as dur
+from kernel_times
+where {_CHOSEN}
+order by job, case_name, profile, ts
+"""
+
 _HOW_TO_RECORD = {
     "span": "no spans: call PrintTimeStamp in the kernel, and set ASCEND_DUMP_PATH",
     "launch": "no launches: they are logged with ASCEND_GLOBAL_LOG_LEVEL=1",
     "memory": "no live memory: it is logged with ASCEND_GLOBAL_LOG_LEVEL=1",
+    "kernel": "no profiled kernels: keep the tables of torch_npu.profiler or msprof",
 }
 
 
@@ -83,7 +100,7 @@ class Trace:
 
     def write(self, file: IO[str]) -> None:
         file.write(f'{{"displayTimeUnit": "ns", "otherData": {json.dumps(self._chosen)}, "traceEvents": [')
-        for index, event in enumerate(chain(self._span_events(), self._host_events())):
+        for index, event in enumerate(chain(self._span_events(), self._host_events(), self._kernel_events())):
             file.write((",\n" if index else "\n") + json.dumps(event, separators=(",", ":")))
         file.write("\n]}\n")
 
@@ -114,8 +131,20 @@ class Trace:
                 "name": row["name"] or "launch",
                 "args": args | _known(row, "fault_id", "is_first"),
             }
-            stream = " ".join(f"{name[:-3]} {value}" for name, value in _known(row, "device_id", "stream_id").items())
-            yield from self._placed(event, process, "faults" if row["kind"] == "fault" else stream or "launches")
+            yield from self._placed(
+                event, process, "faults" if row["kind"] == "fault" else _stream_track(row) or "launches"
+            )
+
+    def _kernel_events(self) -> Iterator[Event]:
+        for row in self._rows(_KERNELS):
+            rank = "" if row["rank"] is None else f" of rank {row['rank']}"
+            process = f"{row['case_name'] or row['job'] or 'run'}: profile{rank} {row['profile']}".rstrip()
+            event = {"ph": "X", "cat": "kernel", "name": row["name"], "ts": row["ts"], "dur": row["dur"]}
+            args = _known(row, "step", "task_id", "op_type", "task_type", "input_shapes", "input_dtypes", "block_dim")
+            track = "collectives" if row["is_communication"] else _stream_track(row) or "kernels"
+            yield from self._placed(
+                event | {"args": args | _known(row, "wait_us", "source", "line_no")}, process, track
+            )
 
     def _placed(self, event: Event, process: str, track: str | None) -> Iterator[Event]:
         """The event with the numbers of its process and track, after the events that name those that are new."""
@@ -128,6 +157,10 @@ class Trace:
             self._tracks[pid, track] = tid = len(self._tracks) + 1
             yield {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": track}}
         yield event | {"pid": pid, "tid": self._tracks.get((pid, track or ""), 0)}
+
+
+def _stream_track(row: dict[str, Any]) -> str:
+    return " ".join(f"{name[:-3]} {value}" for name, value in _known(row, "device_id", "stream_id").items())
 
 
 def _core_track(span: dict[str, Any]) -> str:
