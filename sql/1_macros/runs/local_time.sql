@@ -7,5 +7,5 @@ case
             60 * try_cast(regexp_extract(tz, '[+-](\d\d?):?(\d\d)?$', 1) as int)
             + coalesce(try_cast(regexp_extract(tz, '[+-](\d\d?):?(\d\d)?$', 2) as int), 0)
         )
-    else coalesce(try(timezone(tz, instant)), timezone('UTC', instant))
+    else timezone(if(upper(tz) <> 'Z', tz, 'UTC'), instant)
 end;
