@@ -36,6 +36,8 @@ class DecodeOptions:
     log_level: str = "warning"
     keep_values: bool = True
     max_line_bytes: int = Limits.max_line_bytes
+    #: Besides what looks like a failure, a console's lines are kept around a match of one of these.
+    kept_patterns: tuple[str, ...] = ()
 
 
 #: The options that a run remembers, with their defaults.

@@ -10,13 +10,14 @@ from kdump_etl.errors import KdumpError
 _COLUMNS = (
     *("run_id", "case_name", "fault_id", "signature", "kind", "cause", "next_step"),
     *("kernel_name", "device_id", "stream_id", "task_id", "pc_offset", "is_first", "is_stale"),
+    *("job", "failure_id", "code", "is_root"),
 )
 
 
 @click.command("diagnose")
 @click.argument("names", metavar="[RUN | PATH... | -]", nargs=-1)
 @lake_option
-@click.option("--fault", metavar="ID", help="Only the fault with this id, or those with this signature.")
+@click.option("--fault", metavar="ID", help="Only the fault or failure with this id, or those with this signature.")
 @click.option("--case", metavar="NAME", help="Only this case.")
 @click.option(
     "--format",
@@ -25,12 +26,12 @@ _COLUMNS = (
     default="text",
     metavar="[text|markdown|json|csv]",
     show_default=True,
-    help="JSON has an object per fault or memory shortage, CSV their main fields; remarks then go to stderr.",
+    help="JSON has an object per fault or root failure, CSV their main fields; what blames nothing goes to stderr.",
 )
 def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | None, output_format: str) -> None:
-    """Explain each device fault: its likely cause, the evidence, and what to try next.
+    """Explain each failure: its likely cause, the evidence, what it led to, and what to try next.
 
-    Takes a RUN of the lake, by default the latest; that adds each fault's history. Logs, consoles, folders and
+    Takes a RUN of the lake, by default the latest; that adds each failure's history. Logs, consoles, folders and
     archives need no lake, nor does text pasted into `-`. Several paths are read as one run.
 
     \b
@@ -49,14 +50,14 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
     with open_subject(names, lake, fault) as subject:
         found = explain(subject.session, subject.run_id, with_history=subject.in_lake)
         if fault is not None:
-            found = [one for one in found if fault in (one.fault_id, one.signature, one.record.get("signature_id"))]
+            found = [one for one in found if fault in one.ids]
         if case is not None:
-            found = [one for one in found if case in (one.case_name, *one.record.get("echo_cases", ()))]
+            found = [one for one in found if case in one.case_names]
         if not found and (fault is not None or case is not None):
             wanted = " and ".join(repr(text) for text in (fault, case) if text is not None)
-            raise KdumpError(f"no fault of {subject.run_id} matches {wanted}; drop --fault and --case to see all")
+            raise KdumpError(f"no failure of {subject.run_id} matches {wanted}; drop --fault and --case to see all")
         nothing = "" if found else subject.nothing_found()
-        damage = subject.damage()
+        damage, doubt = subject.damage(), subject.doubt()
 
     if output_format in ("json", "csv"):
         records = [one.record for one in found if not one.is_remark]
@@ -70,5 +71,7 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
         click.echo(to_markdown(found) or markdown_text(nothing))
     else:
         click.echo(to_text(found) or terminal_text(nothing))
+    if doubt:
+        click.echo(terminal_text(doubt), err=output_format in ("json", "csv"))
     for line in damage:
         click.echo(f"damaged input: {terminal_text(line)}", err=True)

@@ -1,13 +1,13 @@
 """A team's own files, and the small relations through which SQL sees them."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
 from kdump_etl.derive.catalog import view_statement
+from kdump_etl.derive.failure_rules import FAILURE_RULES
 from kdump_etl.derive.literals import values
 from kdump_etl.derive.settings import read_settings, settings_select
-from kdump_etl.errors import KdumpError
+from kdump_etl.lake.team_files import config_folder as config_folder
 from kdump_etl.tables.error_bits import named_bits
 
 #: Each view or macro, and what gives its statement from the folder of the team's files. That text is part of the key of
@@ -17,15 +17,8 @@ RELATIONS: dict[str, Callable[[Path], str]] = {
     "internal.error_bit_names": lambda _: view_statement(
         "internal.error_bit_names", f"from {values(named_bits())} as bits (generation, bit, name, unit)"
     ),
+    **FAILURE_RULES,
 }
-
-
-def config_folder(lake: Path) -> Path:
-    """Where `settings.toml` and the team's other files lie."""
-    named = os.environ.get("KDUMP_CONFIG")
-    if named and not Path(named).is_dir():
-        raise KdumpError(f"$KDUMP_CONFIG names {named}, which is not a folder")
-    return Path(named).absolute() if named else lake
 
 
 class Config(dict[str, str]):

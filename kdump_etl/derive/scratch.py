@@ -1,5 +1,6 @@
 """A lake that lasts for one command, so that work without a lake takes the same path as work with one."""
 
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +17,16 @@ from kdump_etl.options import LoadOptions
 
 
 @contextmanager
-def scratch_session(runs: Mapping[str, Sequence[Path]], options: LoadOptions | None = None) -> Iterator[Session]:
-    """Queries over these runs, each given by its id and paths."""
+def scratch_session(
+    runs: Mapping[str, Sequence[Path]], options: LoadOptions | None = None, rules: Path | None = None
+) -> Iterator[Session]:
+    """Queries over these runs, each given by its id and paths. `rules` is a team's `rules.toml`."""
     roots = [run for run_id, paths in runs.items() for run in runs_of(paths, run_id=run_id)]
     with TemporaryDirectory(prefix="kdump-") as folder:
-        for result in load_runs(roots, Layout.create(Path(folder)), options or LoadOptions(), Progress()):
+        layout = Layout.create(Path(folder))
+        if rules and rules.is_file():
+            shutil.copy(rules, folder)
+        for result in load_runs(roots, layout, options or LoadOptions(), Progress()):
             if result.error:
                 raise KdumpError(f"{result.run_id}: {result.error}")
         session = open_session(Path(folder))

@@ -4,14 +4,17 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+from kdump_etl.decoders.messages.wordings import patterns_to_keep
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.intake.walk import Listing
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import Manifest, StoredFile
 from kdump_etl.lake.run_row import commit_run
+from kdump_etl.lake.team_files import config_folder
 from kdump_etl.lake.transaction import Transaction, transaction
 from kdump_etl.load.batch import split, write_batch
 from kdump_etl.load.placing import place_run, rules_of
@@ -54,6 +57,8 @@ class RunLoad:
         shutil.rmtree(change.staging / "unpacked", ignore_errors=True)
         rules = rules_of(run.run_id, options.over(manifest.options), change.layout)
         self._plan = make_plan(run, found, manifest, stored, options, rules, change.staging / "unpacked")
+        kept_patterns = patterns_to_keep(config_folder(change.layout.root))
+        self._plan.options = replace(self._plan.options, kept_patterns=kept_patterns)
         self._planned_from = change.head
         if self._plan.refused and len(self._plan.refused) == len(found.listing.inputs):
             raise KdumpError("; ".join(self._plan.refused))

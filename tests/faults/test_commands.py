@@ -62,29 +62,10 @@ def test_pasted_text_needs_no_lake(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_result_codes_and_other_failures_blame_neither_memory_nor_a_core(tmp_path):
-    texts = {
-        "code": "RuntimeError: NPU function error: call aclnnAdd failed, error code is 207001",
-        "busy": "RuntimeError: NPU function error: aclrtSetDevice, error code is 507033",
-        "network": "EL0004: [PID: 5] 2026-01-05-02:00:00.000.001 Failed to allocate resource[qp] with info [size:64]."
-        " Reason: Network resources are exhausted.\nNPU function error: call HcclInit failed, error code is 207001",
-        "aicpu": "E39999: Aicpu kernel execute failed, device_id=0, stream_id=2, task_id=5, fault op_name=Unique.",
-    }
-    for name, text in texts.items():
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "job.log").write_text(f"{text}\n")
-    result = kdump("diagnose", tmp_path, "--format", "json")
-    assert (result.status, result.json) == (0, [])
-    assert result.err.count("no line shows a failed device allocation") == 3
-    assert "An AI CPU task failed, which is not an AI Core fault." in result.err
-
-
-def test_an_assert_and_a_dump_without_their_fault_are_still_reported(tmp_path):
+def test_an_assert_without_its_fault_is_still_reported(tmp_path):
     (tmp_path / "job.log").write_text(replace(FAULT, assertion="row 9").assert_line() + "\n")
-    write_exception_dump(tmp_path, [INPUT], stream_id=2, task_id=1, op_type="Add", op_name="add")
-    first, _, evidence, *rest = kdump("diagnose", tmp_path).out.splitlines()
-    assert (first.startswith("A kernel failed its own assertion"), evidence.endswith("row 9")) == (True, True)
-    assert "task 1, operator add; NaN or Inf in input 0" in "".join(rest)
+    first = kdump("diagnose", tmp_path).out.splitlines()[0]
+    assert (first.startswith("A kernel failed its own assertion"), first.endswith("row 9")) == (True, True)
 
 
 def test_one_fault_of_any_run_by_its_id(lake):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kdump_etl.answers.diagnosis.failures import unexamined_file_count
 from kdump_etl.answers.diagnosis.model import run_of_fault
 from kdump_etl.derive.opening import open_session
 from kdump_etl.derive.session import Session
@@ -31,8 +32,17 @@ class Subject:
         query = "select count(kind), count(*) from files where run_id = $run"
         [(known, total)] = self.session.sql(query, {"run": self.run_id}).fetchall()
         return (
-            f"No device fault found in {self.run_id} ({known} of {total} files recognised). A fault shows in the"
-            " console and in the host log, ~/ascend/log/debug/plog, at the default log level."
+            f"No device fault found in {self.run_id} ({known} of {total} files recognised). Nor any other failure."
+            " A failure shows in the console and in the host log, ~/ascend/log/debug/plog, at the default log level."
+        )
+
+    def doubt(self) -> str:
+        """Why failures may be missing, if they may."""
+        if not (count := unexamined_file_count(self.session.of_runs([self.run_id]), self.run_id)):
+            return ""
+        return (
+            f"Failures may be missing: {count} files of {self.run_id} were loaded by a release that looked only for"
+            " AI Core faults and memory shortages. Load the run again if its files still exist."
         )
 
     def damage(self) -> list[str]:
@@ -69,12 +79,12 @@ def open_subject(names: Sequence[str], lake: str, fault_id: str | None) -> Itera
             return
     if absent:
         raise KdumpError(f"there is no path {absent[0]}" + (f", and no lake at {lake}" if len(names) == 1 else ""))
-    with _loaded(names) as subject:
+    with _loaded(names, address / "rules.toml" if isinstance(address, Path) else None) as subject:
         yield subject
 
 
 @contextmanager
-def _loaded(names: Sequence[str]) -> Iterator[Subject]:
+def _loaded(names: Sequence[str], rules: Path | None) -> Iterator[Subject]:
     from kdump_etl.derive.scratch import scratch_session
     from kdump_etl.intake.runs import root_name
 
@@ -87,5 +97,5 @@ def _loaded(names: Sequence[str]) -> Iterator[Subject]:
                 shutil.copyfileobj(sys.stdin.buffer, file)
         paths = [pasted if name == "-" else Path(name) for name in names]
         run_id = root_name(paths[0])
-        with scratch_session({run_id: paths}, LoadOptions(values="none")) as session:
+        with scratch_session({run_id: paths}, LoadOptions(values="none"), rules) as session:
             yield Subject(session, run_id, in_lake=False)

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from kdump_etl.answers.diagnosis.failures import root_failures
 from kdump_etl.derive.json_values import json_records
 from kdump_etl.derive.session import Session
 
@@ -13,7 +14,8 @@ _FAULTS = """
     from internal.diagnoses
     order by is_stale, not is_first, logged_at, seen_in[1].source, seen_in[1].line_no
 """
-_OTHERS = "from internal.other_failures($run) order by is_remark, logged_at, case_name, cause"
+#: What `failures` adds to a fault's diagnosis.
+_OF_A_FAULT = ("failure_id", "job", "code", "rank", "is_root", "root_failure_id", "consequences")
 _ECHOES = "select fault_id, list(case_name order by case_name) from fault_echoes where run_id = $run group by all"
 _HISTORY = """
     select signature, status, first_run_id, since_run_id, last_good_run_id, changes
@@ -24,7 +26,7 @@ _HISTORY = """
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A fault or another failure. `record` is its JSON form: a row of `internal.diagnoses` or `other_failures`."""
+    """A fault or another failure. `record` is its JSON form: a row of `internal.diagnoses` or `failures`."""
 
     record: Record
 
@@ -46,20 +48,48 @@ class Diagnosis:
 
     @property
     def is_remark(self) -> bool:
-        """It blames neither a kernel nor the device, and says what the lines do not show."""
+        """It blames nothing: a test provoked it, or it is not this run's."""
         return self.record.get("is_remark", False)
+
+    @property
+    def ids(self) -> set[str]:
+        """The ids and signatures that it answers to."""
+        records = (self.record, *self.record["consequences"])
+        return {record.get(name) for record in records for name in ("failure_id", "signature", "signature_id")} - {None}
+
+    @property
+    def case_names(self) -> set[str]:
+        """Its own case, and those that failed because of it."""
+        followers = (follower["case_name"] for follower in self.record["consequences"])
+        return {self.case_name, *self.record.get("echo_cases", ()), *followers}
 
 
 def explain(session: Session, run_id: str, *, with_history: bool = True) -> list[Diagnosis]:
-    """A run's first faults in order of time, then their echoes, stale faults, memory shortages and remarks."""
+    """A run's faults and root failures, causes first. Any other consequence is in the record of its root."""
     session = session.of_runs([run_id])
-    has_faults = session.rows("select 1 from faults where run_id = $run limit 1", {"run": run_id})
-    faults = _faults(session, run_id, with_history) if has_faults else []
-    return [Diagnosis(record) for record in (*faults, *json_records(session.sql(_OTHERS, {"run": run_id})))]
+    failures = root_failures(session, run_id, with_history)
+    of_faults = {failure["fault_id"]: failure for failure in failures if failure["fault_id"]}
+    faults = _faults(session, run_id, with_history) if of_faults else []
+    for fault in faults:
+        fault |= {name: of_faults[fault["fault_id"]][name] for name in _OF_A_FAULT}
+    others = [failure for failure in failures if not failure["fault_id"]]
+
+    def standing(record: Record) -> tuple[bool, ...]:
+        """A bad card goes before the faults that it explains, and a failure with a kind before a plain one."""
+        follows_no_fault = record["root_failure_id"] not in of_faults
+        return (
+            record["is_stale"] or record.get("is_provoked", False),
+            bool(record["fault_id"]) and follows_no_fault,
+            record["kind"] != "hardware",
+            record.get("is_wait", False),
+            record["kind"] == "other",
+        )
+
+    return [Diagnosis(record) for record in sorted((*faults, *others), key=standing)]
 
 
 def run_of_fault(session: Session, fault_id: str | None) -> str | None:
-    owners = session.rows("select run_id from faults where fault_id = $fault", {"fault": fault_id})
+    owners = session.rows("select run_id from failures where failure_id = $fault", {"fault": fault_id})
     return owners[0]["run_id"] if owners else None
 
 

@@ -14,12 +14,14 @@ SURE_ALARM = (
     r"[a-z](?:Error|Exception)(?:: |\r?$)|(?:ERROR|FATAL|CRITICAL|PANIC)\b|(?:[Ee]rror|[Ff]atal): [^0-9]"
     r"|\bE[A-Z0-9][0-9]{4}[:)\[]|Traceback \(most|Segmentation fault|core dumped|terminate called|_ASSERT\("
     r"|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|Assertion `|[0-9] +(?:Killed|Aborted|Bus error)\b"
-    r"|(?:[Ff]ail(?:ed|ure)|[Ee]rror|code|\bret)[ :=\[(]{1,4}[1-5][0-9]{5}\b"
+    r"|(?:[Ff]ail(?:ed|ure)|[Ee]rror|code|\bret)[ :=\[(]{1,4}[1-5][0-9]{5}\b|exit ?code[ :=]{1,2}(?:13[4-9]|-[0-9])"
 )
 #: A console's lines around one of these are kept.
 ALARM = (
-    rf"{SURE_ALARM}|[Ff]ail(?:ed|ure|s)?(?: [A-Za-z]|: [^0-9]|[.!]|, [a-z]|\r?$)|[Tt]imed out|[Oo]ut of memory"
+    rf"{SURE_ALARM}|[Ff]ail(?:ed|ure|s)?(?: [A-Za-z]|: [^0-9]|[.!]|, [a-z])|[a-z)\]] fail(?:ed)?\r?$"
+    r"|[Tt]imed out|[Oo]ut of memory"
     r"|Watchdog caught|does not has any|ECC [Ee]rror|lost heartbeat|overflow, requires|exitcode|Falling back to"
+    r"|timeout(?:[!,]| occurred)| [Oo]ccurred|sqe error|cqe err|EP Error|failed:|errno\[|^E? *assert |what\(\):"
 )
 #: The scheduler's firmware and the exception dump write registers and progress at ERROR level.
 DUMPING_MODULES = ("TSCH", "IMU", "IDEDD")

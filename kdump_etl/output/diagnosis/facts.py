@@ -45,11 +45,11 @@ def fault_facts(fault: Record) -> Facts:
         "Cores": _cores(fault["cores"]),
         "Errors": _errors(fault),
         "Offset": _offsets(fault),
-        "Tensors": _cut([_tensor(tensor) for tensor in fault["tensors"] if tensor["role"] != "tiling"], 2 * _SHOWN),
+        "Tensors": cut([_tensor(tensor) for tensor in fault["tensors"] if tensor["role"] != "tiling"], 2 * _SHOWN),
         "Tiling": [_tiling_key(fault), _tiling_data(fault)],
         "Dump": [fault["dump_source"] or phrase(fault, dump_path="{} (not among these files)")],
         "Last output": _last_output(fault),
-        "Seen in": _cut([place(sighting) for sighting in fault["seen_in"]], 4),
+        "Seen in": cut([place(sighting) for sighting in fault["seen_in"]], 4),
         "Signature": [f"{fault['signature']} ({fault['signature_id']}); fault {fault['fault_id']}"],
         "History": [_history(fault)],
     }
@@ -61,7 +61,7 @@ def phrase(record: Record, **templates: str) -> str:
     return ", ".join(text.format(record[name]) for name, text in templates.items() if record[name] is not None)
 
 
-def _cut(lines: Sequence[str], limit: int = _SHOWN) -> list[str]:
+def cut(lines: Sequence[str], limit: int = _SHOWN) -> list[str]:
     return [*lines[:limit], f"and {len(lines) - limit} more"] if len(lines) > limit + 1 else list(lines)
 
 
@@ -94,7 +94,7 @@ def _device(fault: Record) -> str:
 
 
 def _echoes(cases: Sequence[str]) -> str:
-    return f"failed only from its echoes: {', '.join(_cut(cases))}" if cases else ""
+    return f"failed only from its echoes: {', '.join(cut(cases))}" if cases else ""
 
 
 def _cores(cores: Sequence[Record]) -> list[str]:
@@ -114,6 +114,8 @@ def _errors(fault: Record) -> list[str]:
     if cores and cores[0]["error_bits"] == []:
         is_known = all(core["error_bits"] is not None for core in cores)
         lines.append("no error bit set" if is_known else "no error bit set in the records that kept their code")
+        if fault["kind"] in ("exception", "unknown") and cores[0]["generation"] == "stars":
+            lines[-1] = "none in the first error word; the extend line, which holds the other bits, is missing"
     if cores and (fields := phrase(cores[0], **_REGISTER_FIELDS)):
         lines.append(f"registers of {_core_names(cores[:1])}: {fields}")
     return [*lines, phrase(fault, result_code="result {}") + phrase(fault, result=": {}")]
@@ -132,12 +134,12 @@ def _offsets(fault: Record) -> list[str]:
     ]
     binary = fault["kernel_file"] or "the kernel's binary"
     where = phrase(fault, disassemble_at=" at {}", symbol="which is {}")
-    return [*_cut(lines, 3), f"disassemble {binary}{where}"]
+    return [*cut(lines, 3), f"disassemble {binary}{where}"]
 
 
 def _faulting(cores: Sequence[Record]) -> str:
     if sound := [core for core in cores if core["is_error_pc_sound"]]:
-        offsets = ", ".join(_cut(list(dict.fromkeys(core["error_offset"] for core in sound)), 3))
+        offsets = ", ".join(cut(list(dict.fromkeys(core["error_offset"] for core in sound)), 3))
         return f"faulting instruction at {offsets}, {_PC_SOURCES[sound[0]['error_pc_from']]}"
     if doubtful := [core for core in cores if core["error_pc_from"] == "register" and core["error_offset"]]:
         return f"approximate: the error register gives {doubtful[0]['error_offset']}, too far away to trust"
@@ -183,7 +185,7 @@ def _last_output(fault: Record) -> list[str]:
         if record["text"] not in quoted:
             writer = phrase(record, block_idx="block {}") or phrase(record, core_id="core {}")
             lines.append(f"{writer}: {'timestamp ' if record['kind'] == 'timestamp' else ''}{record['text']}")
-    return _cut(lines)
+    return cut(lines)
 
 
 def _history(fault: Record) -> str:

@@ -1,15 +1,22 @@
 """What to say of a run's failures, and in what order, whatever the output format."""
 
-import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kdump_etl.answers.diagnosis.model import Diagnosis, Record
-from kdump_etl.output.diagnosis.facts import Facts, fault_facts, phrase
-from kdump_etl.wording import place
+from kdump_etl.output.diagnosis.facts import Facts, cut, fault_facts, phrase
+from kdump_etl.output.diagnosis.failures import (
+    brief,
+    consequences,
+    failure_facts,
+    failure_headline,
+    quotes,
+    whereabouts,
+)
 
-_QUOTED_CHARACTERS = 260
+#: Failures that are no faults: how many are told in full, and how many more get a line.
+_IN_FULL, _IN_BRIEF = 10, 20
 
 
 @dataclass(frozen=True)
@@ -26,10 +33,13 @@ def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
     briefly: Facts = defaultdict(list)
     told = set()
     last_gaps: list[str] = []
+    alike = _alike_failures(diagnoses)
+    in_full = {id(failures[0]): failures for failures in alike[:_IN_FULL]}
     for diagnosis in diagnoses:
         record = diagnosis.record
         if diagnosis.fault_id is None:
-            sections.append(Section(diagnosis.cause, _failure_facts(record)))
+            if failures := in_full.get(id(record)):
+                sections.append(Section(failure_headline(record), failure_facts(failures)))
         elif sections and record["is_stale"]:
             briefly["Stale"].append(f"{_one_line(record)}: {record['stale_reason']}")
         elif sections and not record["is_first"] and not record["findings"]:
@@ -44,9 +54,20 @@ def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
                 facts["Not checked"] = ["as above"] if gaps == last_gaps else gaps
             last_gaps = gaps
             sections.append(Section(_headline(record), facts))
+    if rest := [f"{brief(failure_headline(first))} [{whereabouts(first)}]" for first, *_ in alike[_IN_FULL:]]:
+        sections.append(Section("Other failures; `--format json` has them all.", {"Failure": cut(rest, _IN_BRIEF)}))
     if briefly:
         sections.append(Section("Other faults; `kdump diagnose --fault ID` explains one in full.", dict(briefly)))
     return sections
+
+
+def _alike_failures(diagnoses: Sequence[Diagnosis]) -> list[list[Record]]:
+    """The failures that are no faults, by signature."""
+    alike = defaultdict(list)
+    for diagnosis in diagnoses:
+        if diagnosis.fault_id is None:
+            alike[diagnosis.signature, diagnosis.is_remark].append(diagnosis.record)
+    return list(alike.values())
 
 
 def _headline(fault: Record) -> str:
@@ -68,30 +89,17 @@ def _one_line(fault: Record) -> str:
     )
 
 
-def _quotes(evidence: Sequence[Record]) -> Iterator[str]:
-    for line in evidence:
-        yield f"{place(line)}: {textwrap.shorten(line['text'] or '', _QUOTED_CHARACTERS, placeholder=' ...')}"
-
-
-def _failure_facts(failure: Record) -> Facts:
-    facts = {
-        "Case": [failure["case_name"]],
-        "Process": [phrase(failure, pid="{}")],
-        "Evidence": list(_quotes(failure["evidence"])),
-        "Try next": [failure["next_step"]],
-    }
-    return {label: lines for label, lines in facts.items() if any(lines)}
-
-
 def _conclusions(fault: Record) -> Facts:
     facts: Facts = {}
     for number, finding in enumerate(fault["findings"], 1):
         is_cause = finding["next_step"] == fault["next_step"]
         facts[f"Finding {number}" if len(fault["findings"]) > 1 else "Finding"] = [
             f"{finding['finding']} ({finding['confidence']})" + ("" if is_cause else f": {finding['detail']}"),
-            *_quotes(finding["evidence"]),
+            *quotes(finding["evidence"]),
             *([] if is_cause else [f"Try: {finding['next_step']}"]),
         ]
+    if fault["consequences"]:
+        facts["Led to"] = consequences(fault["consequences"])
     facts["Try next"] = [fault["next_step"]]
     return facts
 

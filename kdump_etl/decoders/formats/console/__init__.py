@@ -4,13 +4,13 @@ import re
 
 from kdump_etl.decoders.formats.cann_log.lines import unread_lines
 from kdump_etl.decoders.formats.console import openings
-from kdump_etl.decoders.formats.console.excerpts import LINES_AFTER, Excerpts
+from kdump_etl.decoders.formats.console.excerpts import LINES_AFTER, Excerpts, alarm_pattern
 from kdump_etl.decoders.formats.console.scanner import Scanner
-from kdump_etl.decoders.messages.error_lines import ALARM, SURE_ALARM
+from kdump_etl.decoders.messages.error_lines import SURE_ALARM
 from kdump_etl.decoders.messages.reader import RARE, by_trigger
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.text import is_text, without_colours
+from kdump_etl.decoders.support.text import decoded, is_text, without_colours
 
 #: Most have no space in them, so that they survive a web page.
 _SIGNS = (
@@ -38,16 +38,28 @@ def has_signs(source: Source) -> bool:
 def _recognises(source: Source) -> bool:
     if has_signs(source):
         return True
-    may_be_output = is_text(source) and not _NO_OUTPUT.search(source.name)
-    return may_be_output and bool(_SURE_ALARM.search(source.data[-_END_BYTES:]))
+    return _may_be_output(source) and (
+        bool(_SURE_ALARM.search(source.data[-_END_BYTES:])) or source.contains(b"Error: ", b"FATAL")
+    )
+
+
+def is_wanted(source: Source, out: Output) -> bool:
+    """Whether a text that no format recognises holds a line that the team has a wording for."""
+    if not (out.options.kept_patterns and _may_be_output(source)):
+        return False
+    return bool(re.search("|".join(out.options.kept_patterns).encode(), source.data, re.MULTILINE))
+
+
+def _may_be_output(source: Source) -> bool:
+    return is_text(source) and not _NO_OUTPUT.search(source.name)
 
 
 def _decode(source: Source, out: Output) -> None:
     scanner, excerpts = Scanner(out), Excerpts(out)
     margin = None if out.options.log_level == "debug" else LINES_AFTER
-    for lines in unread_lines(source, out, _TRIGGERS, "console", margin, ALARM):
+    for lines in unread_lines(source, out, _TRIGGERS, "console", margin, alarm_pattern(out)):
         line_nos = [line_no for line_no, _ in lines]
-        text = without_colours(b"\n".join(line.rstrip(b"\r") for _, line in lines).decode("utf-8-sig", "replace"))
+        text = without_colours(decoded(b"\n".join(line.rstrip(b"\r") for _, line in lines)))
         excerpts.add(scanner.read(line_nos, text))
     scanner.close()
     excerpts.close()

@@ -21,13 +21,17 @@ class Line(NamedTuple):
     is_failure: bool
 
 
+def alarm_pattern(out: Output) -> str:
+    return "|".join((ALARM, *out.options.kept_patterns))
+
+
 class Excerpts:
     """Takes a console block by block. A line near several failures is kept once."""
 
     def __init__(self, out: Output, test_id: str | None = None) -> None:
         """The text of a test's report, which has a `test_id`, is no log: it goes to `error_lines` alone."""
         self._out, self._test_id = out, test_id
-        self._alarm = re.compile(ALARM)
+        self._alarm = re.compile(alarm_pattern(out))
         self._logs_all = out.options.log_level == "debug" and test_id is None
         self._held: list[Line] = []
         self._keep_until = self._piece_count = 0

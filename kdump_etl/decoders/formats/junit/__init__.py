@@ -8,7 +8,7 @@ from datetime import datetime
 from xml.parsers import expat
 
 from kdump_etl.decoders.formats import console
-from kdump_etl.decoders.formats.console.scanner import Scanner
+from kdump_etl.decoders.formats.console.embedded import read_captured
 from kdump_etl.decoders.formats.environment import note_property
 from kdump_etl.decoders.formats.junit.suite import Element, Suite
 from kdump_etl.decoders.support.base import Decoder, Source
@@ -190,14 +190,14 @@ class _Report:
         self._suite.add(Element(test_id, case.attributes, result, case.retries), output)
 
     def _read_faults(self, test_id: str, case: _Case) -> None:
-        """A run may keep nothing but this report, and an exception's text then holds the only record of a fault."""
+        """A run may keep nothing but this report, and an exception's text then holds the only record of a failure."""
         texts = [(line_no, "".join(pieces)) for line_no, pieces in case.texts]
-        texts = [text for text in texts if console.DECODER.recognises(Source("", text[1].encode()))]
+        has_failed = any(verdict.outcome != "skipped" for verdict in case.verdicts)
+        texts = [it for it in texts if (has_failed and it[1].strip()) or console.has_signs(Source("", it[1].encode()))]
         for line_no, text in texts:
-            scanner = Scanner(self._out)
             # Line ends that are written as references do not count as lines of the file.
-            scanner.read([min(line_no + index, self.line_no) for index in range(text.count("\n") + 1)], text)
-            scanner.close()
+            line_nos = [min(line_no + index, self.line_no) for index in range(text.count("\n") + 1)]
+            read_captured(text, line_nos, test_id, self._out)
         if texts and (first_line := max(texts[0][0], self._sections_end + 1)) <= self.line_no:
             self._sections_end = self.line_no
             self._out.row(TEST_SECTIONS, test_id=test_id, first_line=first_line, last_line=self.line_no)
