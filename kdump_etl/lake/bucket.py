@@ -169,7 +169,8 @@ class BucketStore(Store):
         if code:
             cause = f"{_ADVICE.get(code[1], 'the server refuses')} ({code[1]})"
         elif status:
-            cause = f"the server answers {status[1].strip()}"
+            meaning = _ADVICE.get({"403": "AccessDenied", "404": "NoSuchBucket"}.get(status[1][:3], ""))
+            cause = f"the server answers {status[1].strip()}" + (f": probably {meaning}" if meaning else "")
         elif "redirect" in text.lower():
             cause = "the server points elsewhere; check AWS_REGION and AWS_ENDPOINT_URL"
         elif "certificate" in text.lower():
@@ -187,6 +188,8 @@ class _NoSuchKeyError(StoreError):
 
 @lru_cache(16)
 def _client(address: BucketAddress, settings: tuple[tuple[str, str], ...], silence_s: int) -> S3Store:
+    for name in [name for name, value in os.environ.items() if name.startswith("AWS_") and not value.strip()]:
+        os.environ.pop(name, None)  # CI sets an unknown secret to nothing, and the client would send that.
     config: Any = dict(settings)
     options: Any = {
         "allow_http": config["endpoint"].startswith("http://"),
@@ -199,8 +202,8 @@ def _client(address: BucketAddress, settings: tuple[tuple[str, str], ...], silen
         except OSError as error:
             raise StoreError(f"AWS_CA_BUNDLE: cannot read {authority}: {error.strerror}") from None
     retries: Any = {
-        "max_retries": 8,
-        "retry_timeout": timedelta(seconds=max(_RETRY_FOR_S, silence_s)),
+        "max_retries": 12,
+        "retry_timeout": timedelta(seconds=_RETRY_FOR_S + silence_s - _SILENCE_S),
         "backoff": {"init_backoff": timedelta(seconds=0.1), "max_backoff": timedelta(seconds=4), "base": 2},
     }
     return S3Store(

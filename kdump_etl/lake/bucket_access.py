@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -26,7 +27,10 @@ def _is_on(name: str) -> bool:
 
 
 def region() -> str:
-    return _variable("AWS_REGION", "AWS_DEFAULT_REGION") or "us-east-1"
+    name = _variable("AWS_REGION", "AWS_DEFAULT_REGION") or "us-east-1"
+    if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
+        raise StoreError("AWS_REGION must be a region's id, such as cn-north-4")
+    return name
 
 
 def is_virtual_hosted() -> bool:

@@ -82,6 +82,13 @@ def test_without_credentials_nothing_is_asked(run, bucket, proxy, monkeypatch, t
     assert ingest(run, bucket)[0].status == "loaded"
 
 
+def test_an_empty_variable_is_an_unset_one(bucket, proxy, monkeypatch):
+    monkeypatch.setenv("AWS_SESSION_TOKEN", "")
+    monkeypatch.setenv("AWS_SKIP_SIGNATURE", "")
+    assert not Layout(bucket).exists()
+    assert "x-amz-security-token" not in proxy.requests[0].headers
+
+
 def test_a_reply_that_quotes_the_request_is_not_printed(run, bucket, proxy):
     proxy.meddle = lambda request, _: Reply(400, f"<Error><Code>Odd</Code>{request.headers}</Error>".encode())
     assert "(Odd)" in refusal("runs", "--lake", bucket)
