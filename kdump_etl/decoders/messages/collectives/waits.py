@@ -55,7 +55,7 @@ def _suspicion(found: re.Match[str]) -> Row:
 PARSERS = (
     simple(
         "group_wait",
-        ("topo exchange", "from fdhandle"),
+        ("socket timeout", "from fdhandle"),
         r"(?:topo exchange (?P<text>server|agent) get socket timeout|receive (?:msg length )?from fdhandle failed)"
         + _LIMIT,
     ),
@@ -72,11 +72,12 @@ PARSERS = (
         ("establish timeout",),
         rf"wait socket establish timeout, role\[[0-9]+\] rank\[(?P<group_rank>{RANK})\]{_LIMIT}",
     ),
+    simple("link_wait", ("socket timeout",), rf"rank\[(?P<group_rank>{RANK})\] get socket timeout"),
     # A row of the table LINK_ERROR_INFO: the peer, then this process.
     simple(
         "link_wait",
         ("time out", "no connect"),
-        rf"\| *(?P<peer_ip>{ADDRESS})\((?P<peer_rank>{RANK})\) *\|[^()\r\n]{{0,40}}\| *(?P<device_ip>{ADDRESS})"
+        rf"\| *(?P<peer_ip>{ADDRESS})\((?P<peer_rank>{RANK})\) *\|(?:[ 0-9]{{1,40}}\|)? *(?P<device_ip>{ADDRESS})"
         rf"\((?P<group_rank>{RANK})\) *\|[^\r\n]{{0,80}}?(?:time out|no connect) *\|?",
     ),
     simple(

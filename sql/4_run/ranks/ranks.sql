@@ -1,0 +1,22 @@
+-- One row per rank of a job in which communication failed. `source` and `line_no` lead to its own first error, else to
+-- its first wait, else to the line that says who it is.
+--
+-- launch_id: Equal for the ranks that were started together. A job that runs several programs can have several.
+-- rank: Its global rank; null if no line proves which group is the whole job.
+-- host: The machine's name, else its address.
+-- server: The machine's address, as HCCL states it.
+-- physical_id: Its device, in the machine's numbering.
+-- name: How `reason` and `verdict` call it.
+-- state: `root` (the rank at fault), `waiting`, `missing` (it has no log) or `other`. A job may have no root.
+-- rule: The rule that made it a suspect. A missing rank can be one, but is never the root.
+-- confidence: For a root, `likely` or `possible`.
+-- reason: Why it has that state.
+-- verdict: The conclusion for the whole launch, in a sentence or two.
+-- error_kind: The kind of its own first error, as in `failures`.
+-- first_error: That error. An error that only followed a timeout does not count.
+-- failure_id: That error; joins to `failures`.
+-- collective: The operator in which it waited.
+-- stage: Where it waited: `group` (creating one), `link` (setting one up), `task` (running an operator) or `unknown`.
+-- waits_for: The global rank that it waited for, if its log names a peer.
+create view ranks as
+select * exclude (failure_ids) from internal.rank_states;
