@@ -1,7 +1,7 @@
 -- Ranks found by following who waits for whom: the end of a chain, or the members of a cycle.
 create macro internal.suspects_by_trails(fact_table, event_table) as table
 with steps as materialized (
-    -- Of several peers, one that is not itself waiting is the way on.
+    -- Of several peers, a silent one is the way on, else one that has no log.
     select
         events.launch_id,
         events.seat_id,
@@ -9,7 +9,7 @@ with steps as materialized (
         min(at_s) as at_s,
         arg_min(
             coalesce(peer_id, '?' || peer_text),
-            (case when not peer.has_log or peer_id is null then 2 when peer.wait is null then 0 else 1 end, peer_id, peer_text)
+            (case when not peer.has_log or peer_id is null then 1 when peer.wait is null then 0 else 2 end, peer_id, peer_text)
         ) as next_id
     from query_table(event_table) as events
     left join query_table(fact_table) as peer on peer.seat_id = peer_id

@@ -1,0 +1,29 @@
+"""The multi-rank launches of a run in which communication failed."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from kdump_etl.derive.session import Session
+
+_RANKS = "from ranks where run_id = $run order by job, case_name, launch_id, rank, name"
+
+
+@dataclass(frozen=True)
+class Launch:
+    job: str
+    case_name: str
+    verdict: str
+    #: Its rows of `ranks`.
+    ranks: list[dict[str, Any]]
+
+    def in_state(self, state: str) -> list[dict[str, Any]]:
+        return [rank for rank in self.ranks if rank["state"] == state]
+
+
+def failed_launches(session: Session, run_id: str) -> list[Launch]:
+    """Those with a rank at fault come first."""
+    rows = session.of_runs([run_id]).rows(_RANKS, {"run": run_id})
+    groups = (list(ranks) for _, ranks in groupby(rows, lambda row: row["launch_id"]))
+    launches = [Launch(ranks[0]["job"], ranks[0]["case_name"], ranks[0]["verdict"], ranks) for ranks in groups]
+    return sorted(launches, key=lambda launch: not launch.in_state("root"))

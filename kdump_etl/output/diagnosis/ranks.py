@@ -1,0 +1,83 @@
+"""Which rank is at fault, and what the others were doing."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from kdump_etl.answers.diagnosis.model import Record
+from kdump_etl.answers.diagnosis.ranks import Launch
+from kdump_etl.output.diagnosis.facts import phrase
+from kdump_etl.output.diagnosis.outline import Section
+from kdump_etl.wording import counted, place
+
+_MOST_LINES = 4
+_MOST_RUNS = 8
+_NETWORK = "Check the link between those devices with hccn_tool, and the switch ports that they use."
+_OPERATORS = "Every rank must call the same collective operators, in one order and with equal sizes. Look for a branch on the rank or on its data."
+_STACK = "See what that process was doing: the end of its console, `dmesg` on its host for a kill, and a stack dump (py-spy) while it hangs."
+_SLOW = "See what delays that rank, such as a checkpoint, a compilation or its data. Raise HCCL_CONNECT_TIMEOUT or HCCL_EXEC_TIMEOUT if the delay is expected."
+_SETUP = "Check that the rank started, and that HCCL_SOCKET_IFNAME and the firewall let it reach the root's port."
+_NEXT_STEPS = {
+    **dict.fromkeys(("broken_link", "link_cycle", "probe"), _NETWORK),
+    **dict.fromkeys(("mismatch", "behind", "odd_operator"), _OPERATORS),
+    **dict.fromkeys(("not_arrived", "other_nic", "group_root"), _SETUP),
+    "late": _SLOW,
+    "other_tls": "Give every device the same TLS setting (hccn_tool -tls).",
+    "waits_on_itself": "See which task ran before the operator on that rank's other streams.",
+}
+
+
+def launch_section(launch: Launch) -> Section:
+    roots, missing = launch.in_state("root"), launch.in_state("missing")
+    facts = {
+        "Job": [launch.job],
+        "Case": [launch.case_name],
+        "At fault": list(_cut([_whereabouts(rank) for rank in roots], "rank")),
+        "Waiting": list(_cut(list(_by_reason(launch.in_state("waiting"))), "other wait")),
+        "Others": list(_by_reason(launch.in_state("other"))),
+        "No log": [_names(missing)] if missing else [],
+        "Try next": [_next_step(roots, missing)],
+    }
+    return Section(launch.verdict, {label: lines for label, lines in facts.items() if any(lines)})
+
+
+def _whereabouts(rank: Record) -> str:
+    shown = rank | {"server": None if rank["server"] == rank["host"] else rank["server"]}
+    where = phrase(shown, name="{}", host="host {}", server="address {}", physical_id="card {}", pid="process {}")
+    return f"{where}: {place(rank)}"
+
+
+def _by_reason(ranks: Sequence[Record]) -> Iterator[str]:
+    reasons: dict[str, list[Record]] = {}
+    for rank in ranks:
+        reasons.setdefault(rank["reason"], []).append(rank)
+    for reason, alike in reasons.items():
+        yield f"{_names(alike)}: {reason.removeprefix('it ')} ({place(alike[0])})"
+
+
+def _names(ranks: Sequence[Record]) -> str:
+    """Ranks in order, with runs shortened."""
+    numbers = [rank["rank"] for rank in ranks if rank["rank"] is not None]
+    if len(ranks) == 1 or len(numbers) < len(ranks):
+        return ranks[0]["name"] if len(ranks) == 1 else counted(len(ranks), "rank")
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MOST_RUNS])
+    rest = sum(map(len, runs[_MOST_RUNS:]))
+    return f"ranks {shown}" + (f" and {rest:,} more" if rest else "")
+
+
+def _cut(lines: list[str], noun: str) -> Iterator[str]:
+    yield from lines[:_MOST_LINES]
+    if rest := lines[_MOST_LINES:]:
+        yield f"and {counted(len(rest), 'more ' + noun)}; the view `ranks` has all"
+
+
+def _next_step(roots: Sequence[Record], missing: Sequence[Record]) -> str:
+    if roots:
+        return (
+            "Mend that rank's own error; the timeouts follow from it."
+            if roots[0]["first_error"]
+            else _NEXT_STEPS.get(roots[0]["rule"], _STACK)
+        )
+    if missing:
+        return "Add ~/ascend/log of every server, both run/ and debug/. A silent log is evidence, and an absent one is not."
+    return "Run again with HCCL_DIAGNOSE_ENABLE=1 to record each peer, and HCCL_ENTRY_LOG_ENABLE=1 to record each operator."
