@@ -63,6 +63,11 @@ def ascend_fd_roots(job: Path) -> list[int | None]:
     ]
 
 
+def _rows_of(planted: Planted) -> list[str]:
+    totals = ["~ all that can be named", *["~ of those, before 2026"] * (planted.year < 2026)]
+    return [planted.scenario, *(totals if planted.is_nameable else ["~ the rest"])]
+
+
 def _time_large_job(size: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         for scenario in ("silent_rank", "link_chain"):
@@ -97,7 +102,7 @@ def main(seeds: tuple[int, int], large: int, ascend_fd: str | None) -> None:
         for job, planted in jobs.items():
             for tool in tools:
                 answer = judge(planted, roots[job.name] if tool == "kdump" else ascend_fd_roots(job))
-                for row in (planted.scenario, f"~ all that {'can' if planted.is_nameable else 'cannot'} be named"):
+                for row in _rows_of(planted):
                     scores[row][tool, answer] += 1
     click.echo(f"{'right / nobody / wrong':<28}" + "".join(f"{tool:>18}" for tool in tools))
     for row, score in sorted(scores.items()):

@@ -128,7 +128,8 @@ class Cluster:
             at_s,
             text,
             f"[InitCommRootInfo]Init failed, return[0x0000000005000009], rankNum[{len(group.members)}], "
-            f"rank[{group.rank_of(rank)}], rootInfo identifier[{group.name}], server[{rank.server}%eth0], logicDevId[-1]",
+            f"rank[{group.rank_of(rank)}], rootInfo identifier[{group.name}], server[{rank.server}%eth0], "
+            "logicDevId[-1]",
         )
 
     def roll_call(self, group: Group, arrived: list[Rank], at_s: float) -> None:
@@ -158,7 +159,7 @@ class Cluster:
             at_s,
             f"[Wait][LinkEstablish]wait socket establish timeout, role[1] rank[{own}] timeout[{CONNECT_LIMIT_S}{unit}]",
             "   _________________________LINK_ERROR_INFO___________________________",
-            "   |  dest_ip(user_rank)  |   dest_port   |  src_ip(user_rank)   |   src_port   |   MyRole   |   Status   |",
+            "   |  dest_ip(user_rank)  |   dest_port   |  src_ip(user_rank)   |  src_port  |  MyRole  |  Status  |",
             f"   |  {peer_ip}({other})   |  16666  |   {own_ip}({own})   |  0  |  client  | time out |{tls}",
             "the connection failure between this device and target device may be due to the following reasons:",
         )

@@ -7,6 +7,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 from synth.cluster import CONNECT_LIMIT_S, EXEC_LIMIT_S, YEARS, Cluster, Rank
@@ -32,6 +33,8 @@ class Planted:
     size: int
     culprits: frozenset[int]
     is_nameable: bool
+    #: Of the wordings.
+    year: int
 
 
 #: A scenario makes the job fail through the given rank, and returns all who are at fault.
@@ -285,7 +288,7 @@ def failed_copy(job: Cluster, culprit: Rank) -> list[Rank]:
 @_scenario()
 def aicpu_chain(job: Cluster, culprit: Rank) -> list[Rank]:
     chain = [culprit, *job.rng.sample(_others(job, culprit), 2)]
-    for peer, rank in zip(chain, chain[1:], strict=False):
+    for peer, rank in pairwise(chain):
         job.aicpu_timeout(job.world, rank, peer, _soon(job, _TASK_S))
     return [culprit]
 
@@ -356,7 +359,7 @@ def write_job(
     job.write(root)
     if rng.random() < 0.25 and skew_s < 100:
         _write_earlier_program(job, root)
-    return Planted(scenario, size, frozenset(rank.rank for rank in culprits), scenario not in _UNNAMEABLE)
+    return Planted(scenario, size, frozenset(rank.rank for rank in culprits), scenario not in _UNNAMEABLE, year)
 
 
 def _write_earlier_program(job: Cluster, root: Path) -> None:

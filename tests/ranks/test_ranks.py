@@ -47,7 +47,8 @@ def traceback(rank, pid, error):
     return (
         f'[rank{rank}]: Traceback (most recent call last):\n[rank{rank}]:   File "train.py", line 7, in <module>\n'
         f"[rank{rank}]: {error}\n"
-        f"[ERROR] 2026-01-05-02:10:00 (PID:{pid}, Device:{rank % 8}, RankID:{rank}) ERR99999 UNKNOWN application exception\n"
+        f"[ERROR] 2026-01-05-02:10:00 (PID:{pid}, Device:{rank % 8}, RankID:{rank})"
+        " ERR99999 UNKNOWN application exception\n"
     )
 
 

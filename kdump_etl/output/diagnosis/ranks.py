@@ -12,10 +12,23 @@ from kdump_etl.wording import counted, place
 _MOST_LINES = 4
 _MOST_RUNS = 8
 _NETWORK = "Check the link between those devices with hccn_tool, and the switch ports that they use."
-_OPERATORS = "Every rank must call the same collective operators, in one order and with equal sizes. Look for a branch on the rank or on its data."
-_STACK = "See what that process was doing: the end of its console, `dmesg` on its host for a kill, and a stack dump (py-spy) while it hangs."
-_SLOW = "See what delays that rank, such as a checkpoint, a compilation or its data. Raise HCCL_CONNECT_TIMEOUT or HCCL_EXEC_TIMEOUT if the delay is expected."
+_OPERATORS = (
+    "Every rank must call the same collective operators, in one order and with equal sizes. Look for a branch"
+    " on the rank or on its data."
+)
+_STACK = (
+    "See what that process was doing: the end of its console, `dmesg` on its host for a kill, and a stack dump"
+    " (py-spy) while it hangs."
+)
+_SLOW = (
+    "See what delays that rank, such as a checkpoint, a compilation or its data. Raise HCCL_CONNECT_TIMEOUT or"
+    " HCCL_EXEC_TIMEOUT if the delay is expected."
+)
 _SETUP = "Check that the rank started, and that HCCL_SOCKET_IFNAME and the firewall let it reach the root's port."
+_ADD_LOGS = "Add ~/ascend/log of every server, both run/ and debug/. A silent log is evidence; an absent one is not."
+_RECORD_MORE = (
+    "Run again with HCCL_DIAGNOSE_ENABLE=1 to record each peer, and HCCL_ENTRY_LOG_ENABLE=1 to record each operator."
+)
 _NEXT_STEPS = {
     **dict.fromkeys(("broken_link", "link_cycle", "probe"), _NETWORK),
     **dict.fromkeys(("mismatch", "behind", "odd_operator"), _OPERATORS),
@@ -79,5 +92,5 @@ def _next_step(roots: Sequence[Record], missing: Sequence[Record]) -> str:
             else _NEXT_STEPS.get(roots[0]["rule"], _STACK)
         )
     if missing:
-        return "Add ~/ascend/log of every server, both run/ and debug/. A silent log is evidence, and an absent one is not."
-    return "Run again with HCCL_DIAGNOSE_ENABLE=1 to record each peer, and HCCL_ENTRY_LOG_ENABLE=1 to record each operator."
+        return _ADD_LOGS
+    return _RECORD_MORE
