@@ -7,7 +7,7 @@ with reports as materialized (
         internal.log_folder(part, source) as folder
     from internal.failure_reports
     semi join query_table(process_table) using (run_id, job)
-    where not is_wrapper
+    where not is_wrapper and not is_provoked
 ),
 
 writers as (select process_id, launch_id, run_id, pid, rank, sound_at, unnest(file_ids) as file_id from query_table(process_table)),

@@ -1,4 +1,6 @@
 -- The rows of `ranks`, with the failures that each rank wrote.
+--
+-- @stored per run
 create view internal.rank_states as
 with lines as materialized (from internal.comm_lines),
 
