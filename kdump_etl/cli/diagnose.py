@@ -42,6 +42,7 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
     """
     from kdump_etl.answers.diagnosis.inputs import open_subject
     from kdump_etl.answers.diagnosis.model import explain
+    from kdump_etl.answers.diagnosis.ranks import failed_launches
     from kdump_etl.output.diagnosis.rendering import to_markdown, to_text
     from kdump_etl.output.escaping import markdown_text
     from kdump_etl.output.rows import print_rows
@@ -53,6 +54,10 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
             found = [one for one in found if fault in one.ids]
         if case is not None:
             found = [one for one in found if case in one.case_names]
+        launches = failed_launches(subject.session, subject.run_id)
+        if fault is not None or case is not None:
+            ids = {name for one in found for name in one.ids}
+            launches = [launch for launch in launches if ids & launch.failure_ids]
         if not found and (fault is not None or case is not None):
             wanted = " and ".join(repr(text) for text in (fault, case) if text is not None)
             raise KdumpError(f"no failure of {subject.run_id} matches {wanted}; drop --fault and --case to see all")
@@ -60,7 +65,9 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
         damage, doubt = subject.damage(), subject.doubt()
 
     if output_format in ("json", "csv"):
+        verdicts = {failure_id: launch.verdict for launch in launches for failure_id in launch.failure_ids}
         records = [one.record for one in found if not one.is_remark]
+        records = [record | {"rank_verdict": verdicts.get(record["failure_id"])} for record in records]
         if output_format == "json":
             click.echo(json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False))
         else:
@@ -68,9 +75,9 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
         if remarks := to_text([one for one in found if one.is_remark]) or terminal_text(nothing):
             click.echo(remarks, err=True)
     elif output_format in ("markdown", "md"):
-        click.echo(to_markdown(found) or markdown_text(nothing))
+        click.echo(to_markdown(found, launches) or markdown_text(nothing))
     else:
-        click.echo(to_text(found) or terminal_text(nothing))
+        click.echo(to_text(found, launches) or terminal_text(nothing))
     if doubt:
         click.echo(terminal_text(doubt), err=output_format in ("json", "csv"))
     for line in damage:

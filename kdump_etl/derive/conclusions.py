@@ -180,7 +180,10 @@ class Conclusions:
             key: Piece(number, step.run_id, PINNED * (step.line == PINNED))
             for number, (key, step) in enumerate(missing.items())
         }
-        self._write(name, self._numbered_rows(name, list(missing.values())), pieces)
+        rows = self._numbered_rows(name, list(missing.values()))
+        needed = self.catalog.definitions[name].tag("needs")
+        is_empty = needed and not any(content.rows for content in self._contents(needed, list(missing.values())))
+        self._write(name, f"{rows} limit 0" if is_empty else rows, pieces)
         for past in pasts.values():
             if renewal := past.renewal(self._contents):
                 self._write(name, *renewal)

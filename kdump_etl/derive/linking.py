@@ -67,6 +67,8 @@ def _broken_rules(catalog: Catalog) -> Iterator[str]:
             yield f"{name} reads the order of runs, so it must be stored {PER_STEP}"
         if scope != PER_RUN and (tables := set(inputs) & STORED_TABLES.keys() - {STORED_RUNS}):
             yield f"{name} spans runs, so it must read {', '.join(sorted(tables))} through a view stored {PER_RUN}"
+        if (needed := catalog.definitions[name].tag("needs")) and needed not in inputs:
+            yield f"{name} needs {needed}, which is no stored input of it"
         for remembered in catalog.remembered(name):
             if scope == PER_RUN or remembered not in inputs or catalog.scopes.get(remembered, WHOLE) == WHOLE:
                 yield f"{name} remembers {remembered}, which is no stored input with rows for each run"

@@ -6,8 +6,6 @@ from typing import Any
 
 from kdump_etl.derive.session import Session
 
-_RANKS = "from ranks where run_id = $run order by job, case_name, launch_id, rank, name"
-
 
 @dataclass(frozen=True)
 class Launch:
@@ -17,13 +15,15 @@ class Launch:
     #: Its rows of `ranks`.
     ranks: list[dict[str, Any]]
 
+    @property
+    def failure_ids(self) -> set[str]:
+        return {failure_id for rank in self.ranks for failure_id in rank["failure_ids"]}
+
     def in_state(self, state: str) -> list[dict[str, Any]]:
         return [rank for rank in self.ranks if rank["state"] == state]
 
 
 def failed_launches(session: Session, run_id: str) -> list[Launch]:
-    """Those with a rank at fault come first."""
-    rows = session.of_runs([run_id]).rows(_RANKS, {"run": run_id})
+    rows = session.of_runs([run_id]).rows("from internal.rank_states order by job, case_name, launch_id, rank, name")
     groups = (list(ranks) for _, ranks in groupby(rows, lambda row: row["launch_id"]))
-    launches = [Launch(ranks[0]["job"], ranks[0]["case_name"], ranks[0]["verdict"], ranks) for ranks in groups]
-    return sorted(launches, key=lambda launch: not launch.in_state("root"))
+    return [Launch(ranks[0]["job"], ranks[0]["case_name"], ranks[0]["verdict"], ranks) for ranks in groups]

@@ -11,6 +11,8 @@ _PROCESS = r"\([\w.:<>= -]{0,80}?\bpid=\d{1,10}(?:, ?ip=[\w.:]{1,45})?\)"
 _RANK = (
     r"\[(?:(?i:rank|default|gw|worker|node|trainer|proc)[ _:=-]?\d{1,6}"
     r"|\d{1,6},\d{1,6}(?=\]<std)|pod/[\w./-]{1,200})\]"
+    # The watchdog's own `[Rank 2]` is part of its message, and counts within a group.
+    r"(?! (?:Watchdog|HCCL watchdog))"
 )
 _TAG = re.compile(f"(?P<process>{_PROCESS})|{_RANK}", re.ASCII)
 _CI_TIME = r"(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]{8,18}Z?\]? |\[?\d\d:\d\d:\d\d\]? )"

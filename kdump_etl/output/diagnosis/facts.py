@@ -65,7 +65,7 @@ def cut(lines: Sequence[str], limit: int = _SHOWN) -> list[str]:
     return [*lines[:limit], f"and {len(lines) - limit} more"] if len(lines) > limit + 1 else list(lines)
 
 
-def _ranges(numbers: Iterable[int | None]) -> str:
+def ranges(numbers: Iterable[int | None]) -> str:
     """As `0-3, 7`."""
     known = sorted({number for number in numbers if number is not None})
     stretches = ([number for _, number in run] for _, run in groupby(enumerate(known), lambda pair: pair[1] - pair[0]))
@@ -77,7 +77,7 @@ def _core_names(cores: Sequence[Record]) -> str:
     for core in cores:
         is_unified = core["generation"] == "v1" and core["core_type"] == "aic"  # It has a vector unit too.
         by_type["core" if is_unified else _CORE_TYPES.get(core["core_type"], "core")].append(core["core_id"])
-    return "; ".join(f"{name} {_ranges(ids) or 'of unknown id'}" for name, ids in by_type.items())
+    return "; ".join(f"{name} {ranges(ids) or 'of unknown id'}" for name, ids in by_type.items())
 
 
 def _device(fault: Record) -> str:
@@ -100,7 +100,7 @@ def _echoes(cases: Sequence[str]) -> str:
 def _cores(cores: Sequence[Record]) -> list[str]:
     if not cores:
         return []
-    blocks = _ranges(core["block_idx"] for core in cores)
+    blocks = ranges(core["block_idx"] for core in cores)
     damaged = sum(core["is_complete"] is False for core in cores)
     return [
         f"{len(cores)} failed: {_core_names(cores)}" + (f" (block {blocks})" if blocks else ""),

@@ -1,16 +1,14 @@
 """Which rank is at fault, and what the others were doing."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from kdump_etl.answers.diagnosis.model import Record
 from kdump_etl.answers.diagnosis.ranks import Launch
-from kdump_etl.output.diagnosis.facts import phrase
+from kdump_etl.output.diagnosis.facts import cut, phrase, ranges
 from kdump_etl.output.diagnosis.outline import Section
 from kdump_etl.wording import counted, place
 
-_MOST_LINES = 4
-_MOST_RUNS = 8
+_MOST_LAUNCHES, _MOST_LINES, _MOST_RANGES = 5, 4, 8
 _NETWORK = "Check the link between those devices with hccn_tool, and the switch ports that they use."
 _OPERATORS = (
     "Every rank must call the same collective operators, in one order and with equal sizes. Look for a branch"
@@ -39,13 +37,22 @@ _NEXT_STEPS = {
 }
 
 
-def launch_section(launch: Launch) -> Section:
+def with_launches(sections: Sequence[Section], launches: Sequence[Launch]) -> list[Section]:
+    """A rank at fault goes first. That nobody can be named is said last, since it explains nothing."""
+    named = [_section(launch) for launch in launches if launch.in_state("root")]
+    unnamed = [_section(launch) for launch in launches if not launch.in_state("root")]
+    hidden = len(named[_MOST_LAUNCHES:]) + len(unnamed[_MOST_LAUNCHES:])
+    rest = [Section(f"{counted(hidden, 'more multi-rank failure')}; the view `ranks` has all.", {})] if hidden else []
+    return [*named[:_MOST_LAUNCHES], *sections, *unnamed[:_MOST_LAUNCHES], *rest]
+
+
+def _section(launch: Launch) -> Section:
     roots, missing = launch.in_state("root"), launch.in_state("missing")
     facts = {
         "Job": [launch.job],
         "Case": [launch.case_name],
-        "At fault": list(_cut([_whereabouts(rank) for rank in roots], "rank")),
-        "Waiting": list(_cut(list(_by_reason(launch.in_state("waiting"))), "other wait")),
+        "At fault": cut([_whereabouts(rank) for rank in roots], _MOST_LINES),
+        "Waiting": cut(list(_by_reason(launch.in_state("waiting"))), _MOST_LINES),
         "Others": list(_by_reason(launch.in_state("other"))),
         "No log": [_names(missing)] if missing else [],
         "Try next": [_next_step(roots, missing)],
@@ -68,20 +75,11 @@ def _by_reason(ranks: Sequence[Record]) -> Iterator[str]:
 
 
 def _names(ranks: Sequence[Record]) -> str:
-    """Ranks in order, with runs shortened."""
-    numbers = [rank["rank"] for rank in ranks if rank["rank"] is not None]
-    if len(ranks) == 1 or len(numbers) < len(ranks):
-        return ranks[0]["name"] if len(ranks) == 1 else counted(len(ranks), "rank")
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MOST_RUNS])
-    rest = sum(map(len, runs[_MOST_RUNS:]))
-    return f"ranks {shown}" + (f" and {rest:,} more" if rest else "")
-
-
-def _cut(lines: list[str], noun: str) -> Iterator[str]:
-    yield from lines[:_MOST_LINES]
-    if rest := lines[_MOST_LINES:]:
-        yield f"and {counted(len(rest), 'more ' + noun)}; the view `ranks` has all"
+    if len(ranks) == 1:
+        return ranks[0]["name"]
+    if any(rank["rank"] is None for rank in ranks):
+        return counted(len(ranks), "rank")
+    return "ranks " + ", ".join(cut(ranges(rank["rank"] for rank in ranks).split(", "), _MOST_RANGES))
 
 
 def _next_step(roots: Sequence[Record], missing: Sequence[Record]) -> str:

@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 
 from kdump_etl.answers.diagnosis.model import Diagnosis
+from kdump_etl.answers.diagnosis.ranks import Launch
 from kdump_etl.output.diagnosis.outline import Section, outline
+from kdump_etl.output.diagnosis.ranks import with_launches
 from kdump_etl.output.escaping import markdown_text
 from kdump_etl.wording import terminal_text
 
 
-def to_text(diagnoses: Sequence[Diagnosis]) -> str:
+def to_text(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch] = ()) -> str:
     """Lines are never wrapped: names and paths must survive being copied."""
-    return "\n\n".join(map(_text_section, outline(diagnoses)))
+    return "\n\n".join(map(_text_section, with_launches(outline(diagnoses), launches)))
 
 
-def to_markdown(diagnoses: Sequence[Diagnosis], *, heading_level: int = 2) -> str:
-    return "\n\n".join(_markdown_section(section, heading_level) for section in outline(diagnoses))
+def to_markdown(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch] = (), *, heading_level: int = 2) -> str:
+    return "\n\n".join(
+        _markdown_section(section, heading_level) for section in with_launches(outline(diagnoses), launches)
+    )
 
 
 def _text_section(section: Section) -> str:

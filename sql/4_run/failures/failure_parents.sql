@@ -13,6 +13,7 @@ with timed as (
             if(bool_or((has_kind or rank is not null) and not (is_wait or is_wrapper)) over (partition by file_id), '-infinity', 'infinity')::timestamp
         ) as at_time
     from internal.failure_reports
+    left join (select failure_id, launch_id, state as rank_state, culprit_failure_id from internal.rank_voices) using (failure_id)
     where not is_provoked and not is_stale
 ),
 
@@ -41,6 +42,8 @@ candidates as (
         min(self) over in_case as first_word,
         min(self) filter (is_wait and kind = 'communication') over in_case as first_exchange,
         min(self) filter (is_wait) over in_case as first_wait,
+        arg_min(failure_id, (kind <> 'communication', rank_state <> 'root', self.place)) filter (is_wait and launch_id is not null)
+            over (partition by launch_id) as wait_of_launch,
         lag(if(is_wait or is_wrapper, null, self) ignore nulls) over (in_case order by self.place) as last_cause,
         lag(if(has_kind or code is not null, self, null) ignore nulls) over (in_file order by self.place) as last_nearby,
         lag(if(is_wrapper, null, self) ignore nulls) over (in_file order by self.place) as last_in_file,
@@ -65,6 +68,11 @@ chosen as (
             -- A card that is bad explains all else in its process, and nothing explains it.
             when bad_card is not null and (fault_id is not null or bad_card.place <= self.place or not has_kind) then bad_card.id
             when fault_id is not null and not is_wait then null
+            -- What the ranks of one launch wrote follows from the error of the rank at fault, else from one of the waits.
+            when failure_id = culprit_failure_id then null
+            when culprit_failure_id is not null and (is_wait or rank_state <> 'root') then culprit_failure_id
+            when is_wait and launch_id is not null and (failure_id <> wait_of_launch or last_cause is null)
+                then wait_of_launch
             -- A result with no record of its own reports a fault that is recorded elsewhere.
             when kind = 'core_error' and coalesce(process_fault, case_fault, if(has_one_fault, job_fault, null)) is not null
                 then coalesce(process_fault, case_fault, job_fault).id

@@ -39,7 +39,10 @@ families as (
 select
     run_id, job, case_name, failure_id, kind, code, meaning, summary, advice, signature,
     left(md5(signature), 8) as signature_id,
-    wording, operator, argument, peer, size_bytes, host, rank, pid, device_id, logged_at,
+    wording, operator, argument, peer, size_bytes,
+    coalesce(if(voice_rank is null, host, null), voice_host, host) as host,
+    coalesce(voice_rank, rank) as rank,
+    pid, device_id, logged_at,
     -- Failures that would each follow from the other are roots.
     coalesce(families.root_failure_id, failure_id) = failure_id as is_root,
     coalesce(families.root_failure_id, failure_id) as root_failure_id,
@@ -47,4 +50,5 @@ select
     [{source: it.source, line_no: it.line_no, text: it.text} for it in evidence] as evidence,
     part, source, file_id, line_no
 from internal.failure_reports
-left join families using (failure_id);
+left join families using (failure_id)
+left join (select failure_id, rank as voice_rank, host as voice_host from internal.rank_voices) using (failure_id);

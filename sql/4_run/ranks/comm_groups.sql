@@ -15,7 +15,7 @@ memberships as (
         process_id,
         group_name,
         is_unique,
-        min(concat_ws('|', run_id, if(is_unique, null, job || '|' || ci_attempt), group_name)) as namesake,
+        min(concat_ws('|', run_id, if(is_unique, null, job), group_name)) as namesake,
         min(case_name) as case_name,
         any_value(pid) as pid,
         mode(group_rank) as group_rank,

@@ -1,5 +1,5 @@
 -- The rows of `comm_events`, each with its process. What precedes a process's last start is left out, and so are the
--- errors that it recovered from.
+-- errors that it recovered from, and the jobs that a CI rerun repeated.
 create view internal.comm_lines as
 with written as (
     select
@@ -16,11 +16,11 @@ with written as (
         internal.log_folder(part, source) as folder,
         origin = 'console' as is_console,
         facts.node,
-        facts.host,
-        coalesce(facts.ci_attempt, 1) as ci_attempt
+        facts.host
     from comm_events as events
-    left join (select run_id, file_id, node, host, ci_attempt from internal.file_facts) as facts using (run_id, file_id)
-    where origin <> 'dump'
+    semi join internal.troubled_runs using (run_id)
+    left join (select file_id, node, host, is_superseded from internal.file_facts) as facts using (file_id)
+    where origin <> 'dump' and is_superseded is not true
 ),
 
 -- A console gives a process's rank on some lines and its pid on others. The pid comes last in a traceback.
@@ -48,9 +48,9 @@ completed as (
 ),
 
 keyed as materialized (
-    select *, concat_ws('|', run_id, ci_attempt, folder, pid, if(is_console, concat(source, '|', global_rank), null)) as voice_id
+    select *, concat_ws('|', run_id, folder, pid, if(is_console, concat_ws('|', source, coalesce(global_rank, if(pid is null, group_rank, null))), null)) as voice_id
     from completed
-    where pid is not null or global_rank is not null or group_rank is not null
+    where pid is not null or global_rank is not null or group_name is not null and group_rank is not null
 ),
 
 voices as materialized (
@@ -58,7 +58,6 @@ voices as materialized (
         voice_id,
         any_value(run_id) as run_id,
         any_value(job) as job,
-        any_value(ci_attempt) as ci_attempt,
         any_value(node) as node,
         any_value(folder) as folder,
         any_value(pid) as pid,
@@ -77,7 +76,7 @@ logs_of_consoles as (
         arg_max(log.voice_id, (coalesce(log.widest_rank = console.global_rank, false), jaro_winkler_similarity(log.folder, console.folder), log.voice_id))
             as process_id
     from (from voices where is_console) as console
-    join (from voices where not is_console) as log using (run_id, job, ci_attempt, pid)
+    join (from voices where not is_console) as log using (run_id, job, pid)
     where internal.agrees(nullif(log.node, ''), nullif(console.node, ''))
         and not coalesce(log.widest_size > console.global_rank and log.widest_rank <> console.global_rank, false)
     group by console.voice_id

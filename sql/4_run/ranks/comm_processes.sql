@@ -6,7 +6,6 @@ with described as (
         process_id,
         any_value(run_id) as run_id,
         min(job) as job,
-        any_value(ci_attempt) as ci_attempt,
         arg_min(case_name, (is_console, source)) as case_name,
         arg_min(folder, (is_console, source)) as folder,
         arg_min(host, (is_console, source)) as host,
@@ -79,8 +78,7 @@ launches as materialized (
             any_value(run_id) as run_id,
             min(job) as job,
             min(case_name) as case_name,
-            any_value(ci_attempt) as ci_attempt,
-            list(distinct folder) as folders,
+                list(distinct folder) as folders,
             min(first_at) as first_at,
             max(group_size) as world_size,
             min(machine || '/' || (coalesce(physical_id, device_id) - group_rank)) as first_device,
@@ -100,7 +98,7 @@ strangers as (
     from processes
     anti join members using (process_id)
     left join launches
-        on launches.run_id = processes.run_id and launches.job = processes.job and launches.ci_attempt = processes.ci_attempt
+        on launches.run_id = processes.run_id and launches.job = processes.job
         and (folder in folders or stated_rank is not null or rank_in_errors is not null)
         and (folder in folders or launches.case_name in ('', processes.case_name) or processes.case_name = '')
         and not coalesce(has_world and stated_rank >= world_size, false)
@@ -126,7 +124,7 @@ placed as (
 -- A stranger whose rank another process holds is of another launch, of which only consoles tell.
 select
     * exclude (stated_rank, rank_in_errors, is_foreign) replace (
-        if(is_foreign, concat_ws('|', run_id, job, ci_attempt, case_name), launch_id) as launch_id,
+        if(is_foreign, concat_ws('|', run_id, job, case_name), launch_id) as launch_id,
         if(is_foreign, null, world_size) as world_size
     )
 from (

@@ -1,6 +1,7 @@
 -- The rows of `ranks`, with the failures that each rank wrote.
 --
 -- @stored per run
+-- @needs internal.troubled_runs
 create view internal.rank_states as
 with lines as materialized (from internal.comm_lines),
 

@@ -2,16 +2,18 @@
 --
 -- culprit_failure_id: The root rank's own first error; null if that rank is silent, or if nobody is named.
 create view internal.rank_voices as
-select distinct on (run_id, failure_id) *
+select distinct on (failure_id) *
 from (
     select
         run_id,
         unnest(failure_ids) as failure_id,
         launch_id,
         rank,
+        name,
         host,
         state,
-        arg_min(states.failure_id, rank) filter (state = 'root') over (partition by launch_id) as culprit_failure_id
+        verdict,
+        arg_min(states.failure_id, (rank, name)) filter (state = 'root') over (partition by launch_id) as culprit_failure_id
     from internal.rank_states as states
 )
-order by run_id, failure_id, launch_id;
+order by failure_id, launch_id;
