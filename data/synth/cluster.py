@@ -68,11 +68,11 @@ class Cluster:
         first_pid, pid_step = rng.randrange(200, 90_000), rng.choice((0, 37))
         first_device = rng.randrange(9 - per_server)
         starts = [start + timedelta(seconds=rng.uniform(-skew_s, skew_s)) for _ in range(-(-size // per_server))]
-        self.ranks = []
-        for rank in range(size):
-            server_no, slot = divmod(rank, per_server)
+        self.ranks: list[Rank] = []
+        for number in range(size):
+            server_no, slot = divmod(number, per_server)
             pid = first_pid + slot + pid_step * server_no
-            self.ranks.append(Rank(rank, server_no, first_device + slot, slot, pid, starts[server_no]))
+            self.ranks.append(Rank(number, server_no, first_device + slot, slot, pid, starts[server_no]))
         self._group_count = 0
         self.world = self.group(self.ranks)
         for rank in self.ranks:
