@@ -3,6 +3,7 @@
 from functools import cache
 from importlib import import_module
 
+from kdump_etl.decoders.formats import console
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.recoding import as_plain_text
@@ -85,6 +86,8 @@ def decode_source(source: Source, out: Output) -> str | None:
     found: list[Decoder] = []
     try:
         readable, found = _readable(source)
+        if not found and console.is_wanted(source, out):
+            found = [console.DECODER]
         if found and readable is not source and bytes(8) in source.head:
             out.problem(NUL_BYTES, "NUL bytes were left out", byte_offset=source.head.index(bytes(8)))
         for decoder in found:

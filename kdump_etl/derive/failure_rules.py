@@ -33,6 +33,7 @@ def _wording_in(folder: Path) -> str:
         holds = " and ".join(f"regexp_matches(report, {_regex(it)})" for it in (wording.pattern, wording.also) if it)
         groups = (0, wording.group_no("subject") or 0)
         matched, subject = (f"regexp_extract(report, {_regex(wording.pattern)}, {group})" for group in groups)
+        subject = "''" if "(?P<subject>)" in wording.pattern else subject  # Each use of a pattern compiles it.
         branches.append(f"when {holds} then {{wording_no: {number}, matched: {matched}, subject: {subject}}}")
     return f"(report) as case {' '.join(branches)} end"
 

@@ -14,14 +14,19 @@ from support.rows import session_of
 RULES = built_in_rules()
 
 
-def classified(examples):
+def toml_block(page):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    return re.search(r"(?s)```toml\n(\[\[wording.*?)```", text)[1]
+
+
+def classified(examples, **options):
     """What each text gives, as the lines of a console of its own."""
     rows = [
         {"source": str(number), "line_no": line_no, "line_pos": 0, "origin": "console", "writer": "", "message": line}
         for number, example in enumerate(examples)
         for line_no, line in enumerate(example.split("\n"), 1)
     ]
-    found = session_of(error_lines=rows).rows("select source, wording, kind from internal.worded_reports")
+    found = session_of(error_lines=rows, **options).rows("select source, wording, kind from internal.worded_reports")
     return [[(row["wording"], row["kind"]) for row in found if row["source"] == str(n)] for n in range(len(examples))]
 
 
@@ -49,11 +54,16 @@ def test_every_kind_has_a_wording():
     assert {wording.kind for wording in RULES.wordings} == set(kinds())
 
 
+def test_the_recipes_wording_works(tmp_path):
+    (tmp_path / "rules.toml").write_text(toml_block("architecture.md"))
+    [wording] = team_rules(tmp_path).wordings
+    assert classified([wording.example], config_folder=tmp_path) == [[("ring is full", "out_of_memory")]]
+
+
 def test_the_manuals_rules_explain_a_line_that_looks_like_no_failure(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "failures.md").read_text(encoding="utf-8")
     (tmp_path / "lake").mkdir()
-    (tmp_path / "lake" / "rules.toml").write_text(re.search(r"(?s)```toml\n(.*?)```", manual)[1])
-    lines = ["[rank3]: no seat for profiler on the licence server", "ConnectionError: reset, retrying the download"]
+    (tmp_path / "lake" / "rules.toml").write_text(toml_block("failures.md"))
+    lines = ["[rank3]: no seat for profiler on the licence server", "lost heartbeat, retrying the download"]
     (tmp_path / "job.log").write_text("".join(f"{line}\n" + "step\n" * 50 for line in lines))
     assert kdump("ingest", tmp_path / "job.log", "--lake", tmp_path / "lake").status == 0
     [failure] = kdump("diagnose", "--lake", tmp_path / "lake", "--format", "json").json

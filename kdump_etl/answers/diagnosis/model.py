@@ -55,7 +55,7 @@ class Diagnosis:
     def ids(self) -> set[str]:
         """The ids and signatures that it answers to."""
         records = (self.record, *self.record["consequences"])
-        return {record.get(name) for record in records for name in ("failure_id", "signature", "signature_id")} - {None}
+        return {it[name] for it in records for name in ("failure_id", "signature", "signature_id") if name in it}
 
     @property
     def case_names(self) -> set[str]:

@@ -1,6 +1,6 @@
 """Which lines are worth keeping for `failures`. They are chosen widely, so that a later wording finds its line.
 
-The patterns keep to the syntax that `re` and Polars share.
+The patterns keep to the syntax that RE2 and Polars share.
 """
 
 import re
@@ -21,7 +21,8 @@ ALARM = (
     rf"{SURE_ALARM}|[Ff]ail(?:ed|ure|s)?(?: [A-Za-z]|: [^0-9]|[.!]|, [a-z])|[a-z)\]] fail(?:ed)?\r?$"
     r"|[Tt]imed out|[Oo]ut of memory"
     r"|Watchdog caught|does not has any|ECC [Ee]rror|lost heartbeat|overflow, requires|exitcode|Falling back to"
-    r"|timeout(?:[!,]| occurred)| [Oo]ccurred|sqe error|cqe err|EP Error|failed:|errno\[|^E? *assert |what\(\):"
+    r"|timeout(?:[!,]| occurred)| [Oo]ccurred|sqe error|Link para"
+    r"|cqe err|EP Error|failed:|errno\[|^E? *assert |what\(\):"
 )
 #: The scheduler's firmware and the exception dump write registers and progress at ERROR level.
 DUMPING_MODULES = ("TSCH", "IMU", "IDEDD")

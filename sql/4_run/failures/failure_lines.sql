@@ -56,14 +56,17 @@ marked as (
             ) then 'crash'
             when is_teams or regexp_matches(
                 text,
-                '(?:NPU|HCCL) function error|NPU warning, error code|call aclnn\w+ failed|\bacl\w+\(.*\) failed'
+                '(?:NPU|HCCL|OPS) function error|NPU warning, error code|call aclnn\w+ failed|\bacl\w+\(.*\) failed'
                     || '|CANN(?:GRAPH)? failure|CANN error:|Watchdog caught|Error: NPU out of memory|^Exception ignored'
             ) then if(starts_with(text, 'Exception ignored'), 'ignored', 'call')
             when regexp_matches(text, '\bE[A-Z0-9]\d{4}: ') then 'message'
         end as marker
     from worded
-    -- The lower levels of vLLM's logger keep their prefix.
-    where is_teams or not (internal.is_harmless(body) or regexp_matches(body, '^(?:INFO|DEBUG) \d\d-\d\d '))
+    -- A logger's lower levels tell of no failure, unless a harness passes another program's output on through them.
+    where is_teams or not internal.is_harmless(body) and (
+        not regexp_matches(body, '^(?:\S+ ){0,3}\[?(?:INFO|DEBUG)\b')
+        or regexp_matches(body, '\w(?:Error|Exception): |Traceback \(most|\[FUNC:|\[PID|\(PID|core dumped|Fatal Python')
+    )
 )
 
 select

@@ -2,6 +2,9 @@
 
 import re
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from kdump_etl.decoders.formats.cann_log.lines import unread_lines
 from kdump_etl.decoders.formats.console import openings
 from kdump_etl.decoders.formats.console.excerpts import LINES_AFTER, Excerpts, alarm_pattern
@@ -19,39 +22,34 @@ _SIGNS = (
     *(b"serial number is", b"serial&nbsp;", b"serial\xc2\xa0", b"pc start:", b"ernel execut", b"task execut"),
     *(b"EZ99", b"EE9999", b"EH9999", b"E19999", b"EL0004", b"EE1013", b"DeviceMemory", b"halMemAlloc", b"NPU out of"),
     *(b"NPU&nbsp;out", b"NPU\xc2\xa0out", b"error code is", b"runtime result", b"failed: 507"),
-    *(b"Traceback (most", b"Segmentation fault", b"core dumped", b"HCCL"),
-    *(b"CANN failure", b"GGML_ASSERT", b"ACL error", b"terminate called"),
+    *(b"Traceback (most", b"Segmentation fault", b"core dumped", b"HCCL", b"CANN failure", b"ACL error"),
 )
 _TRIGGERS = (*by_trigger((*RARE, *openings.PARSERS)), "&nbsp;", "\N{NO-BREAK SPACE}")
-
-
-#: A failure in words of a program's own is looked for this far from the end of a file.
-_END_BYTES = 64 << 10
-_SURE_ALARM = re.compile(SURE_ALARM.encode(), re.MULTILINE)
+#: Sources and documents quote errors.
 _NO_OUTPUT = re.compile(r"\.(?:py|sh|c|cc|cpp|h|hpp|md|rst|json|toml|ya?ml|ini|cfg|xml|html)$")
+_ANY_SIGN = "|".join("".join(f"\\x{byte:02x}" for byte in sign) for sign in _SIGNS)
 
 
 def has_signs(source: Source) -> bool:
-    return is_text(source) and source.contains(*_SIGNS)
-
-
-def _recognises(source: Source) -> bool:
-    if has_signs(source):
-        return True
-    return _may_be_output(source) and (
-        bool(_SURE_ALARM.search(source.data[-_END_BYTES:])) or source.contains(b"Error: ", b"FATAL")
-    )
+    """Whether a short text holds CANN's messages, a traceback or a crash."""
+    return source.contains(*_SIGNS)
 
 
 def is_wanted(source: Source, out: Output) -> bool:
-    """Whether a text that no format recognises holds a line that the team has a wording for."""
-    if not (out.options.kept_patterns and _may_be_output(source)):
-        return False
-    return bool(re.search("|".join(out.options.kept_patterns).encode(), source.data, re.MULTILINE))
+    """Whether a file that no format recognises holds a line that the team has a wording for."""
+    patterns = out.options.kept_patterns
+    return bool(patterns) and is_text(source) and not _NO_OUTPUT.search(source.name) and _holds(source, *patterns)
 
 
-def _may_be_output(source: Source) -> bool:
-    return is_text(source) and not _NO_OUTPUT.search(source.name)
+def _recognises(source: Source) -> bool:
+    return is_text(source) and _holds(source, _ANY_SIGN, *[SURE_ALARM] * (not _NO_OUTPUT.search(source.name)))
+
+
+def _holds(source: Source, *patterns: str) -> bool:
+    """One pass of RE2 over the bytes where they lie, however many the patterns."""
+    ends = pa.array([0, len(source.data)], pa.int64()).buffers()[1]
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(source.data)])
+    return bool(pc.match_substring_regex(whole, "(?m)" + "|".join(patterns))[0].as_py())
 
 
 def _decode(source: Source, out: Output) -> None:

@@ -1,8 +1,10 @@
 """The lines around each failure of a console, and its end."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kdump_etl.decoders.console_text.writers import stretches
 from kdump_etl.decoders.messages.error_lines import ALARM, MAX_LENGTH
@@ -31,17 +33,17 @@ class Excerpts:
     def __init__(self, out: Output, test_id: str | None = None) -> None:
         """The text of a test's report, which has a `test_id`, is no log: it goes to `error_lines` alone."""
         self._out, self._test_id = out, test_id
-        self._alarm = re.compile(alarm_pattern(out))
         self._logs_all = out.options.log_level == "debug" and test_id is None
         self._held: list[Line] = []
         self._keep_until = self._piece_count = 0
 
     def add(self, lines: Sequence[Line]) -> None:
         held = self._held
-        for line in lines:
+        alarms = pc.match_substring_regex(pa.array([it.cleaned for it in lines], pa.string()), alarm_pattern(self._out))
+        for line, is_alarm in zip(lines, alarms.to_pylist(), strict=True):
             if self._logs_all:
                 self._log(line)
-            if line.is_failure or self._alarm.search(line.cleaned, 0, MAX_LENGTH):
+            if line.is_failure or is_alarm:
                 self._keep([near for near in held[-LINES_BEFORE:] if near.line_no >= line.line_no - LINES_BEFORE])
                 held.clear()
                 self._keep_until = line.line_no + LINES_AFTER
