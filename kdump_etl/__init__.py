@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from kdump_etl.errors import KdumpError
 
 if TYPE_CHECKING:
-    from kdump_etl.api import Lake, decode, ingest
+    from kdump_etl.api import Lake, arrays, decode, ingest
 
 __version__ = "0.1.0"
-__all__ = ["KdumpError", "Lake", "decode", "ingest"]
+__all__ = ["KdumpError", "Lake", "arrays", "decode", "ingest"]
 
 
 def __getattr__(name: str) -> Any:

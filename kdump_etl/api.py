@@ -35,6 +35,16 @@ def decode(path: PathLike, *, log_level: str = "warning", values: str = "all") -
         return {name: session.arrow(table.in_file_order) for name, table in TABLES.items() if table.public}
 
 
+def arrays(path: PathLike) -> dict[str, "NDArray[Any]"]:
+    """The tensors of a file, folder or archive, bit for bit and in order, with no lake.
+
+    The keys are the names that a `.pt`, `.safetensors` or `.npz` gives, else each tensor's case and `tensor_key`.
+    """
+    from kdump_etl.answers.file_arrays import arrays_of
+
+    return arrays_of(Path(path))
+
+
 def ingest(
     paths: PathLike | Iterable[PathLike],
     lake: PathLike,

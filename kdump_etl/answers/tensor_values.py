@@ -17,13 +17,16 @@ Tensor = Mapping[str, Any]
 
 def read_tensor(session: Session, tensor_id: str) -> Array:
     """A tensor in its shape. It is flat if its elements do not fit that, and bytes if its type is unknown."""
-    tensor = stored_tensor(session, tensor_id)
-    values = np.empty(shape_of(tensor), stored_type(tensor["dtype"]).numpy)
-    flat = values.reshape(-1)
-    for _, first_idx, elements, _ in read_stretches(session, [tensor]):
+    return read_tensors(session, [stored_tensor(session, tensor_id)])[0]
+
+
+def read_tensors(session: Session, tensors: Sequence[Tensor]) -> list[Array]:
+    """The same for several tensors of one run, in one pass."""
+    arrays = [np.empty(shape_of(tensor), stored_type(tensor["dtype"]).numpy) for tensor in tensors]
+    for index, first_idx, elements, _ in read_stretches(session, tensors):
         # Copied as bytes, since a conversion may tidy a NaN or a bool.
-        flat[first_idx : first_idx + len(elements)].view(np.uint8)[:] = elements.view(np.uint8)
-    return values
+        arrays[index].reshape(-1)[first_idx : first_idx + len(elements)].view(np.uint8)[:] = elements.view(np.uint8)
+    return arrays
 
 
 def stored_tensor(session: Session, tensor_id: str) -> Tensor:

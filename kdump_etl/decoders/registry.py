@@ -14,6 +14,9 @@ from kdump_etl.problems import DECODER_FAILED, EMPTY, NUL_BYTES, UNRECOGNISED
 FORMATS = (
     "run_toml",
     "npy",
+    "torch_file",
+    "safetensors",
+    "msprobe_notes",
     "operator_dump",
     "model_dbg",
     "kernel_dump",

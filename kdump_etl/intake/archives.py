@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import stat
 import tarfile
 import zipfile
@@ -25,6 +26,8 @@ _CHUNK_BYTES = 128 << 10
 _TAR_MAGIC = slice(257, 262)
 # These are zip files, but nobody means their members.
 _DOCUMENTS = (".pt", ".pth", ".ckpt", ".xlsx", ".docx", ".pptx", ".ods", ".whl", ".jar")
+#: So is what `torch.save` wrote, under any name. Its first member is its pickle.
+TORCH_OPENING = re.compile(rb"PK\x03\x04.{26}[^\0/]{0,255}/data\.pkl", re.DOTALL)
 
 
 def _open_zstd(path: Path) -> Any:
@@ -54,7 +57,7 @@ def packing(path: str, name: str) -> Literal["zip", "tar", "compressed"] | None:
     with Path(path).open("rb", buffering=0) as file:
         head = file.read(512)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return None if name.lower().endswith(_DOCUMENTS) else "zip"
+        return None if name.lower().endswith(_DOCUMENTS) or TORCH_OPENING.match(head) else "zip"
     if head[_TAR_MAGIC] == b"ustar" and b"\0" in head[: _TAR_MAGIC.start]:
         return "tar"
     return "compressed" if any(map(head.startswith, _COMPRESSED)) else None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kdump_etl.decoders.formats.dump_mapping import is_mapping, may_be_hashed
 from kdump_etl.decoders.registry import decoder_version, has_improved
 from kdump_etl.decoders.support.rows import Provenance
 from kdump_etl.errors import KdumpError
@@ -47,10 +48,16 @@ def make_plan(
     unpacker = Unpacker(scratch, options.limits, len(found.listing.inputs))
     inputs = _unpacked(run, found, unpacker, plan, stored_rows, options.attempt)
     places = place_files(_clues_in_names(stored_rows, inputs), rules)
+    renamed_in = {
+        (item.part, item.folders)
+        for key, item in inputs.items()
+        if is_mapping(item.name) and stored.get(key, {}).get("size_bytes") != item.size_bytes and not manifest.pruned
+    }
     for key, item in inputs.items():
+        is_renamed = (item.part, item.folders) in renamed_in and may_be_hashed(item.name) and not item.problem
         place, old = places[key], stored.get(key)
         provenance = Provenance(run.run_id, place.case_name, item.source, item.part, key, place.job)
-        if old is None or _supersedes(provenance, item, old, asked, may_reread=not manifest.pruned):
+        if old is None or _supersedes(provenance, item, old, asked, may_reread=not manifest.pruned) or is_renamed:
             plan.work.append((provenance, item))
             if old:
                 plan.superseded.add(key)
@@ -71,7 +78,7 @@ def _unpacked(
     """Everything in the changed files, by id."""
     roots = {str(root.path.resolve()) for root in run.roots}
     holders, members = [], []
-    for on_disk in found.changed:
+    for on_disk in _with_renamed(found):
         held = unpacker.expand(on_disk, is_root=on_disk.path in roots)
         plan.refused += [f"{item.source}: {item.message}" for item in held if item.problem is OVER_LIMIT]
         if not any(item.problem in (UNREADABLE, OVER_LIMIT) for item in held):
@@ -88,6 +95,14 @@ def _unpacked(
                 "--run-id, or the later with --attempt or --replace"
             )
     return inputs
+
+
+def _with_renamed(found: Survey) -> list[Input]:
+    """The changed files, and the dumps to which a changed `mapping.csv` may give their names."""
+    changed = {item.path: item for item in found.changed}
+    folders = {(item.part, item.folders) for item in changed.values() if is_mapping(item.name)}
+    beside = (item for item in found.listing.inputs.values() if folders and (item.part, item.folders) in folders)
+    return list((changed | {item.path: item for item in beside if may_be_hashed(item.name)}).values())
 
 
 def _clues_in_names(stored: list[StoredInput], inputs: dict[str, Input]) -> list[Clues]:

@@ -19,6 +19,8 @@ from kdump_etl.tables.common import (
 from kdump_etl.tables.model import BOOL, FLOAT, HEX, INSTANT, INT, TEXT, Column, Table
 
 TENSOR_ID = Column("tensor_id", TEXT, "Unique in the lake, and the same whatever the order of loading.")
+RANK = Column("rank", INT, "Rank of a distributed job.")
+STEP = Column("step", INT, "Iteration.")
 WORDS = Column(
     "words",
     pa.list_(pa.field("element", INT, nullable=False)),
@@ -35,12 +37,13 @@ _COLUMNS = (
     Column(
         "origin",
         TEXT,
-        "`kernel_dump`, `console`, `operator_dump`, `exception_dump`, `nano_dump`, `npy`, `statistics`, `msprobe`.",
+        "`kernel_dump`, `console`, `operator_dump`, `exception_dump`, `nano_dump`, `npy`, `pt`, `safetensors`, "
+        "`statistics` or `msprobe`.",
     ),
     DEVICE_ID,
-    Column("rank", INT, "Rank of a distributed job."),
+    RANK,
     Column("model_name", TEXT, "Model or network."),
-    Column("step", INT, "Iteration."),
+    STEP,
     STREAM_ID,
     TASK_ID,
     Column("context_id", INT, "Context of an FFTS+ task."),
@@ -90,6 +93,19 @@ _COLUMNS = (
     ),
     Column("digest", TEXT, "XXH3-128 of the logical elements; null if the input held only statistics."),
     Column("has_values", BOOL, "The values were stored."),
+    Column("bundle", TEXT, "Name of the file that holds it among other named tensors, less a golden's mark."),
+    Column("argument", TEXT, "Its place in a call that msprobe recorded, such as `input_args.1` or `output.0`."),
+    Column("checksum", TEXT, "msprobe's checksum after its kind: `crc32:85be8da9`, `xor:…`, `md5:…` or `value:…`."),
+    Column("data_name", TEXT, "Its file in msprobe's `dump_tensor_data`, which may be missing."),
+    Column("other_arguments", TEXT, "The arguments of its call that are not tensors; null if inputs were not dumped."),
+    Column("is_flagged", BOOL, "The device flagged NaN or Inf during its call, in msprobe's task `nan_check`."),
+    Column(
+        "passed_as",
+        TEXT,
+        "Position or keyword under which a collective was given this buffer; `isend` or `irecv` in a batch of those.",
+    ),
+    Column("group_ranks", pa.list_(INT), "The ranks that take part in its collective."),
+    Column("peer_rank", INT, "The source or destination that its collective names."),
 )
 #: Trying a dictionary on these would more than double the time that writing takes.
 _RARELY_REPEATED = ("byte_offset", "tensor_id", "min_value", "max_value", "mean_value", "l2_norm", "digest")
@@ -121,4 +137,18 @@ TENSOR_VALUES = Table(
     },
 )
 
-TABLES = (TENSORS, TENSOR_VALUES)
+CALL_NOTES = Table(
+    "call_notes",
+    "One row per call in msprobe's `stack.json` or `construct.json`.",
+    (
+        *PROVENANCE,
+        RANK,
+        STEP,
+        OP_NAME,
+        Column("module", TEXT, "The call of the module that encloses it."),
+        Column("stack", TEXT, "Its Python stack, innermost frame first, one to a line."),
+    ),
+    public=False,
+)
+
+TABLES = (TENSORS, TENSOR_VALUES, CALL_NOTES)

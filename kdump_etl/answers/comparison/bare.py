@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kdump_etl.decoders.formats.npy import NpyError, holds_bits_of, read_npy, split_name
+from kdump_etl.decoders.formats.npy import ArrayFileError, holds_bits_of, read_npy, split_name
 from kdump_etl.decoders.registry import recognise
 from kdump_etl.decoders.support.base import Source, read_source
 from kdump_etl.decoders.support.ge_codes import dtype_named
@@ -19,7 +19,7 @@ from kdump_etl.intake.names import without_archive_suffix
 from kdump_etl.tensors.dtypes import DTYPES, Array, DType
 
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".text")
-_PICKLE_SUFFIXES = (".pt", ".pth", ".pkl", ".pickle")
+_PICKLE_SUFFIXES = (".pkl", ".pickle")
 _MAX_STEM_BYTES = 220
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?= *[;\t] *-?\d)")
 _COMMENT = re.compile(r"#.*")
@@ -53,7 +53,7 @@ def is_bare(path: Path, reading: Reading) -> bool:
     if not path.is_file() or without_archive_suffix(path.name) != path.name:
         return False
     if path.suffix.lower() in _PICKLE_SUFFIXES:
-        raise KdumpError(f"{path} is a pickle, which kdump never loads; save the tensor with numpy.save")
+        raise KdumpError(f"{path} is a pickle, which kdump never loads; save the tensor with torch.save or numpy.save")
     if not path.stat().st_size:
         raise KdumpError(f"{path} is empty")
     if packing(str(path), path.name) == "zip":  # Such as an `.npz`.
@@ -67,7 +67,7 @@ def _source(path: Path) -> Source:
 
 def _saved_bits(path: Path, kind: DType | None) -> Array | None:
     """The elements of an `.npy` that could not state their type."""
-    with suppress(NpyError):
+    with suppress(ArrayFileError):
         array, _ = read_npy(_source(path))
         if kind and holds_bits_of(array.dtype, kind.name):
             return array.view(kind.numpy)

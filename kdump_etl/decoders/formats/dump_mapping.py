@@ -32,6 +32,14 @@ def real_name(source: Source, out: Output) -> str:
     return name
 
 
+def is_mapping(name: str) -> bool:
+    return name == _FILE_NAME
+
+
+def may_be_hashed(name: str) -> bool:
+    return _HASHED.fullmatch(name.removesuffix(".gz")) is not None
+
+
 def _names_beside(path: Path | None) -> dict[str, str]:
     if path is None or not (mapping := path.with_name(_FILE_NAME)).is_file():
         return {}

@@ -12,33 +12,22 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
+from kdump_etl.decoders.formats.array_names import file_columns
 from kdump_etl.decoders.formats.dump_mapping import real_name
-from kdump_etl.decoders.formats.operator_dump.layouts import boxes, may_be_padded
-from kdump_etl.decoders.formats.operator_dump.names import folder_columns, instant, parse_name
+from kdump_etl.decoders.formats.operator_dump.layouts import boxes
 from kdump_etl.decoders.formats.operator_dump.payloads import MAX_RANK, SURPLUS
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.ge_codes import dtype_named, format_named
+from kdump_etl.decoders.support.ge_codes import dtype_named
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
 from kdump_etl.tensors.dtypes import DTYPES, DType, name_of
 
-PICKLE = Problem("pickle_not_loaded", "warning", "An `.npy` holds Python objects. Loading those could run code.")
-
-_FLAGS = re.ASCII | re.IGNORECASE
-#: A dump's name, or msprobe's name of a call; then perhaps a shape, a format and a type.
-_CONVERTED = re.compile(r"(?P<dump>.+)\.(?P<role>input|output)\.(?P<slot>\d{1,9})(?P<details>(?:\.[^.]+)*)", _FLAGS)
-#: What msaccucmp takes as the reference from TensorFlow, ONNX or Caffe.
-_REFERENCE = re.compile(r"(?P<name>[^.]+)\.(?P<slot>\d{1,9})\.(?P<time>\d{16})", _FLAGS)
-#: ops-test-kit's names, and the like that people choose.
-_LABELLED = re.compile(
-    r"(?:(?P<stem>.*?)[_.-])??(?:(?:dyn|geir|fail)_)?(?P<kind>input|output|golden|expected)(?:[_.-]?(?P<slot>\d{1,9}))?",
-    _FLAGS,
+PICKLE = Problem(
+    "pickle_not_loaded", "warning", "An `.npy` or `.pt` holds other Python objects than tensors. Those could run code."
 )
-_GOLDEN_WORD = re.compile(r"^(?:golden|expected)[_.-]|[_.-](?:golden|expected)(?![^_.-])", _FLAGS)
-_GOLDEN_FOLDER = re.compile(r"(?:^|/)(?:goldens?|expected)(?:_data|_outputs?)?/[^/]+$", _FLAGS)
 
 
-class NpyError(Exception):
+class ArrayFileError(Exception):
     """The file holds no array that can be read."""
 
     def __init__(self, problem: Problem, message: str) -> None:
@@ -81,16 +70,16 @@ def read_npy(source: Source) -> tuple[NDArray[Any], int]:
     """The array, which is not copied, and where it starts."""
     shape, is_fortran, dtype, start = _header(source)
     if dtype.hasobject:
-        raise NpyError(PICKLE, "the array holds pickled Python objects; save it with a numeric dtype")
+        raise ArrayFileError(PICKLE, "the array holds pickled Python objects; save it with a numeric dtype")
     if len(shape) > MAX_RANK or min(shape, default=0) < 0:
-        raise NpyError(MALFORMED, f"no array has the shape {shape!s:.100}")
+        raise ArrayFileError(MALFORMED, f"no array has the shape {shape!s:.100}")
     size, left = prod(shape) * dtype.itemsize, len(source.data) - start
     if size > left:
-        raise NpyError(TRUNCATED, f"{dtype.name} {list(shape)} needs more than the {left:,} bytes that are left")
+        raise ArrayFileError(TRUNCATED, f"{dtype.name} {list(shape)} needs more than the {left:,} bytes that are left")
     try:
         return np.ndarray(shape, dtype, source.data, start, order="F" if is_fortran else "C"), start
     except (ValueError, TypeError) as error:
-        raise NpyError(MALFORMED, f"no array has the shape {shape!s:.100}: {error}") from None
+        raise ArrayFileError(MALFORMED, f"no array has the shape {shape!s:.100}: {error}") from None
 
 
 def _header(source: Source) -> tuple[tuple[int, ...], bool, np.dtype[Any], int]:
@@ -104,19 +93,18 @@ def _header(source: Source) -> tuple[tuple[int, ...], bool, np.dtype[Any], int]:
             return *read(file), file.tell()
     except (ValueError, TypeError, LookupError, SyntaxError, TokenError, RecursionError) as error:
         problem = TRUNCATED if str(error).startswith("EOF:") else MALFORMED
-        raise NpyError(problem, f"the .npy header cannot be read: {error!s:.200}") from None
+        raise ArrayFileError(problem, f"the .npy header cannot be read: {error!s:.200}") from None
 
 
 def _decode(source: Source, out: Output) -> None:
     try:
         array, start = read_npy(source)
-    except NpyError as error:
+    except ArrayFileError as error:
         out.problem(error.problem, str(error), byte_offset=0)
         return
     end = start + array.nbytes
     stem, named = split_name(real_name(source, out))
-    columns = folder_columns(source.name) | _name_columns(stem)
-    columns["is_golden"] = columns.get("is_golden") or _GOLDEN_FOLDER.search(source.name) is not None
+    columns = file_columns(source.name, stem)
     dtype = named if holds_bits_of(array.dtype, named) else name_of(array.dtype)
     if dtype is None:
         is_bits = array.dtype.kind == "V" and not array.dtype.names
@@ -133,29 +121,4 @@ def _decode(source: Source, out: Output) -> None:
     out.tensors.add(elements, dtype=dtype, numel=array.size, **columns)
 
 
-def _name_columns(stem: str) -> dict[str, Any]:
-    if match := _CONVERTED.fullmatch(stem):
-        name, details = parse_name(match["dump"]), match["details"].split(".")
-        layout = next(filter(None, map(format_named, details)), None)
-        return {
-            **(name.columns if name else {"op_name": match["dump"]}),
-            "role": match["role"].lower(),
-            "slot": int(match["slot"]),
-            "format": layout,
-            "may_include_padding": may_be_padded(layout),
-        }
-    if match := _REFERENCE.fullmatch(stem):
-        place = {"op_name": match["name"], "role": "output", "slot": int(match["slot"])}
-        return {**place, "dumped_at": instant(int(match["time"])), "is_golden": True}
-    unmarked = _GOLDEN_WORD.sub("", stem, count=1)
-    columns: dict[str, Any] = {"op_name": unmarked, "is_golden": unmarked != stem}
-    for candidate in (unmarked, stem):  # `golden_output_0` is labelled without its mark, `add_golden_0` by it.
-        if match := _LABELLED.fullmatch(candidate):
-            role = "input" if match["kind"].lower() == "input" else "output"
-            columns |= {"op_name": match["stem"], "role": role, "slot": int(match["slot"] or 0)}
-            columns["is_golden"] = columns["is_golden"] or match["kind"].lower() in ("golden", "expected")
-            break
-    return columns
-
-
-DECODER = Decoder("npy", 1, lambda source: source.head.startswith(npy_format.MAGIC_PREFIX), _decode)
+DECODER = Decoder("npy", 18, lambda source: source.head.startswith(npy_format.MAGIC_PREFIX), _decode)

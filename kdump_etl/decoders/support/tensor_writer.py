@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
@@ -33,7 +34,19 @@ class TensorWriter:
         self._file_ids = pa.array([file.file_id for file in out.files], pa.string())
         self._tensors_in_file: Counter[int] = Counter()
         self._type_nos: dict[str | None, int] = {}
+        self._keeps_values = out.options.keep_values
         self._clear()
+
+    @contextmanager
+    def without_values(self) -> Iterator[None]:
+        """Of the tensors added meanwhile, only the statistics and the digest are kept."""
+        self.flush()
+        self._keeps_values = False
+        try:
+            yield
+        finally:
+            self.flush()
+            self._keeps_values = self._out.options.keep_values
 
     def _clear(self) -> None:
         #: Unpacked elements, each tensor starting on a word: this is already the stored form.
@@ -108,7 +121,7 @@ class TensorWriter:
         measured = {"tensor_id": ids, **self._measured(_summaries(held, places, kinds), is_numeric)}
         given = self._out.joined(TENSORS, [(columns, group["file_no"]) for columns, group in batches])
         self._out.batch(TENSORS, given | measured, file_nos=places["file_no"])
-        if self._out.options.keep_values:
+        if self._keeps_values:
             order = np.lexsort((places["numel"], places["start"]))
             places, widths = places[order], np.array([kind.width for kind in kinds])
             owners, chunks = chunk_columns(held, places["numel"], widths[places["type_no"]])
@@ -172,7 +185,7 @@ class TensorWriter:
             digest.update(kind.pack(elements).data)
             if kind.is_numeric and len(elements):
                 pieces.append(np.concatenate(_piece_summaries(elements, kind)))
-            if self._out.options.keep_values:
+            if self._keeps_values:
                 _, chunks = chunk_columns(elements.view(np.uint8), np.array([len(elements)]), kind.width)
                 chunks["first_idx"] += count
                 self._out.batch(TENSOR_VALUES, chunks | {"tensor_id": tensor_id, "dtype": pa.scalar(row["dtype"])})
@@ -191,7 +204,7 @@ class TensorWriter:
             **{name: pa.array(summaries[name], mask=~is_numeric) for name in statistics.COUNTS},
             **{n: pa.array(summaries[n], mask=summaries[n] == statistics.NOWHERE) for n in statistics.PLACES},
             "position_sums": pa.ListArray.from_arrays(bounds, sums, mask=pa.array(no_figures)),
-            "has_values": pa.scalar(self._out.options.keep_values),
+            "has_values": pa.scalar(self._keeps_values),
         }
 
 

@@ -61,7 +61,7 @@ def _mapped(path: Path) -> NDArray[Any]:
         raise KdumpError(f"{path} is not an .npy file")
     try:
         return npy.read_npy(source)[0]
-    except npy.NpyError as error:
+    except npy.ArrayFileError as error:
         raise KdumpError(f"{path}: {error}") from None
 
 
