@@ -5,6 +5,7 @@ import math
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
@@ -38,19 +39,26 @@ SETTINGS = (
 
 Values = dict[str, int | float]
 DEFAULTS: Values = {setting.name: setting.default for setting in SETTINGS}
+#: Keys that are no column of `settings`, and have readers of their own.
+_READ_ELSEWHERE = ("tolerance", "rtol", "atol")
+
+
+def stated_in(path: Path) -> dict[str, Any]:
+    """All that `settings.toml` says; nothing if it does not exist."""
+    try:
+        return tomllib.loads(text_of(path.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except ValueError as error:
+        raise KdumpError(f"{path}: {error}") from None
 
 
 def read_settings(path: Path) -> Values:
-    """The defaults, overridden by the file if it exists."""
-    try:
-        stated = tomllib.loads(text_of(path.read_bytes()))
-    except FileNotFoundError:
-        return DEFAULTS
-    except ValueError as error:
-        raise KdumpError(f"{path}: {error}") from None
+    """The defaults, overridden by the file."""
+    stated = {name: value for name, value in stated_in(path).items() if name not in _READ_ELSEWHERE}
     for name, value in stated.items():
         if name not in DEFAULTS:
-            nearest = difflib.get_close_matches(name, DEFAULTS, n=1, cutoff=0)[0]
+            nearest = difflib.get_close_matches(name, [*DEFAULTS, *_READ_ELSEWHERE], n=1, cutoff=0)[0]
             raise KdumpError(f"{path}: there is no setting {name!r}; the nearest is {nearest}")
         whole = isinstance(DEFAULTS[name], int)
         if type(value) not in ((int,) if whole else (int, float)) or not math.isfinite(value) or value < 0:

@@ -1,12 +1,18 @@
 """What `kdump show` prints: every table that has rows."""
 
+import io
 from collections.abc import Iterator
 from typing import Any
 
+from rich.cells import cell_len
+
 from kdump_etl.derive.json_values import json_records, json_value
 from kdump_etl.derive.session import Session
+from kdump_etl.output.escaping import cell_text
+from kdump_etl.output.fitting import print_pieces, print_wrapped, terminal_width
 from kdump_etl.output.rows import print_rows
 from kdump_etl.tables import TABLES
+from kdump_etl.wording import terminal_text
 
 _ROWS_FOR_A_PERSON = 50
 _FIRST_VALUES = 8
@@ -14,7 +20,7 @@ _NOT_SHOWN = ("runs", "tensor_values")
 # A person reading one file has no use for the ids that join tables, nor for the wide columns.
 _FOR_JOINS = {
     *("run_id", "part", "file_id", "tensor_id", "tensor_key", "op_key", "digest", "position_sums"),
-    *("decoder_version", "log_level", "kept_values", "has_values", "line_pos", "trust"),
+    *("decoder_version", "log_level", "kept_values", "has_values", "line_pos", "trust", "is_result", "passed_as"),
 }
 
 Record = dict[str, Any]
@@ -42,7 +48,8 @@ def _print_for_a_person(session: Session, names: list[str], limit: int, *, asked
         if not count and not asked:
             continue
         records = _records(session, name, limit)
-        print(f"{name} ({count:,})" + (f", the first {limit:,}; --limit 0 shows all" if len(records) < count else ""))
+        cut = f", the first {limit:,}; --limit 0 shows all" if len(records) < count else ""
+        print_wrapped(f"{name} ({count:,}){cut}")
         if name == "tensors":
             for record, values in zip(records, _first_values(session, records), strict=True):
                 record["values"] = values
@@ -53,8 +60,30 @@ def _print_for_a_person(session: Session, names: list[str], limit: int, *, asked
             if column not in hidden and any(record[column] not in (None, "") for record in records)
         ]
         if records:
-            print_rows(columns, ([_short(record[column]) for column in columns] for record in records), "table")
+            _print_fitted(columns, [[_short(record[column]) for column in columns] for record in records])
         print()
+
+
+def _print_fitted(columns: list[str], rows: list[list[Any]]) -> None:
+    """A table if that fits the terminal. Else what all rows share, then each row as a paragraph."""
+    table = io.StringIO()
+    print_rows(columns, rows, "table", table)
+    if max(map(cell_len, table.getvalue().splitlines())) <= terminal_width():
+        print(table.getvalue(), end="")
+        return
+    fields = [
+        [
+            terminal_text(f"{name}: {cell_text(value)}")
+            for name, value in zip(columns, row, strict=True)
+            if value not in (None, "")
+        ]
+        for row in rows
+    ]
+    shared = set(fields[0]).intersection(*fields) if len(rows) > 1 else set()
+    if shared:
+        print_pieces(["In all:", *(field for field in fields[0] if field in shared)], gap="  ")
+    for own in fields:
+        print_pieces(["-", *(field for field in own if field not in shared)], gap="  ")
 
 
 def _first_values(session: Session, tensors: list[Record]) -> Iterator[str | None]:

@@ -2,29 +2,29 @@
 -- `history_step` is where its history begins.
 --
 -- @stored per step
--- @remembers internal.judged_tensors: last(history_runs + 1 per case_name, tensor_key)
+-- @remembers internal.judged_tensors: last(history_runs + 1 per job, case_name, tensor_key)
 create view internal.nonfinite_tensors as
 with affected as materialized (
-    select * exclude (figures), figures.numel as numel
+    select * exclude (figures), figures.numel as numel, figures.name as name, figures.blind_spot as blind_spot
     from internal.judged_tensors join internal.timeline using (run_id)
-    where case_name in (select case_name from internal.judged_tensors where nonfinite > 0)
+    where (job, case_name) in (select (job, case_name) from internal.judged_tensors where nonfinite > 0)
 ),
 case_nights as (
     select
-        line, step, case_name,
+        line, step, job, case_name,
         lag(any_value(run_id)) over nights as previous_run_id,
         lag(step) over nights as previous_step,
         lag(bool_or(nonfinite >= 4)) over nights as had_nan
     from affected
-    group by line, step, case_name
-    window nights as (partition by line, case_name order by step)
+    group by line, step, job, case_name
+    window nights as (partition by line, job, case_name order by step)
 ),
 with_inputs as (
     select
         *,
-        role = 'output' and max(nonfinite) filter (role = 'input') over (partition by line, step, case_name, op_key) < 2
-            as has_finite_inputs
+        role = 'output' and max(nonfinite) filter (role = 'input') over operator < 2 as has_finite_inputs
     from affected
+    window operator as (partition by line, step, job, case_name, work_key)
 ),
 compared as (
     select
@@ -36,15 +36,16 @@ compared as (
         lag(nonfinite) over history > 0 as was_nonfinite,
         min(step) over history as history_step
     from with_inputs
-    semi join (from affected where nonfinite > 0) using (case_name, tensor_key)
-    join case_nights using (line, step, case_name)
+    semi join (from affected where nonfinite > 0) using (job, case_name, tensor_key)
+    join case_nights using (line, step, job, case_name)
     cross join settings
     window history as (
-        partition by line, case_name, tensor_key order by step rows between history_runs preceding and 1 preceding
+        partition by line, job, case_name, tensor_key order by step rows between history_runs preceding and 1 preceding
     )
 )
 select
-    line, step, run_id, is_pinned, case_name, tensor_key, execution_no, nan_count, inf_count, numel, nonfinite, before,
-    gained, has_finite_inputs, previous_run_id, previous_step, history_step
+    line, step, run_id, is_pinned, job, case_name, tensor_key, execution_no, nan_count, inf_count, numel, nonfinite,
+    before, gained, has_finite_inputs, previous_run_id, previous_step, history_step, rank, is_delivered, name,
+    blind_spot
 from compared
 where nonfinite > 0 or was_nonfinite;

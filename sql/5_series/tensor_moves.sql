@@ -1,7 +1,7 @@
 -- `internal.tensor_distances`, with whether a tensor's history makes a move mean something.
 --
 -- @stored per step
--- @remembers internal.tensor_distances: last(history_runs per case_name, tensor_key, nonfinite)
+-- @remembers internal.tensor_distances: last(history_runs per job, case_name, tensor_key, nonfinite)
 --   or distance > 1 and step > last_step - 2 * history_runs
 create view internal.tensor_moves as
 with with_history as (
@@ -16,7 +16,7 @@ with with_history as (
         max(distance) filter (has_same_inputs) over history as most_on_same
     from internal.tensor_distances cross join settings
     window history as (
-        partition by line, case_name, tensor_key, nonfinite order by step
+        partition by line, job, case_name, tensor_key, nonfinite order by step
         rows between history_runs preceding and 1 preceding
     )
 ),
@@ -25,14 +25,14 @@ with_neighbours as (
         *,
         -- One incident and its repair are two moves, which even a short history may hold.
         moved * 4 > compared and not (moved <= 2 and compared - moved >= 2) as is_restless,
-        bool_or(is_restless) over (partition by run_id, case_name) as has_restless_neighbour,
-        role = 'output' and bool_or(is_restless and role = 'input') over (partition by run_id, case_name, op_key)
+        bool_or(is_restless) over (partition by run_id, job, case_name) as has_restless_neighbour,
+        role = 'output' and bool_or(is_restless and role = 'input') over (partition by run_id, job, case_name, work_key)
             as has_restless_input
     from with_history
 ),
 -- A pinned baseline may have no past. The run's own series then tells whether the tensor is random.
 restless_in_own_series as (
-    select run_id, case_name, tensor_key, true as is_pinned, true as is_restless_elsewhere
+    select run_id, job, case_name, tensor_key, true as is_pinned, true as is_restless_elsewhere
     from with_neighbours
     where line <> 'pinned' and moved * 2 > compared
         and run_id in (select run_id from internal.timeline where is_pinned)
@@ -50,11 +50,11 @@ classed as (
             else not is_restless
         end as is_steady,
         coalesce(has_same_inputs and distance >= 0 and nonfinite < 2, false) as is_determined
-    from with_neighbours left join restless_in_own_series using (run_id, case_name, tensor_key, is_pinned)
+    from with_neighbours left join restless_in_own_series using (run_id, job, case_name, tensor_key, is_pinned)
 )
 select
-    line, step, run_id, is_pinned, case_name, tensor_key, execution_no, role, nonfinite, figures, previous,
-    previous_run_id, distance, follows_move, goes_back is true as goes_back, is_determined,
+    line, step, run_id, is_pinned, job, case_name, tensor_key, execution_no, role, nonfinite, figures, previous,
+    rank, is_delivered, previous_run_id, distance, follows_move, goes_back is true as goes_back, is_determined,
     is_restless or (compared > 0 and has_restless_neighbour) as is_restless,
     is_steady or is_determined as is_judged,
     -- The jitter of a short history is poorly known, so it gets more room.
@@ -62,4 +62,4 @@ select
         is_steady
         or (is_determined and (moved_on_same * 4 <= compared_on_same or distance > most_on_same * noise_factor))
     ) as is_unusual
-from classed left join internal.tensor_returns using (line, step, case_name, tensor_key);
+from classed left join internal.tensor_returns using (line, step, job, case_name, tensor_key);

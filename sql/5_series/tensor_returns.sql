@@ -1,6 +1,6 @@
 -- One row per move of a tensor that goes back to where the last one came from, or to where the last burst of moves did.
 create view internal.tensor_returns as
-select line, step, case_name, tensor_key, true as goes_back
+select line, step, job, case_name, tensor_key, true as goes_back
 from (
     select
         *,
@@ -9,7 +9,7 @@ from (
     from internal.tensor_distances cross join settings
     where distance > 1
     window earlier as (
-        partition by line, case_name, tensor_key, nonfinite order by step
+        partition by line, job, case_name, tensor_key, nonfinite order by step
         range between history_runs * 2 preceding and 1 preceding
     )
 )

@@ -12,23 +12,23 @@ from support.rows import session_of
 
 
 def written(fill, files=(("run", "", "input"),), **options):
-    """The tables that `fill(out)` gives. A file is a run, a case and a source."""
+    """The tables that `fill(out)` gives. A file is a run, a case, a source and perhaps a job."""
     tables = defaultdict(list)
-    provenance = [Provenance(*file, "", "/".join(file)) for file in files]
+    provenance = [Provenance(*file[:3], "", "/".join(file), *file[3:]) for file in files]
     out = Output(lambda table, rows: tables[table.name].extend(rows.to_pylist()), provenance, DecodeOptions(**options))
     fill(out)
     out.close()
     return tables
 
 
-def tensor(values, op_name="op", role="output", slot=0, *, run_id="a", case_name="", source=None, **columns):
+def tensor(values, op_name="op", role="output", slot=0, *, run_id="a", case_name="", source=None, job="", **columns):
     """One tensor of an operator dump. `values` is an array, a list of float32, or None for statistics only."""
     if isinstance(values, list):
         values = np.array(values, np.float32)
     if values is not None:
         columns = {"dtype": name_of(values.dtype), "numel": values.size, "shape": list(values.shape), **columns}
     columns = {"origin": "operator_dump", "op_name": op_name, "role": role, "slot": slot, **columns}
-    return (run_id, case_name, source or op_name), values, columns
+    return (run_id, case_name, source or op_name, job), values, columns
 
 
 def session_with(*tensors, keep_values=True, **tables):

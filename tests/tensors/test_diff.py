@@ -93,6 +93,11 @@ PAIRS = {
         np.zeros((3, 2)),
         {"status": "incomparable", "reason": "shape [2, 3] became [3, 2]"},
     ),
+    "coordinates": (
+        np.zeros((2, 3, 4)),
+        np.arange(24.0).reshape(2, 3, 4) // 7 % 3,
+        {"first_mismatch_at": [0, 1, 3], "max_error_at": [1, 0, 2], "difference": 1},
+    ),
     "empty": (np.zeros(0), np.zeros(0), {"status": "identical"}),
     "empty_retyped": (np.zeros(0), np.zeros(0, np.float16), {"status": "close"}),
     "gone": ([1], None, {"status": "missing", "tensor_id_b": None}),
@@ -131,7 +136,8 @@ def in_sql(pairs):
 @pytest.mark.parametrize("name", PAIRS)
 def test_pair(in_sql, name):
     expected = PAIRS[name][2]
-    assert {column: in_sql[name][column] for column in expected} == pytest.approx(expected, nan_ok=True)
+    for column, value in expected.items():
+        assert in_sql[name][column] == pytest.approx(value, nan_ok=True), column
 
 
 @pytest.mark.parametrize("batch_bytes", [errors.BATCH_BYTES, 20_000])
@@ -140,7 +146,8 @@ def test_numpy_gives_the_rows_of_sql(pairs, in_sql, batch_bytes, monkeypatch):
     in_numpy = by_name(compare(pairs, Sides("a", "b", "a", "b"), Filters()))
     assert in_numpy.keys() == in_sql.keys()
     for name, row in in_sql.items():
-        assert in_numpy[name] | {"shape": 0} == pytest.approx(row | {"shape": 0}, nan_ok=True), name
+        for column, value in row.items():
+            assert in_numpy[name][column] == pytest.approx(value, nan_ok=True), (name, column)
 
 
 def test_equal_digests_ask_for_no_values(pairs):

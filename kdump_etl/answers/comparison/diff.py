@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import duckdb
 
 from kdump_etl.answers.comparison.errors import error_sums
+from kdump_etl.answers.comparison.map_file import NameMap
+from kdump_etl.answers.comparison.name_map import mapped_tensors
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
 
@@ -45,28 +47,90 @@ class Sides:
     pairing: str = "internal.run_pairs($run_a, $run_b)"
 
 
-def compare(session: Session, sides: Sides, filters: Filters) -> duckdb.DuckDBPyRelation:
-    """The rows of `tensor_diff`, most telling first. The session keeps the tables `diff_rows` and `diff_firsts`."""
+@dataclass(frozen=True)
+class Tolerance:
+    """What the user allows. None leaves it to the settings and the type."""
+
+    rtol: float | None = None
+    atol: float | None = None
+
+
+def compare(
+    session: Session,
+    sides: Sides,
+    filters: Filters,
+    tolerance: Tolerance = Tolerance(),
+    name_map: NameMap | None = None,
+) -> duckdb.DuckDBPyRelation:
+    """The rows of `tensor_diff`, most telling first.
+
+    The session keeps them as `diff_rows`, with `diff_firsts` (`first_divergence`) and `diff_culprits` (`culprits`).
+    """
     # Pairing millions of tensors then spills to disk. Each thread needs a share of the limit.
     session.sql("set memory_limit = '512MB'; set threads = least(current_setting('threads'), 4)")
+    _pair(session, sides, filters, name_map)
     condition, patterns = filters.condition()
-    runs = {"run_a": sides.run_a, "run_b": sides.run_b}
-    session.sql(f"create or replace temp table diff_pairs as from {sides.pairing} where {condition}", runs | patterns)
-    if patterns and not session.rows("from diff_pairs limit 1"):
+    if patterns and not session.rows(f"from diff_pairs where {condition} limit 1", patterns):
         raise KdumpError(f"no tensor of {sides.name_a} or {sides.name_b} matches {filters}")
-    session.sql("create or replace temp table diff_terms as from internal.with_terms('diff_pairs')")
+    # The tensors that were not asked for still tell who is to blame. Their statistics are enough for that.
+    session.sql(
+        f"""
+        create or replace temp table diff_terms as
+        select * replace (needs_values and coalesce({condition}, false) as needs_values)
+        from internal.with_terms('diff_pairs', asked_rtol := $rtol, asked_atol := $atol)
+        """,
+        patterns | vars(tolerance),
+    )
     sums = error_sums(session, session.arrow("from internal.pair_chunks('diff_terms')"))
     session.connection.register("diff_sums", sums)
-    session.sql("""
+    session.sql(
+        f"""
         create or replace temp table diff_rows as
         with diff_verdicts as (from internal.verdicts('diff_terms', 'diff_sums'))
-        from internal.attributed('diff_verdicts')
-    """)
+        from internal.attributed('diff_verdicts') where {condition}
+        """,
+        patterns,
+    )
     session.sql("create or replace temp table diff_firsts as from internal.divergences('diff_rows')")
+    session.sql(
+        "create or replace temp table diff_culprits as from internal.ranked_culprits('diff_rows', ?)", [sides.run_b]
+    )
     return session.sql("""
-        from diff_rows
+        select diff_rows.* from diff_rows
+        left join (select job, case_name, tensor_key, min(place) as place from diff_culprits group by all)
+            using (job, case_name, tensor_key)
         order by
-            (case_name, tensor_key) not in (select (case_name, tensor_key) from diff_firsts),
-            list_position(['different', 'incomparable', 'missing', 'added', 'close', 'identical'], status),
-            cause is distinct from 'made', case_name, execution_no
+            place is distinct from 1,
+            (job, case_name, tensor_key) not in (select (job, case_name, tensor_key) from diff_firsts),
+            place,
+            status = 'identical',
+            not is_result and status <> 'missing',
+            list_position(['different', 'incomparable', 'missing', 'added', 'close'], status),
+            cause is distinct from 'made', job, case_name, execution_no
     """)
+
+
+def _pair(session: Session, sides: Sides, filters: Filters, name_map: NameMap | None) -> None:
+    condition, patterns = Filters(case=filters.case).condition()
+    pairs = "from by_keys"
+    if name_map:
+        session.connection.register("diff_map", mapped_tensors(session, name_map, sides.run_a, sides.run_b))
+        pairs = "from internal.mapped_pairs('by_keys', 'diff_map', $run_a, $run_b)"
+    session.sql(
+        f"create or replace temp table diff_pairs as with by_keys as (from {sides.pairing}) {pairs} where {condition}",
+        {"run_a": sides.run_a, "run_b": sides.run_b} | patterns,
+    )
+
+
+def differs(session: Session) -> bool | None:
+    """Whether what `compare` left holds a difference; None if there is none because nothing was compared."""
+    query = """
+        select
+            -- Goldens and exception dumps are no results, but they may be all that the user asked to compare.
+            bool_or(status in ('different', 'missing') or status = 'incomparable' and difference = 1) as differs,
+            bool_or(status in ('identical', 'close', 'different')) as compared
+        from diff_rows
+        where is_result or starts_with(tensor_key, 'golden/') or not exists (from diff_rows where is_result)
+    """
+    [found] = session.rows(query)
+    return True if found["differs"] else False if found["compared"] else None

@@ -29,7 +29,7 @@ _TERMS = ("rtol", "atol", "unit", "floor_a", "span_a", "floor_b", "span_b")
 _SUMS = np.dtype(
     [
         *((name, np.int64) for name in ("finite_count", "mismatch_count", "nonfinite_mismatch_count")),
-        ("first_mismatch_idx", np.int64),
+        *((name, np.int64) for name in ("first_mismatch_idx", "max_error_idx")),
         *((name, np.float64) for name in ("max_abs_error", "max_rel_error", "sum_error", "sum_rel_error")),
         *((f"sum_{name}", np.float64) for name in ("error_squares", "squares_a", "squares_b", "products")),
         *((f"sum_{name}", np.float64) for name in ("shares_a", "shares_b", "surprise")),
@@ -52,7 +52,9 @@ def error_sums(session: Session, wanted: pa.Table) -> pa.Table:
         is_null = sums[name] == NOWHERE if name == "first_mismatch_idx" else sums["finite_count"] == 0
         per_chunk = per_chunk.append_column(name, pa.array(sums[name], mask=None if "count" in name else is_null))
     ways = [(name, {"max": "max", "first": "min"}.get(name.split("_")[0], "sum")) for name in _SUMS.names or ()]
-    totals = per_chunk.filter(found).group_by(_PAIR, use_threads=False).aggregate(ways)
+    ways[ways.index(("max_error_idx", "max"))] = ("max_error_idx", "first")
+    worst_first = per_chunk.filter(found).sort_by([("max_abs_error", "descending")])  # It keeps the order of ties.
+    totals = worst_first.group_by(_PAIR, use_threads=False).aggregate(ways)
     return totals.rename_columns({f"{name}_{way}": name for name, way in ways})
 
 
@@ -121,7 +123,9 @@ def _sums(
     sums["mismatch_count"] = mismatches.sum(axis=1, dtype=np.int32)
     first = first_idx + mismatches.argmax(axis=1) // kind_a.parts
     sums["first_mismatch_idx"] = np.where(sums["mismatch_count"], first, NOWHERE)
-    sums["max_abs_error"] = error.max(axis=1)
+    worst = (error if unusable is None else error - unusable).argmax(axis=1)
+    sums["max_abs_error"] = np.take_along_axis(error, worst[:, None], axis=1)[:, 0]
+    sums["max_error_idx"] = first_idx + worst // kind_a.parts
     sums["max_rel_error"], sums["sum_rel_error"] = _relative_errors(error, a)
     sums["sum_shares_a"], sums["sum_shares_b"], sums["sum_surprise"] = _share_sums(a, b, terms, unusable)
     for values in (a, b, error):

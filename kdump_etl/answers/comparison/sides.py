@@ -84,8 +84,8 @@ def _sides_of_paths(session: Session, paths: dict[str, Path]) -> Sides:
     """Like things pair by key. Failing that, arrays are goldens: they are the reference, whichever came first."""
     query = """
         select
-            run_id, bool_and(origin = 'npy') as is_arrays, bool_and(is_golden is true) as is_golden,
-            count(distinct file_id) as file_count
+            run_id, bool_and(internal.is_saved_array(origin)) as is_arrays, bool_and(is_golden is true) as is_golden,
+            count(distinct file_id) as file_count, count(*) as tensor_count, count(distinct op_name) as name_count
         from internal.stored_tensors group by run_id
     """
     found = {row["run_id"]: row for row in session.rows(query)}
@@ -96,21 +96,25 @@ def _sides_of_paths(session: Session, paths: dict[str, Path]) -> Sides:
     a, b = sorted(paths, key=lambda run: (not found[run]["is_arrays"], not found[run]["is_golden"]))
     names = str(paths[a]), str(paths[b])
     is_one_file = found[a]["file_count"] == 1 and paths[a].is_file()
+    has_names = found[a]["name_count"] > 1
     if is_one_file and found[a]["is_arrays"] and found[b]["file_count"] == 1:
-        return Sides(a, b, *names, "internal.loose_pairs($run_a, $run_b, false)")
-    if _share(session, "case_name, tensor_key"):
+        by_name = has_names or (found[b]["name_count"] > 1 and _share(session, "internal.pair_name(op_name)"))
+        return Sides(a, b, *names, f"internal.loose_pairs($run_a, $run_b, {by_name})")
+    if _share(session, "job, case_name, tensor_key"):
         return Sides("a", "b", str(paths["a"]), str(paths["b"]))
     if not (found[a]["is_arrays"] or (is_one_file and found[b]["file_count"] == 1)):
         return _unscoped_sides(paths, [run for run in paths if found[run]["file_count"] == 1])
-    by_name = found[a]["file_count"] > 1 or (
-        found[b]["file_count"] > 1 and any(_share(session, f"internal.pair_name({name})") for name in _OP_NAMES)
+    by_name = (
+        has_names
+        or found[a]["file_count"] > 1
+        or (found[b]["file_count"] > 1 and any(_share(session, f"internal.pair_name({name})") for name in _OP_NAMES))
     )
     return Sides(a, b, *names, f"internal.loose_pairs($run_a, $run_b, {by_name})")
 
 
 def _unscoped_sides(paths: dict[str, Path], single_files: list[str]) -> Sides:
     """A single dump is looked up in a folder, whose other tensors are then of no interest."""
-    _log.warning("kdump: the two share no tensor key, so case, rank, device, model and step are ignored")
+    _log.warning("kdump: the two share no tensor key, so job, case, rank, device, model and step are ignored")
     wanted = f"{single_files[0]} is not null" if len(single_files) == 1 else "true"
     pairing = f"(from internal.unscoped_pairs($run_a, $run_b) where {wanted})"
     return Sides("a", "b", str(paths["a"]), str(paths["b"]), pairing)

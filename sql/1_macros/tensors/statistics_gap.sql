@@ -2,6 +2,7 @@
 -- A figure that was recorded as text has about six digits.
 create macro internal.statistics_gap(a, b, rtol, atol) as
 case
+    when a.is_flagged <> b.is_flagged then 'flag'
     when a.nan_count <> b.nan_count then 'NaN count'
     when a.inf_count <> b.inf_count then 'Inf count'
     -- A file without counts shows NaN and Inf only in its maximum and minimum.

@@ -14,6 +14,9 @@ case
         then format('moved (maximum {:.6g}, was {:.6g})', now.max_value, before.max_value)
     when abs(now.min_value - before.min_value) > before.rtol * abs(before.min_value)
         then format('moved (minimum {:.6g}, was {:.6g})', now.min_value, before.min_value)
+    when now.checksum <> before.checksum and now.digest is null
+        then format('has other bits (checksum {}, was {})',
+            split_part(now.checksum, ':', 2), split_part(before.checksum, ':', 2))
     when now.mean_value <> before.mean_value
         then format('moved (mean {:.6g}, was {:.6g})', now.mean_value, before.mean_value)
     else 'changed'

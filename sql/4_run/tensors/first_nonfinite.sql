@@ -1,8 +1,10 @@
--- One row per run, case and kind of numerical trouble: where it first shows in execution order.
--- A -Inf that was fed in, as a mask is, is passed over if there is any other NaN or Inf.
+-- One row per run, job, case and kind of numerical trouble: where it first shows in execution order.
+-- A -Inf that was fed in, as a mask is, is passed over if there is any other NaN or Inf. So is leftover memory.
+-- Where a collective brought it from another rank, the row is that rank's.
 --
 -- kind: `nonfinite` (NaN or Inf), `saturation` (float16 at 65504) or `overflow` (an Opdebug record).
--- cause: `made` if the operator's inputs were sound, `received` if not; null if they were not recorded.
+-- cause: `made` if the operator's inputs were sound, `received` if not; null if they were not recorded;
+--   `unknown` for a collective whose other ranks are not in the dumps.
 -- detail: What was found, in words.
 -- tensor_key: The tensor; null for an overflow.
 -- tensor_id: Joins to `tensors`.
@@ -10,6 +12,8 @@
 -- slot: Position among the tensors of that role.
 -- step: Iteration.
 -- first_bad_idx: Row-major index of the first such element; null if only statistics were recorded.
+-- first_bad_at: Its coordinates.
+-- rank: Rank of a distributed job.
 -- nan_count: NaN elements.
 -- inf_count: Infinite elements.
 -- may_be_mask: It holds no NaN or +Inf, and no operator is known to have made it.
@@ -17,12 +21,13 @@ create view first_nonfinite as
 with marked as (
     select
         *,
-        coalesce(nan_count > 0 or inf_count > coalesce(neg_inf_count, 0), false) as is_harmful,
-        coalesce(nan_count > 0 or inf_count > 0, false) as is_nonfinite,
+        coalesce(nan_count > 0 or inf_count > coalesce(neg_inf_count, 0) or bears_flag, false) as is_harmful,
+        coalesce(is_harmful or inf_count > 0, false) as is_nonfinite,
         coalesce(dtype = 'float16' and (max_value >= 65504 or min_value <= -65504), false) as is_saturated
-    from tensors
+    from internal.keyed_tensors
     where
         coalesce(role, 'input') in ('input', 'output')
+        and not (is_leftover or is_echo) and old_attempt = 0
         and is_golden is not true
         and may_be_misaligned is not true
         -- A kernel that faulted never finished its outputs.
@@ -36,8 +41,8 @@ with_inputs as (
         bool_or(is_nonfinite) filter (role = 'input') over execution as given_nonfinite,
         bool_or(is_saturated) filter (role = 'input') over execution as given_saturated
     from marked
-    window execution as (partition by run_id, case_name, op_key)
-    qualify is_nonfinite or is_saturated
+    window execution as (partition by run_id, job, case_name, work_key)
+    qualify (is_nonfinite or is_saturated) and not is_about_to_be_masked
 ),
 
 troubles as (
@@ -64,33 +69,42 @@ ranked as (
         *,
         kind = 'nonfinite' and not is_harmful
         and arg_min(role = 'output' and given_nonfinite is false, execution_no) filter (is_harmful) over in_case
-        as is_bystander
+        as is_bystander,
+        arg_min(role = 'output' and exchange_key is not null and was_received is true, (may_be_mask, execution_no))
+        over (partition by run_id, job, case_name, kind, rank) as came_from_another_rank
     from troubles
     -- Float16 masks also hold -65504.
     where kind = 'nonfinite' or not may_be_mask or role is null
-    window in_case as (partition by run_id, case_name, kind)
+    window in_case as (partition by run_id, job, case_name, kind)
 ),
 
 in_tensors as (
     select
         run_id, case_name, kind, op_type, op_name,
-        case when was_received then 'received' when not was_received then 'made' end as cause,
+        case
+            when was_received then 'received'
+            when exchange_key is not null and blind_spot is not null then 'unknown'
+            when not was_received or bears_flag then 'made'
+        end as cause,
         case
             when kind = 'saturation' then format('values from {:g} to {:g}', min_value, max_value)
             else concat_ws(
                 ', ',
                 nullif(nan_count, 0) || ' NaN',
                 nullif(inf_count - coalesce(neg_inf_count, 0), 0) || ' Inf',
-                nullif(neg_inf_count, 0) || ' -Inf'
+                nullif(neg_inf_count, 0) || ' -Inf',
+                if(bears_flag, 'the device flagged NaN or Inf in this call', null)
             )
-        end as detail,
+        end || if(cause = 'unknown', '; ' || blind_spot, '') as detail,
         tensor_key, tensor_id, role, slot, desc_id, block_idx, step,
         if(kind = 'saturation', first_saturated_idx, least(first_nan_idx, first_inf_idx)) as first_bad_idx,
-        nan_count, inf_count, may_be_mask, stream_id, task_id, source
+        nan_count, inf_count, may_be_mask, stream_id, task_id, source, job, rank,
+        internal.coordinates(first_bad_idx, shape) as first_bad_at
     from ranked
     qualify
         row_number() over (
-            partition by run_id, case_name, kind order by may_be_mask or coalesce(is_bystander, false), execution_no
+            partition by run_id, job, case_name, kind
+            order by may_be_mask or coalesce(is_bystander, false), came_from_another_rank, execution_no
         ) = 1
 )
 
@@ -98,5 +112,5 @@ from in_tensors
 union all by name
 select
     run_id, case_name, 'overflow' as kind, op_type, op_name, 'made' as cause, detail, block_idx, step,
-    false as may_be_mask, stream_id, task_id, source
+    false as may_be_mask, stream_id, task_id, source, job
 from internal.first_overflows;

@@ -1,7 +1,17 @@
 -- One row per tensor, of any origin. Shape, statistics and digest describe the logical tensor, without padding.
 --
--- tensor_key: Names the same tensor in another run of the case, and is unique in its run and case.
+-- tensor_key: Names the same tensor in another run of the job and case, and is unique in its run, job and case.
 -- op_key: Equal for the tensors of one execution of one operator, or of one block of a kernel.
--- execution_no: Place among the tensors of its run and case, from 1. An operator's inputs come before its outputs.
+-- execution_no: Place among the tensors of its run, job and case, from 1. An operator's inputs come before its outputs.
+-- is_leftover: It is memory that nothing had filled yet, such as a receive buffer. Its values mean nothing.
+-- is_result: It is something that the run computed or was fed: no leftover or scratch memory, tiling, golden or
+--   exception dump, nothing of an attempt that a rerun replaced, and no send buffer listed again as an output.
 create view tensors as
-select * exclude (original_stem) from internal.keyed_tensors;
+select
+    * exclude (
+        scope, occurrence, original_stem, work_key, is_echo, exchange_key, saved_inputs, has_hidden_inputs,
+        old_attempt, blind_spot, bears_flag, is_about_to_be_masked, is_leftover, is_result
+    ),
+    is_leftover,
+    is_result
+from internal.keyed_tensors;

@@ -27,6 +27,7 @@ select
     count_if(is_mismatch and error is null)::bigint as nonfinite_mismatch_count,
     min(case when is_mismatch then idx end) as first_mismatch_idx,
     max(error) as max_abs_error,
+    arg_min(idx, (-error, idx)) filter (error is not null) as max_error_idx,
     max(rel_error) as max_rel_error,
     sum(unit_error) as sum_error,
     sum(rel_error) as sum_rel_error,

@@ -5,8 +5,18 @@
 -- tensor_key: Its key in `run_b`; in `run_a` if it is missing.
 -- role: `input`, `output`, `workspace`, `buffer` or `tiling`; null for what a kernel dumped.
 -- slot: Position among the tensors of that role.
--- cause: `made` if the inputs of its operator do not explain the difference, `received` if they do; null if they were
---   not recorded.
+-- cause: `made` if the inputs of its operator do not explain the difference, `received` if they do; `unknown` if the
+--   operator also read something that the dumps do not show; null if its inputs were not recorded.
+-- cause_reason: Why, in words.
+-- is_proven: Its operator made the difference from inputs with the same bits, on every rank that sent it data.
+-- sender_ranks: For what a collective delivered: the ranks whose send buffers differ.
+-- difference: The greater of two shares: the greatest error over the greatest magnitude, and the norm of the errors
+--   over the greater norm. It is 1 for a change from zero, of shape or to NaN. Without values it is the least that the
+--   statistics prove, and null if they show none.
+-- excess: Its error as a multiple of what rounding and its operator's inputs explain; for an input, all before it.
+-- rank: Rank of a distributed job.
+-- step: Iteration.
+-- argument: Its place in a call that msprobe recorded, such as `output.0`.
 -- inputs_equal: The inputs of its operator had the same values in both runs; null if that is unknown.
 -- peak_error: `max_abs_error` as a share of the largest magnitude in the reference.
 -- op_key: The execution of its operator.
@@ -31,6 +41,8 @@
 -- mismatch_count: Elements beyond tolerance. The two parts of a complex element count apart.
 -- nonfinite_mismatch_count: Those of them where either side is NaN or Inf. NaN matches NaN, and Inf the same Inf.
 -- first_mismatch_idx: Row-major index of the first of them.
+-- first_mismatch_at: Its coordinates.
+-- max_error_at: Coordinates of the element with `max_abs_error`.
 -- rtol: An element may differ by `atol + rtol * abs(reference)`.
 -- atol: See `rtol`.
 -- dtype: Type of the tested tensor.

@@ -1,4 +1,4 @@
--- One row per golden `.npy` and output of its run and case with the same name and slot. `add_golden_0.npy`,
+-- One row per golden array and output of its run, job and case with the same name and slot. `add_golden_0.npy`,
 -- `add_golden.npy`, `expected_add.npy` and `golden/add.npy` each pair with `add_output_0.npy`, `add.npy` and output 0
 -- of the operator `add`, or else with `output_add.npy`. A plain `golden.npy` pairs with the only output or operator of
 -- its case. A golden with no partner is `missing`.
@@ -25,6 +25,8 @@
 -- mismatch_count: Elements beyond tolerance. The two parts of a complex element count apart.
 -- nonfinite_mismatch_count: Those of them where either side is NaN or Inf. NaN matches NaN, and Inf the same Inf.
 -- first_mismatch_idx: Row-major index of the first of them.
+-- first_mismatch_at: Its coordinates.
+-- max_error_at: Coordinates of the element with `max_abs_error`.
 -- rtol: An element may differ by `atol + rtol * abs(reference)`.
 -- atol: See `rtol`.
 -- dtype: Type of the tested tensor.
@@ -47,5 +49,8 @@ select
     unnest(metrics),
     b.dtype, b.shape, b.numel, source, golden_source,
     a.tensor_id as tensor_id_a,
-    b.tensor_id as tensor_id_b
+    b.tensor_id as tensor_id_b,
+    job,
+    internal.coordinates(metrics.first_mismatch_idx, b.shape) as first_mismatch_at,
+    internal.coordinates(if(metrics.max_abs_error > 0, max_error_idx, null), b.shape) as max_error_at
 from internal.verdicts('golden_terms', 'golden_sums');

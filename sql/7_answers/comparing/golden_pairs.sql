@@ -4,12 +4,15 @@ with candidates as not materialized (
     select
         *,
         -- Goldens come from the graph before fusion.
-        original_op_name <> '' and (run_id, case_name, internal.plain_name(original_op_name)) in (
-            select (run_id, case_name, internal.plain_name(op_name)) from internal.stored_tensors where is_golden
+        original_op_name <> '' and (run_id, job, case_name, internal.plain_name(original_op_name)) in (
+            select (run_id, job, case_name, internal.plain_name(op_name))
+            from internal.stored_tensors
+            where is_golden
         ) as by_original
-    from tensors
-    inner join internal.comparables using (run_id, tensor_id)
-    where origin in ('npy', 'operator_dump', 'nano_dump') and coalesce(role, 'output') = 'output'
+    from internal.comparables
+    where
+        (internal.is_saved_array(origin) or origin in ('operator_dump', 'nano_dump') or data_name is not null)
+        and coalesce(role, 'output') = 'output'
 ),
 
 named as not materialized (
@@ -21,22 +24,23 @@ named as not materialized (
 ),
 
 output_names as not materialized (
-    select run_id, case_name, pair_name, bool_or(role is not null) or starts_with(pair_name, 'output_') as is_output
+    select run_id, job, case_name, pair_name, bool_or(role is not null) or starts_with(pair_name, 'output_')
+    as is_output
     from named
     where is_golden is not true
-    group by run_id, case_name, pair_name
+    group by run_id, job, case_name, pair_name
 ),
 
 -- The names that a golden may call an output by: its own, else that without `output_`, or none if it is the only one.
 aliases as not materialized (
-    select run_id, case_name, alias, arg_min(pair_name, alias <> pair_name) as tested_name
+    select run_id, job, case_name, alias, arg_min(pair_name, alias <> pair_name) as tested_name
     from (
         select
             *,
             unnest([
                 pair_name,
                 internal.pair_name(pair_name),
-                if(is_output and count_if(is_output) over (partition by run_id, case_name) = 1, '', pair_name)
+                if(is_output and count_if(is_output) over (partition by run_id, job, case_name) = 1, '', pair_name)
             ]) as alias
         from output_names
     )
@@ -45,6 +49,7 @@ aliases as not materialized (
 
 select
     golden.run_id,
+    golden.job,
     golden.case_name,
     tested.tensor_key,
     tested.op_type,
@@ -56,9 +61,15 @@ select
     internal.as_golden(golden.facts, tested.facts) as a,
     tested.facts as b
 from (from named where is_golden) as golden
-left join aliases on golden.run_id = aliases.run_id and golden.case_name = aliases.case_name and pair_name = alias
+left join aliases
+    on (golden.run_id, golden.job, golden.case_name) = (aliases.run_id, aliases.job, aliases.case_name)
+    and pair_name = alias
 left join (from named where is_golden is not true) as tested
     on golden.run_id = tested.run_id
+    and golden.job = tested.job
     and golden.case_name = tested.case_name
     and aliases.tested_name = tested.pair_name
-    and golden.pair_slot = tested.pair_slot;
+    and golden.pair_slot = tested.pair_slot
+qualify
+    rank() over (partition by golden.run_id, golden.tensor_id order by golden.bundle is distinct from tested.bundle)
+    = 1;

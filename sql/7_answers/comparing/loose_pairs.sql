@@ -9,8 +9,7 @@ with candidates as (
         run_id = run_b and internal.plain_name(nullif(original_op_name, '')) in (
             select internal.plain_name(op_name) from internal.stored_tensors where run_id = run_a
         ) as by_original
-    from tensors
-    inner join internal.comparables using (run_id, tensor_id)
+    from internal.comparables
     where run_id in (run_a, run_b)
 ),
 
@@ -38,8 +37,9 @@ qualify
         partition by reference.tensor_id
         order by
             by_name and reference.own_name is distinct from tested.own_name,
+            reference.bundle is distinct from tested.bundle,
             coalesce(reference.role, 'output') <> coalesce(tested.role, 'output'),
-            reference.origin = 'npy' and reference.numel is distinct from tested.numel,
+            internal.is_saved_array(reference.origin) and reference.numel is distinct from tested.numel,
             coalesce(reference.slot <> tested.pair_slot, false),
             coalesce(reference.desc_id <> tested.desc_id, false)
     ) = 1;

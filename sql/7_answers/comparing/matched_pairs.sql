@@ -2,7 +2,7 @@
 create macro internal.matched_pairs(sides_name, run_a, run_b) as table
 -- A fused operator may keep the name of its first member, so a key alone does not prove that two outputs are one.
 with by_both as materialized (
-    select *, count(*) over (partition by case_name, tensor_key, original_stem) = 2 as is_paired
+    select *, count(*) over (partition by job, case_name, tensor_key, original_stem) = 2 as is_paired
     from query_table(sides_name)
 ),
 
@@ -10,7 +10,7 @@ leftovers as (
     select
         *,
         'was ' || original_stem || '#'
-        || row_number() over (partition by is_a, case_name, original_stem order by execution_no) as original_key
+        || row_number() over (partition by is_a, job, case_name, original_stem order by execution_no) as original_key
     from by_both
     where not is_paired
 ),
@@ -18,7 +18,7 @@ leftovers as (
 matches as (
     select *, tensor_key as match_key from by_both where is_paired
     union all by name
-    select *, if(count(*) over (partition by case_name, original_key) = 2, original_key, tensor_key) as match_key
+    select *, if(count(*) over (partition by job, case_name, original_key) = 2, original_key, tensor_key) as match_key
     from leftovers
 ),
 
@@ -30,7 +30,7 @@ partners as (
         arg_min(op_key, is_a) as op_key,
         arg_min(execution_no, is_a) as execution_no
     from matches
-    group by case_name, match_key
+    group by job, case_name, match_key
 )
 
 select
@@ -42,5 +42,7 @@ select
     reference.facts as a,
     tested.facts as b
 from partners
-left join (from internal.comparables where run_id = run_a) as reference on id_a = reference.tensor_id
-left join (from internal.comparables where run_id = run_b) as tested on id_b = tested.tensor_id;
+left join (select tensor_id, label, facts from internal.comparables where run_id = run_a) as reference
+    on id_a = reference.tensor_id
+left join (select tensor_id, label, facts from internal.comparables where run_id = run_b) as tested
+    on id_b = tested.tensor_id;

@@ -8,7 +8,9 @@ with evidence as (
         same_bits and obstacle is null as is_identical,
         internal.statistics_gap(a, b, rtol, atol) as gap,
         -- Integers have no tolerance, so other bits are other values.
-        coalesce(a.digest <> b.digest and a.dtype is not distinct from b.dtype and rtol = 0, false) as must_differ,
+        coalesce(not bits_agree and rtol = 0 and not is_tolerance_stated, false) as must_differ,
+        -- Four statistics miss most errors, so a checksum overrules them, unless the user allows for a difference.
+        a.digest is null or b.digest is null as is_by_checksum,
         coalesce(
             a.max_value + b.max_value, a.min_value + b.min_value, a.mean_value + b.mean_value, a.l2_norm + b.l2_norm,
             a.nan_count + b.nan_count
@@ -25,13 +27,18 @@ judged as (
             when b is null then {status: 'missing', reason: 'only the reference has it'}
             when a is null then {status: 'added', reason: 'the reference lacks it'}
             when obstacle is not null then {status: 'incomparable', reason: obstacle}
+            when same_bits and is_by_checksum and starts_with(b.checksum, 'xor:')
+                then {status: 'identical', reason: 'by XOR checksum, which misses values that changed place'}
             when same_bits then {status: 'identical', reason: null}
             when nonfinite_mismatch_count > 0 then {status: 'different', reason: 'NaN or Inf differ'}
             when mismatch_count > 0 then {status: 'different', reason: 'beyond tolerance'}
             when mismatch_count = 0 and coalesce(max_abs_error, 0) = 0
                 then {status: 'close', reason: 'equal values in other bits'}
             when mismatch_count = 0 then {status: 'close', reason: 'within tolerance'}
+            when gap = 'flag' then {status: 'different', reason: 'the device flagged NaN or Inf in only one run'}
             when gap is not null then {status: 'different', reason: 'by statistics only: ' || gap}
+            when is_by_checksum and not bits_agree and not (is_tolerance_stated and share_statistics)
+                then {status: 'different', reason: 'by checksum only'}
             when must_differ then {status: 'different', reason: 'by digest only'}
             when share_statistics then {status: 'close', reason: 'by statistics only'}
             else {status: 'incomparable', reason: 'no values or statistics were recorded'}
