@@ -16,6 +16,7 @@ def command(lake: str) -> None:
     kdump views > lake.sql && duckdb -init lake.sql
     """
     from kdump_etl.derive.opening import open_session
+    from kdump_etl.derive.script import script
 
-    for statement in open_session(lake).script():
+    for statement in script(open_session(lake).conclusions):
         click.echo(f"{statement}\n;")  # A statement can end in a comment.

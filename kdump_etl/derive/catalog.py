@@ -16,6 +16,7 @@ LAKE_DAMAGE = "internal.lake_damage"
 PER_RUN, PER_STEP, WHOLE = "per run", "per step", "whole"
 STORED_RUNS = f"{STORED}runs"
 STORED_TABLES = {STORED + name: table for name, table in TABLES.items()}
+_INTERNAL = re.compile(r"\binternal\.\w+", re.IGNORECASE)
 _LAST = re.compile(r"\blast\(([^()]+) per ([^()]+)\)")
 
 
@@ -111,16 +112,16 @@ class Catalog:
     def _with_own_timeline(self, macro: Definition) -> str:
         """A view takes no arguments, so the views on the timeline become CTEs of the macro that has another."""
         bodies = {name: self.definitions[name].body for name in self._inlined(macro.name)}
-        names = re.compile(rf"\b(?:{'|'.join(map(re.escape, (TIMELINE, *bodies)))})\b", re.IGNORECASE)
-
-        def as_ctes(text: str) -> str:
-            return names.sub(lambda name: name[0].replace(".", "_"), text)
-
         bodies = {TIMELINE: f"from {macro.tag('timeline')}", **bodies}
         ctes = ",\n".join(f"{name} as materialized (\n{body}\n)" for name, body in bodies.items())
-        return as_ctes(f"with {ctes}\nfrom (\n{macro.body}\n)")
+        return as_ctes(f"with {ctes}\nfrom (\n{macro.body}\n)", bodies)
 
 
 def view_statement(name: str, select: str) -> str:
     """Bound when it is read. Binding at creation would bind all that lies below it, again for each view above."""
     return f"create or replace view {name} with (defer_binding) as {select}"
+
+
+def as_ctes(text: str, views: Collection[str]) -> str:
+    """A CTE can stand in for a view, but its name has no schema."""
+    return _INTERNAL.sub(lambda name: name[0].replace(".", "_") if name[0].lower() in views else name[0], text)

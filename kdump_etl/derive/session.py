@@ -1,14 +1,13 @@
 """Questions to a lake. A view is created when a query first needs it, and a stored one is read from its pieces."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from kdump_etl.derive.catalog import STORED_RUNS
 from kdump_etl.derive.conclusions import Conclusions
 from kdump_etl.derive.database import Database
 from kdump_etl.errors import KdumpError
@@ -70,12 +69,3 @@ class Session:
         if wanted is not None and wanted not in known:
             raise KdumpError(f"the lake has no run {wanted!r}; `kdump runs` lists them (the latest is {known[-1]!r})")
         return known[-1] if wanted is None else wanted
-
-    def script(self) -> Iterator[str]:
-        """The statements that give any DuckDB client the same tables and views. They use nothing in `_derived/`."""
-        conclusions = self.conclusions
-        statements = conclusions.statements(conclusions.catalog.reads, conclusions.select_source)
-        # Nearly every view reads `runs`, which has a file per row: open those once.
-        statements[STORED_RUNS] = f"create or replace table {STORED_RUNS} as {conclusions.select_source(STORED_RUNS)}"
-        yield "create schema if not exists internal"
-        yield from statements.values()

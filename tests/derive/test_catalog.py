@@ -8,6 +8,7 @@ from kdump_etl.derive.database import Database
 from kdump_etl.derive.definitions import definitions, gathered, parse
 from kdump_etl.derive.linking import link
 from kdump_etl.derive.opening import open_session
+from kdump_etl.derive.script import script
 from support.pages import NIGHTLIES
 
 
@@ -91,7 +92,7 @@ def test_a_session_of_one_run_says_what_the_whole_lake_says(sample):
 def test_the_script_gives_a_plain_client_the_same_verdict(sample):
     query = "select run_id, kind, case_name, detail from regressions order by all"
     with duckdb.connect() as client:
-        client.execute("\n;".join(sample[0].script()))
+        client.execute("\n;".join(script(sample[0].conclusions)))
         assert client.sql(query).fetchall() == sample[0].sql(query).fetchall() != []
 
 
