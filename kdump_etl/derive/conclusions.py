@@ -66,18 +66,20 @@ class Conclusions:
         }
 
     def select(self, name: str, run_ids: Collection[str] | None) -> str | None:
-        """The rows of a stored view or table, for some runs or all. None for any other name, or with no runs."""
+        """The rows of a stored view or table, for some runs or all. None for any other name."""
         if name == STORED_RUNS and self.source.run_ids:  # Nearly every view reads it, and it has a file per row.
             where = "" if run_ids is None else f" where run_id in {quoted_list(run_ids)}"
             return f"select * exclude (run_no) from ({self.select(ORDERED_RUNS, None)}){where}"
-        if name not in self.catalog.scopes or not self.source.run_ids:
+        if name not in self.catalog.scopes:
             return self.select_source(name, run_ids)
+        if not self.source.run_ids:
+            return self._select_no_rows(name)
         if self.catalog.scopes[name] == WHOLE:
             return self._select_steps(name, [ALL_RUNS])
         if self._pin and name in self.catalog.on_timeline:
             return self._select_steps(name, self._timeline.lines[PINNED][-1:])
         steps = [step for run_id, step in self._timeline.of_run.items() if run_ids is None or run_id in run_ids]
-        return self._select_steps(name, steps) if steps else None
+        return self._select_steps(name, steps) if steps else self._select_no_rows(name)
 
     def select_source(self, name: str, run_ids: Collection[str] | None = None) -> str | None:
         """The same with no stored view."""
@@ -119,6 +121,16 @@ class Conclusions:
                 return on_pinned_line(rows) if steps[0].line == PINNED else rows
             for found in (self._found, *([self._pin.plain._found] if self._pin else [])):
                 found[name] = {step: piece for step, piece in found[name].items() if piece.pack not in lost}
+
+    def _select_no_rows(self, name: str) -> str:
+        """Even the columns of a view are dear to work out from all that lies below it."""
+        key = self._keys.of_code(name)
+        if not (piece := self.store.index(name).get(key)) or not self.store.is_sound(name, piece.pack):
+            self._database.define(
+                self.statements([name], lambda other: None if other == name else self.select(other, ()))
+            )
+            self._write(name, f"select 0 as {PIECE_NO}, * from {name} limit 0", {key: Piece(0, "", "no rows")})
+        return self.store.select(name, [self.store.index(name)[key]])
 
     def _pieces(self, name: str, steps: Sequence[Step]) -> list[Piece]:
         if self._pin:

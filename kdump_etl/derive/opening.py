@@ -1,6 +1,7 @@
 """Opening a lake for questions."""
 
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 
 from kdump_etl.derive.bundles import BundledPieceStore
@@ -27,6 +28,7 @@ def conclusions_of(layout: Layout) -> Conclusions:
     return Conclusions(Snapshot(layout), config, pieces)
 
 
+@cache
 def empty_session() -> Session:
     """Every table and view, with no rows."""
     return Session(Conclusions(_NoRuns(), Config(Path(__file__).parent), PieceStore(None)))

@@ -44,9 +44,9 @@ class Session:
         conclusions, database = self.conclusions, self._database
         named = conclusions.catalog.named_in(query)
         database.define(conclusions.statements(named, lambda name: conclusions.select(name, self._run_ids)))
-        if _LISTS_VIEWS.search(query):  # The others need only exist.
-            plain = conclusions.statements(conclusions.catalog.reads, conclusions.select_source)
-            database.define({name: text for name, text in plain.items() if not database.is_defined(name)})
+        if _LISTS_VIEWS.search(query):  # The others need only their columns.
+            empty = conclusions.statements(conclusions.catalog.reads, lambda name: conclusions.select(name, ()))
+            database.define({name: text for name, text in empty.items() if not database.is_defined(name)})
         return database.connection.sql(query, params=params)
 
     def arrow(self, query: str, params: Params = None) -> pa.Table:
