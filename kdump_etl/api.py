@@ -61,6 +61,8 @@ def ingest(
     tz: str | None = None,
     labels: Mapping[str, str] | None = None,
     case_pattern: str | None = None,
+    job_pattern: str | None = None,
+    attempt: int | None = None,
     log_level: str | None = None,
     values: str | None = None,
     replace: bool = False,

@@ -70,8 +70,8 @@ class LoadOptions:
 
         stated = facts.stated({name: arguments[name] for name in facts.NAMES}, arguments["labels"] or {})
         limits = Limits(**{limit.name: arguments[limit.name] for limit in fields(Limits)})
-        chosen = {name: arguments.get(name) for name in (*_STAYING, "attempt")}
-        return cls(stated, replace=arguments["replace"], limits=limits, **chosen)
+        chosen = {name: arguments[name] for name in (*_STAYING, "attempt", "replace")}
+        return cls(stated, limits=limits, **chosen)
 
     def __post_init__(self) -> None:
         for name, value, allowed in (("log_level", self.log_level, LOG_LEVELS), ("values", self.values, VALUES)):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kdump_etl.options import LOG_LEVELS, VALUES, Limits, LoadOptions
+from kdump_etl.options import LOG_LEVELS, MOST_ATTEMPTS, VALUES, Limits, LoadOptions
 from kdump_etl.sizes import size_bytes
 
 if TYPE_CHECKING:
@@ -73,10 +73,19 @@ keep_options = _all_of(
 load_options = _all_of(
     fact_options,
     keep_options,
+    click.option("--job-pattern", metavar="REGEX", help="Its first group, found in a file's path, is the job's name."),
     click.option("--case-pattern", metavar="REGEX", help="Its first group, found in a file's path, is the case name."),
     click.option("--run-pattern", metavar="REGEX", help="Its first group, found in an entry's name, is the run id."),
+    click.option(
+        "--attempt",
+        type=click.IntRange(1, MOST_ATTEMPTS),
+        metavar="N",
+        help="Load a CI rerun into its run. The jobs that it did not repeat stand.",
+    ),
     click.option("--replace", is_flag=True, help="Drop what is stored of each run, and load it afresh."),
-    click.option("--dry-run", is_flag=True, help="Print the runs, series and cases that it would make; write nothing."),
+    click.option(
+        "--dry-run", is_flag=True, help="Print the runs, series, jobs and cases that it would make; write nothing."
+    ),
     click.option("--strict", is_flag=True, help="Exit 1 if any of the runs has a damaged file."),
     click.option("--jobs", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: one per core]"),
     _limit("--max-unpacked-bytes", f"{Limits.max_unpacked_bytes >> 30}G", "Limit on what a run's archives unpack to."),

@@ -20,6 +20,8 @@ class Setting:
 
 SETTINGS = (
     Setting("history_runs", 20, "How many earlier runs of a case make up its history."),
+    Setting("usual_job_runs", 7, "A job is usual, and may be missing, if it came in most of this many earlier runs."),
+    Setting("live_days", 14, "A series is live if it ran within this many days of the newest run."),
     Setting("flaky_runs", 60, "How many runs of a case are searched for signs that it is flaky."),
     Setting("known_returns", 2, "A fault, NaN or absence that came back this often in that history is not news again."),
     Setting("flaky_chance", 0.001, "A flaky case has broken once its run of failures is less likely than this."),

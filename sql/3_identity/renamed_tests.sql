@@ -3,4 +3,5 @@
 --
 -- @stored per run
 create view internal.renamed_tests as
-select distinct run_id, test_id, case_name from internal.test_spellings join internal.test_names using (series, test_id);
+select distinct run_id, job, test_id, case_name
+from internal.test_spellings join internal.test_names using (series, job, test_id);

@@ -1,5 +1,5 @@
--- One row per run and case that it reports, beside that case's earlier runs in the series. Runs that skipped the case,
--- or lack it, say nothing about it and are passed over.
+-- One row per run and case that it reports, beside that case's earlier runs in the same job and series. Runs that skipped
+-- the case, or lack it, say nothing about it and are passed over.
 --
 -- series: The run's series.
 -- run_no: The run's place in its series, from 1.
@@ -7,6 +7,7 @@
 -- outcome: Of the last attempt.
 -- status: `new` (its first result), `passing`, `broke`, `failing`, `fixed` or `skipped`.
 -- attempts: Attempts in this run.
+-- failed_attempts: Those that failed.
 -- passed_on_retry: It failed, then passed, within this run.
 -- duration_s: Of the last attempt.
 -- message: Why the last attempt did not pass.
@@ -24,12 +25,12 @@
 -- line_no: Its line there.
 --
 -- @stored per step
--- @remembers internal.case_results: last(1 per case_name) or (
+-- @remembers internal.case_results: last(1 per job, case_name) or (
 --   bool_or(ever_failed or outcome <> 'passed') over (
---     partition by line, case_name order by step rows between flaky_runs + 1 preceding and 1 following
+--     partition by line, job, case_name order by step rows between flaky_runs + 1 preceding and 1 following
 --   ) and (
---     last(flaky_runs + 1 per case_name) or outcome <> 'skipped'
---     and count(*) filter (outcome = 'passed') over (partition by line, case_name order by step desc) <= flaky_runs + 2
+--     last(flaky_runs + 1 per job, case_name) or outcome <> 'skipped'
+--     and count(*) filter (outcome = 'passed') over (partition by line, job, case_name order by step desc) <= flaky_runs + 2
 --   ))
 create view case_history as
 with placed as (
@@ -41,7 +42,7 @@ with placed as (
         last(if(outcome = 'passed', run_id, null) ignore nulls) over earlier as last_passed_run_id
     from internal.case_results
     join internal.run_order using (run_id)
-    window earlier as (partition by series, case_name order by run_no rows between unbounded preceding and 1 preceding)
+    window earlier as (partition by series, job, case_name order by run_no rows between unbounded preceding and 1 preceding)
 ),
 
 -- The runs that share a last pass are a streak of failures, and the pass that ends it.
@@ -57,7 +58,7 @@ streaks as (
         count(*) filter (internal.is_failure(outcome)) over streak as streak_runs,
         first(if(internal.is_failure(outcome), run_id, null) ignore nulls) over streak as streak_run_id
     from placed
-    window streak as (partition by series, case_name, last_passed_run_id order by run_no rows unbounded preceding)
+    window streak as (partition by series, job, case_name, last_passed_run_id order by run_no rows unbounded preceding)
 ),
 
 counted as (
@@ -68,7 +69,7 @@ counted as (
         count(*) filter (status = 'fixed' and streak_runs = 1) over recent as blips
     from streaks
     cross join (select flaky_runs from settings)
-    window recent as (partition by series, case_name order by run_no rows greatest(flaky_runs - 1, 0) preceding)
+    window recent as (partition by series, job, case_name order by run_no rows greatest(flaky_runs - 1, 0) preceding)
 ),
 
 judged as (
@@ -79,12 +80,14 @@ judged as (
 select
     run_id,
     case_name,
+    job,
     series,
     run_no,
     started_at,
     outcome,
     status,
     attempts,
+    failed_attempts,
     passed_on_retry,
     duration_s,
     message,
@@ -96,7 +99,7 @@ select
     retry_passes,
     recoveries,
     is_flaky,
-    lag(is_flaky, 1, false) over (partition by series, case_name order by run_no) as was_flaky,
+    lag(is_flaky, 1, false) over (partition by series, job, case_name order by run_no) as was_flaky,
     source,
     line_no
 from judged;

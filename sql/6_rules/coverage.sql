@@ -3,15 +3,16 @@
 -- most of those last ran. The cases that are `new_and_failing` also count as having `no_history`.
 --
 -- @stored per step
--- @remembers internal.case_runs: last(1 per case_name, ran, outcome)
+-- @remembers internal.case_runs: last(1 per job, case_name, ran, outcome)
 -- @remembers internal.tensor_moves: false
 -- @remembers internal.new_nonfinite: false
 -- @remembers internal.timing_levels: false
 -- @remembers internal.memory_levels: false
+-- @remembers internal.stand_ins: false
 create view internal.coverage as
 with outcomes as (
     select
-        line, step, case_name, is_first_result and is_failed as is_new_and_failing,
+        line, step, internal.case_label(job, case_name) as label, is_first_result and is_failed as is_new_and_failing,
         arg_max(run_id, step) filter (ran) over earlier as previous_run_id,
         case
             when outcome = 'skipped' then 'skipped'
@@ -23,13 +24,13 @@ with outcomes as (
             else 'compared'
         end as status
     from internal.case_steps
-    window earlier as (partition by line, case_name order by step rows between unbounded preceding and 1 preceding)
-    qualify case_name <> '' or (count(*) over (partition by line, step) = 1 and (has_output or has_fault))
+    window earlier as (partition by line, job, case_name order by step rows between unbounded preceding and 1 preceding)
+    qualify case_name <> '' or (count(*) over (partition by line, step, job) = 1 and (has_output or has_fault))
 ),
 things as (
-    select 'case' as kind, * from outcomes
+    select 'case' as kind, label as case_name, * exclude (label) from outcomes
     union all by name
-    select 'case' as kind, line, step, case_name, 'new_and_failing' as status
+    select 'case' as kind, line, step, label as case_name, 'new_and_failing' as status
     from outcomes
     where is_new_and_failing and status = 'no_history'
     union all by name

@@ -10,11 +10,13 @@ with concluded as (
             as status
     from internal.worse as worse join internal.timeline using (line, step)
     union all by name
-    select line, step, status, case_name, signature from internal.fault_stories where status = 'fixed'
+    select line, step, status, job, case_name, signature from internal.fault_stories where status = 'fixed'
 ),
 pin as (select arg_max(run_id, step) as run_id from internal.timeline where line = 'pinned' and not is_pinned)
 select
     tonight.run_id,
-    concluded.* exclude (line, step) replace (coalesce(pin.run_id, baseline_run_id) as baseline_run_id)
+    concluded.* exclude (line, step) replace (
+        coalesce(pin.run_id, baseline_run_id) as baseline_run_id, coalesce(job, '') as job
+    )
 from concluded join internal.timeline as tonight using (line, step) cross join pin
 where pin.run_id is null or (is_pinned and tonight.run_id <> pin.run_id);

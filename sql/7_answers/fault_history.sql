@@ -1,8 +1,8 @@
--- One row per fault signature and run that showed it, and one for the run that showed it to be gone.
--- Echoes and stale faults do not count.
+-- One row per job, fault signature and run that showed it, and one for the run that showed it to be gone.
+-- Echoes, stale faults and those of a job that was run again do not count.
 --
 -- signature: The fault, as in `faults`.
--- status: `new` in its series; `ongoing`; `back` after it was fixed, or unseen for `settings.history_runs` runs; or
+-- status: `new` in its job and series; `ongoing`; `back` after it was fixed, or unseen for `settings.history_runs` runs; or
 --   `fixed`, once the cases that had it have really run without it.
 -- case_name: The case that had it; the first by name if several did.
 -- base_kernel: The kernel.
@@ -19,7 +19,7 @@
 -- changes: Which of the two differ, in words. Null if neither is known to.
 create view fault_history as
 select
-    run_id, signature, status, case_name, base_kernel, fault_count, case_count, is_intermittent,
+    run_id, signature, status, case_name, job, base_kernel, fault_count, case_count, is_intermittent,
     first_run_id, since_run_id, last_good_run_id,
     last_good_commit, first_bad_commit, last_good_cann, first_bad_cann, changes
 from internal.fault_stories;

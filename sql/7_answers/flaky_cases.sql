@@ -1,7 +1,9 @@
--- One row per series and case that is flaky as of its latest run: within `settings.flaky_runs` it passed on retry, or
+-- One row per series, job and case that is flaky as of its latest run: within `settings.flaky_runs` it passed on retry, or
 -- kept flipping. A case that broke and was fixed is not flaky, nor one that then broke again.
 --
 -- series: The series.
+-- failures: Attempts that failed, out of `executions`.
+-- executions: Attempts at it in the whole series, retries and CI reruns included.
 -- runs: Runs in which it ran, of the whole series.
 -- failed_runs: Those in which it failed for good.
 -- retry_passes: Those in which it failed, then passed.
@@ -16,6 +18,9 @@ create view flaky_cases as
 select
     series,
     case_name,
+    job,
+    sum(failed_attempts)::bigint as failures,
+    sum(attempts) filter (outcome <> 'skipped')::bigint as executions,
     count(*) filter (outcome <> 'skipped') as runs,
     count(*) filter (internal.is_failure(outcome)) as failed_runs,
     count(*) filter (passed_on_retry) as retry_passes,
@@ -25,6 +30,6 @@ select
     arg_max(run_id, run_no) filter (internal.is_failure(outcome) or passed_on_retry) as last_failed_run_id,
     arg_max(outcome, run_no) as last_outcome
 from case_history
-semi join (from case_history where is_flaky) using (series, case_name)
-group by series, case_name
+semi join (from case_history where is_flaky) using (series, job, case_name)
+group by series, job, case_name
 having arg_max(is_flaky, run_no);

@@ -14,6 +14,6 @@
 create view ongoing_regressions as
 select
     run_id, since_run_id, baseline_run_id, kind, case_name, subject, detail,
-    signature, tensor_key, metric, value, baseline_value
+    signature, tensor_key, metric, value, baseline_value, job
 from internal.judgements
 where status = 'ongoing';

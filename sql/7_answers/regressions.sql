@@ -10,7 +10,10 @@
 -- metric: Of a time, as in `timing_history`; or `peak_bytes` or `live_bytes`.
 -- value: That time or size.
 -- baseline_value: What it usually is.
+-- changes: What differs in its job between the baseline and this run, in words; the macro `changes` has all of it.
 create view regressions as
-select run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value
-from internal.judgements
-where status = 'new';
+with judged as (from internal.judgements where status = 'new')
+select
+    run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value,
+    job, changes
+from internal.with_changes('judged');

@@ -3,7 +3,7 @@
 --
 -- series: The run's series.
 -- started_at: When the run began.
--- is_complete: Some file was recognised, and no data was lost.
+-- is_complete: Some file was recognised, no data was lost, and no job is missing or died.
 -- files: Input files, skipped or not.
 -- damaged_files: Those that lost some or all of their data; `problems` says why.
 -- skipped_files: Those in no known format.
@@ -21,6 +21,9 @@
 -- faults: Device faults of this run, without echoes and stale ones.
 -- tensors: Tensors recorded.
 -- nonfinite_tensors: Those that hold NaN or Inf.
+-- jobs: Jobs that came.
+-- missing_jobs: Usual jobs that did not.
+-- died_jobs: Jobs that did not end properly, or lack their usual results or nodes.
 create view run_summary as
 with file_counts as (
     select
@@ -59,6 +62,16 @@ fault_counts as (
     select run_id, count(*) as faults from faults where is_first and not is_stale group by run_id
 ),
 
+job_counts as (
+    select
+        run_id,
+        count(*) filter (outcome <> 'missing') as jobs,
+        count(*) filter (outcome = 'missing') as missing_jobs,
+        count(*) filter (detail is not null and outcome <> 'missing') as died_jobs
+    from jobs
+    group by run_id
+),
+
 tensor_counts as (
     select run_id, count(*) as tensors, count(*) filter (nan_count > 0 or inf_count > 0) as nonfinite_tensors
     from internal.stored_tensors
@@ -70,7 +83,7 @@ select
     series,
     started_at,
     coalesce(len(list_filter(kinds, lambda kind: kind <> 'run_toml')) > 0 and damaged_files = 0, false)
-        and coalesce(errors, 0) = 0 as is_complete,
+        and coalesce(errors, 0) = 0 and coalesce(missing_jobs + died_jobs, 0) = 0 as is_complete,
     coalesce(files, 0) as files,
     coalesce(damaged_files, 0) as damaged_files,
     coalesce(skipped_files, 0) as skipped_files,
@@ -87,8 +100,12 @@ select
     coalesce(retried, 0) as retried,
     coalesce(faults, 0) as faults,
     coalesce(tensors, 0) as tensors,
-    coalesce(nonfinite_tensors, 0) as nonfinite_tensors
+    coalesce(nonfinite_tensors, 0) as nonfinite_tensors,
+    coalesce(jobs, 0) as jobs,
+    coalesce(missing_jobs, 0) as missing_jobs,
+    coalesce(died_jobs, 0) as died_jobs
 from runs
+left join job_counts using (run_id)
 left join file_counts using (run_id)
 left join problem_counts using (run_id)
 left join case_counts using (run_id)

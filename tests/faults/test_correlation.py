@@ -65,9 +65,9 @@ def test_equal_ids_elsewhere_are_other_faults(night):
     night.log(100, seconds=1).fault(ADD).write(night.root / "node1")
     yield
     assert night.select("case_name, pid, core_count, is_first", "faults") == [
-        ("node0", 100, 2, True),
-        ("node0", 101, 2, True),
-        ("node1", 100, 2, True),
+        ("", 100, 2, True),
+        ("", 101, 2, True),
+        ("", 100, 2, True),
     ]
 
 

@@ -54,6 +54,9 @@ def test_flaky_cases():
     assert row == {
         "series": "",
         "case_name": "add",
+        "job": "",
+        "failures": 2,
+        "executions": 5,
         "runs": 4,
         "failed_runs": 1,
         "retry_passes": 1,
@@ -121,7 +124,7 @@ def test_run_summary():
     columns = "is_complete, files, damaged_files, skipped_files, size_bytes, errors, cases, passed, failed, timed_out"
     query = f"select {columns}, retried, faults, tensors, nonfinite_tensors from run_summary order by started_at"
     assert session.sql(query).fetchall() == [
-        (False, 2, 1, 1, 7, 1, 2, 1, 0, 1, 1, 0, 2, 1),
+        (False, 5, 1, 1, 7, 1, 2, 1, 0, 1, 1, 0, 2, 1),
         (True, 1, *[0] * 12),
         (False, *[0] * 13),
     ]

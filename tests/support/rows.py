@@ -39,9 +39,14 @@ def decode_bytes(data, name="input", *, run_id="run", case_name="", path=None, *
 def session_of(*, settings=None, config_folder=None, **tables):
     """A session over stored tables given as lists of dicts.
 
-    Provenance that a row leaves out is filled in. A run that `runs` leaves out is added, a day after the last.
+    Provenance that a row leaves out is filled in, and its file is listed. A run that `runs` leaves out is added, a day after the last.
     """
     filled = {name: [_with_provenance(name, row) for row in rows] for name, rows in tables.items() if name != "runs"}
+    sources = {row["file_id"]: row for rows in filled.values() for row in rows}
+    listed = {row["file_id"] for row in filled.setdefault("files", [])}
+    filled["files"] += [
+        {name: sources[key][name] for name in Provenance._fields} for key in sources if key not in listed
+    ]
     runs = {row["run_id"]: row for row in tables.get("runs", [])}
     for run_id in sorted({row["run_id"] for rows in filled.values() for row in rows}):
         runs.setdefault(run_id, {"run_id": run_id})
@@ -81,4 +86,4 @@ class _Rows:
 
 def _with_provenance(table, row):
     row = {"run_id": "run", "job": "", "case_name": "", "part": "", "source": table, **row}
-    return {"file_id": f"{row['run_id']}/{row['case_name']}/{row['source']}", **row}
+    return {"file_id": f"{row['run_id']}/{row['job']}{row['case_name']}/{row['source']}", **row}

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from kdump_etl.answers.gate.evidence import Evidence, Row
 from kdump_etl.answers.gate.kinds import kinds
-from kdump_etl.answers.gate.verdict import Regression, Verdict, some
+from kdump_etl.answers.gate.verdict import Regression, Verdict, case_label, some
 from kdump_etl.derive.session import Session
 from kdump_etl.wording import counted
 
@@ -65,9 +65,14 @@ def card_name(card: Row) -> str:
 
 def _regression(row: Row, evidence: Evidence) -> Regression:
     columns = {column.name: row[column.name] for column in fields(Regression) if column.name in row}
-    faults = [fault for fault in evidence.faults[row["run_id"]] if fault["signature"] == row["signature"]]
+    faults = [
+        fault
+        for fault in evidence.faults[row["run_id"]]
+        if (fault["job"], fault["signature"]) == (row["job"], row["signature"])
+    ]
     return Regression(
         **columns,
+        changes=evidence.changes.get((row["job"], row["baseline_run_id"], row["since_run_id"])),
         is_pinned=evidence.baseline is not None,
         signature_id=faults[0]["signature_id"] if faults else None,
         fault_cases=tuple(fault["case_name"] for fault in faults if not fault["is_stale"]),
@@ -120,6 +125,11 @@ def _not_judged(evidence: Evidence, run_id: str, coverage: dict[str, Row]) -> It
 def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:
     if fixed := [row["signature"] for row in evidence.judgements[run_id] if row["status"] == "fixed"]:
         yield f"Fixed: {some(fixed)}."
+    if repeated := [fault for fault in evidence.faults[run_id] if fault["is_superseded"] and not fault["is_stale"]]:
+        faults = (
+            f"{fault['signature']} in {case_label(fault['job'], fault['case_name']) or 'the run'}" for fault in repeated
+        )
+        yield f"Faulted before a rerun: {some(faults)}."
     for card in evidence.suspect_cards:
         if evidence.faults_on(card, run_id):
             yield f"Suspect card: {card_name(card)}, where unrelated kernels fault ({some(card['lone_kernels'])})."

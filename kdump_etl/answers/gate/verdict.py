@@ -18,12 +18,15 @@ class Regression:
     subject: str
     detail: str
     since_run_id: str
+    job: str = ""
     baseline_run_id: str | None = None
     signature: str | None = None
     tensor_key: str | None = None
     metric: str | None = None
     value: float | None = None
     baseline_value: float | None = None
+    #: What differs in its job between the baseline and the run in which it began.
+    changes: str | None = None
     is_pinned: bool = False
     #: Of a fault: its short name, and every case that had it in this run.
     signature_id: str | None = None
@@ -36,6 +39,15 @@ class Regression:
         return self.since_run_id == self.run_id
 
     @property
+    def label(self) -> str:
+        return case_label(self.job, self.case_name)
+
+    @property
+    def leaves_run_incomplete(self) -> bool:
+        """However long it has been so, tests did not run. Only a job that its baseline lost too is not to blame."""
+        return self.kind in ("job_missing", "job_died") and not self.is_pinned
+
+    @property
     def sql(self) -> str:
         """A query that finds it."""
         if self.is_new and self.is_pinned:
@@ -43,6 +55,7 @@ class Regression:
         else:
             source = "regressions" if self.is_new else "ongoing_regressions"
         columns = {"run_id": self.run_id, "kind": self.kind, "case_name": self.case_name}
+        columns |= {"job": self.job} if self.job else {}
         return f"from {source}\nwhere " + " and ".join(f"{name} = {quote(text)}" for name, text in columns.items())
 
 
@@ -70,7 +83,10 @@ class Verdict:
 
     @property
     def passed(self) -> bool:
-        return not (self.new or self.errors or (self.fails_on_ongoing and self.ongoing))
+        return not (self.new or self.errors or any(map(self.fails_on, self.ongoing)))
+
+    def fails_on(self, ongoing: Regression) -> bool:
+        return self.fails_on_ongoing or ongoing.leaves_run_incomplete
 
     @property
     def headline(self) -> str:
@@ -81,6 +97,11 @@ class Verdict:
         parts += [f"{len(rows)} {name}" for name, rows in (("ongoing", self.ongoing), ("known", self.known)) if rows]
         parts += [counted(len(self.errors), "error")] if self.errors else []
         return f"{self.run_id}{f' ({self.series})' if self.series else ''}: {', '.join(parts)}"
+
+
+def case_label(job: str, case_name: str) -> str:
+    """As `internal.case_label`."""
+    return ": ".join(dict.fromkeys(filter(None, (job, case_name))))
 
 
 def some(names: Iterable[str], most: int = 3, *, total: int | None = None) -> str:

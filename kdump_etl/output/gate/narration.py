@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from kdump_etl.answers.gate.evidence import Evidence
 from kdump_etl.answers.gate.judging import card_name, verdict_from
-from kdump_etl.answers.gate.verdict import Regression, Verdict, some
+from kdump_etl.answers.gate.verdict import Regression, Verdict, case_label, some
 from kdump_etl.derive.session import Session
 from kdump_etl.output.escaping import markdown_text
 from kdump_etl.output.gate.rendering import Line, aligned, folded, markdown_table, to_markdown, to_text
@@ -76,7 +76,7 @@ def tell(session: Session, run_ids: Sequence[str]) -> Story:
 def _brief(verdict: Verdict, told: set[tuple[str, ...]]) -> Verdict:
     """The verdict without the details that the story has just given."""
     new, ongoing = (
-        [replace(row, detail="") if (row.since_run_id, row.kind, row.case_name) in told else row for row in rows]
+        [replace(row, detail="") if (row.since_run_id, row.kind, row.label) in told else row for row in rows]
         for rows in (verdict.new, verdict.ongoing)
     )
     return replace(verdict, new=new, ongoing=ongoing)
@@ -94,15 +94,15 @@ def _hindsight(evidence: Evidence, nights: list[Verdict]) -> tuple[list[str], se
         ]
         for night, fault in hits:
             explained |= {row for row in night.new if row.signature == fault["signature"]}
-            explained |= _failures(night, fault["case_name"])
+            explained |= _failures(night, case_label(fault["job"], fault["case_name"]))
         if hits:
             kernels, when = some(fault["base_kernel"] for _, fault in hits), some(night.run_id for night, _ in hits)
             notes.append(f"Suspect card: {card_name(card)}, where unrelated kernels faulted ({kernels}) in {when}.")
 
     flips = defaultdict(list)
-    lasting = {(row.case_name, row.since_run_id) for night in nights for row in night.ongoing}
+    lasting = {(row.label, row.since_run_id) for night in nights for row in night.ongoing}
     for night in nights:
-        for case_name in (row["case_name"] for row in evidence.flaky[night.run_id]):
+        for case_name in (case_label(row["job"], row["case_name"]) for row in evidence.flaky[night.run_id]):
             flips[case_name].append(night.run_id)
             if (case_name, night.run_id) not in lasting and night is not nights[-1]:
                 explained |= _failures(night, case_name)
@@ -113,16 +113,16 @@ def _hindsight(evidence: Evidence, nights: list[Verdict]) -> tuple[list[str], se
 
 
 def _failures(night: Verdict, case_name: str) -> set[Regression]:
-    return {row for row in night.new if (row.kind, row.case_name) == ("case_failed", case_name)}
+    return {row for row in night.new if (row.kind, row.label) == ("case_failed", case_name)}
 
 
 def _without_effects(regressions: list[Regression]) -> list[Regression]:
     """A test's failure joins the line of the fault or the bad values that explain it."""
-    failed = {row.case_name for row in regressions if row.kind == "case_failed"}
-    causes = [row for row in regressions if (row.signature or row.tensor_key) and row.case_name in failed]
-    explained = {cause.case_name for cause in causes}
+    failed = {row.label for row in regressions if row.kind == "case_failed"}
+    causes = [row for row in regressions if (row.signature or row.tensor_key) and row.label in failed]
+    explained = {cause.label for cause in causes}
     return [
         replace(row, detail=f"{row.detail}; the test failed") if row in causes else row
         for row in regressions
-        if row.kind != "case_failed" or row.case_name not in explained
+        if row.kind != "case_failed" or row.label not in explained
     ]

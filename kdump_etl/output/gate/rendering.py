@@ -9,7 +9,19 @@ from kdump_etl.output.escaping import markdown_text
 from kdump_etl.wording import counted, terminal_text
 
 Line = Sequence[str]
-COLUMNS = ("run_id", "status", "kind", "case_name", "subject", "detail", "baseline_run_id", "since_run_id", "known_as")
+COLUMNS = (
+    "run_id",
+    "status",
+    "kind",
+    "case_name",
+    "subject",
+    "detail",
+    "baseline_run_id",
+    "since_run_id",
+    "known_as",
+    "job",
+    "changes",
+)
 #: Of one kind. More than this is one event, such as a lost shard or a dead node, and a list would bury the rest.
 _MOST_LINES = 12
 _WIDEST_COLUMN = 40
@@ -39,8 +51,8 @@ def to_junit(verdicts: Sequence[Verdict]) -> str:
         if verdict.errors:
             ElementTree.SubElement(summary, "failure", message=terminal_text("; ".join(verdict.errors)))
         for status, regression in _by_status(verdict):
-            fails = status == "new" or (status == "ongoing" and verdict.fails_on_ongoing)
-            test = _junit_case(suite, regression.case_name or "kdump", f"{regression.kind}: {regression.subject}")
+            fails = status == "new" or (status == "ongoing" and verdict.fails_on(regression))
+            test = _junit_case(suite, regression.label or "kdump", f"{regression.kind}: {regression.subject}")
             result = ElementTree.SubElement(test, "failure" if fails else "skipped")
             result.text = terminal_text(f"{status}: {_detail(regression)}")
             result.set("message", result.text)
@@ -65,9 +77,9 @@ def folded(regressions: Sequence[Regression]) -> Iterator[Line]:
     for kind, group in groupby(regressions, lambda regression: regression.kind):
         members = list(group)
         shown = members if len(members) <= _MOST_LINES else members[: 0 if kind == "case_missing" else 3]
-        yield from ((kind, regression.case_name or "(no case)", _detail(regression)) for regression in shown)
+        yield from ((kind, regression.label or "(no case)", _detail(regression)) for regression in shown)
         if rest := members[len(shown) :]:
-            yield kind, counted(len(rest), "more case" if shown else "case"), some((row.case_name for row in rest), 6)
+            yield kind, counted(len(rest), "more case" if shown else "case"), some((row.label for row in rest), 6)
 
 
 def aligned(lines: Sequence[Line]) -> list[str]:
@@ -97,8 +109,11 @@ def _lines(verdict: Verdict) -> Iterator[Line]:
 
 def _detail(regression: Regression) -> str:
     since = "" if regression.is_new else f"since {regression.since_run_id}"
-    return ": ".join(filter(None, (since, regression.detail))) + (
-        f" [{regression.known_as}]" if regression.known_as else ""
+    changes = f"; changed: {regression.changes}" if regression.changes and regression.detail else ""
+    return (
+        ": ".join(filter(None, (since, regression.detail)))
+        + changes
+        + (f" [{regression.known_as}]" if regression.known_as else "")
     )
 
 

@@ -48,7 +48,7 @@ def cards(session: Session, regressions: Sequence[Regression], runs: Mapping[str
 def _evidence_rows(session: Session, macro: str, wanted: Mapping[int, Regression]) -> list[Row]:
     columns = {
         name: pa.array([getattr(regression, name) for regression in wanted.values()], pa.string())
-        for name in ("run_id", "baseline_run_id", "kind", "case_name", "subject")
+        for name in ("run_id", "baseline_run_id", "kind", "job", "case_name", "subject")
     }
     session.connection.register("wanted_regressions", pa.table({"regression_no": list(wanted), **columns}))
     return json_records(session.sql(f"from {macro}('wanted_regressions')"))

@@ -38,7 +38,7 @@ _FLAKY = """
 select * exclude (series) replace (round(failure_rate, 2) as failure_rate)
 from flaky_cases
 where series = (select series from runs where run_id = $run)
-order by failure_rate desc, case_name
+order by failure_rate desc, job, case_name
 """
 _PROBLEMS = """
 select severity, code, source, line_no, byte_offset, message
@@ -106,7 +106,7 @@ class Report:
     def story(self) -> duckdb.DuckDBPyRelation:
         """The rows of `regressions` for the runs shown, latest first."""
         rows = [one for verdict in reversed(self.verdicts) for one in verdict.new]
-        names = ("run_id", "kind", "case_name", "detail", "baseline_run_id")
+        names = ("run_id", "kind", "job", "case_name", "detail", "baseline_run_id")
         columns = {name: pa.array([getattr(one, name) for one in rows], pa.string()) for name in names}
         return self._session.connection.from_arrow(pa.table(columns))
 
@@ -136,7 +136,7 @@ class Report:
         return {card.regression: card for card in cards(self._session, chosen, self._runs)}
 
     def _regressions(self, group: list[Regression]) -> Regressions:
-        names = ("kind", "case_name", "detail", "since_run_id")
+        names = ("kind", "job", "case_name", "detail", "since_run_id")
         rest = ([getattr(one, name) for name in names] for one in group if one not in self._cards)
         shown = [self._cards[one] for one in group if one in self._cards]
         return Regressions(shown, listing_of(names, rest, _LISTED_REGRESSIONS))

@@ -53,12 +53,15 @@ class Grid:
 
 def grid(session: Session, runs: Mapping[str, str], verdicts: Sequence[Verdict]) -> Grid:
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    query = "select case_name, run_id, state from internal.case_states where run_id in $runs order by case_name"
+    query = (
+        "select internal.case_label(job, case_name) as label, run_id, state from internal.case_states"
+        " where run_id in $runs order by label"
+    )
     for case_name, run_id, state in session.sql(query, {"runs": list(runs)}).fetchall():
         found[case_name][run_id] = state
     for verdict in verdicts:
         for regression in (*verdict.new, *verdict.ongoing):
-            states = found[regression.case_name]
+            states = found[regression.label]
             if states.get(verdict.run_id) not in ("faulted", "failed", "regressed"):
                 states[verdict.run_id] = "regressed" if regression.is_new else "ongoing"
     cases = {name: [states.get(run_id, "absent") for run_id in runs] for name, states in found.items()}

@@ -6,5 +6,5 @@ concat(
     coalesce(nullif(array_to_string(story.error_names[:3], ', '), ''), story.fault_kind),
     case when story.case_count > 1 then format(', in {} cases', story.case_count) end,
     case when story.reported_status = 'back' then '; first seen in ' || story.first_run_id end,
-    case when story.is_intermittent then '; comes and goes' else '; changed: ' || story.changes end
+    case when story.is_intermittent then '; comes and goes' end
 );

@@ -2,4 +2,4 @@
 --
 -- @stored per run
 create view internal.case_folders as
-select distinct run_id, series, case_name from files join runs using (run_id) where case_name <> '';
+select distinct run_id, series, job, case_name from files join runs using (run_id) where case_name <> '';

@@ -23,12 +23,12 @@ blamed as (
 
 lines as (
     select
-        run_id, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
+        run_id, job, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
         blamed as record
     from blamed
     union all by name
     select
-        run_id, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
+        run_id, job, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
         task_failures as failure
     from task_failures
     -- FFTS+ also runs the waits and copies of collectives, which are no kernels.

@@ -24,7 +24,7 @@ distinct_lines as (
 in_tests as (
     select
         distinct_lines.*,
-        if(line_no <= sections.last_line, {folder: sections.case_name, id: sections.test_id}, null) as test
+        if(line_no <= sections.last_line, {job: sections.job, folder: sections.case_name, id: sections.test_id}, null) as test
     from distinct_lines
     asof left join internal.stored_test_sections as sections
         on sections.file_id = distinct_lines.file_id and sections.first_line <= distinct_lines.line_no
@@ -36,7 +36,7 @@ reports as (
         min(position) as position,
         arg_min(
             {
-                case_name: case_name, part: part, source: source, file_id: file_id, line_no: line_no,
+                job: job, case_name: case_name, part: part, source: source, file_id: file_id, line_no: line_no,
                 logged_at: logged_at, pid: pid, tid: tid, writer: writer, origin: origin
             },
             position

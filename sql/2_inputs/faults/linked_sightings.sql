@@ -15,6 +15,7 @@ with recursive ranked as materialized (
         ['code ' || start for start in code_starts] || ['serial ' || serial for serial in serials] as record_keys,
         ['file ' || file_id] as file_keys
     from internal.fault_sightings
+    left join (select file_id, shard, node, ci_attempt, scope_id, is_superseded from internal.file_scopes) using (file_id)
 ),
 
 sought as (
@@ -40,8 +41,10 @@ candidates as (
         offered.rank as parent_rank,
         sought.origin = offered.origin as same_origin,
         sought.part = offered.part as same_part,
+        sought.scope_id = offered.scope_id as same_scope,
+        internal.agrees(sought.node, offered.node) and sought.ci_attempt = offered.ci_attempt as may_be_one_machine,
         sought.case_name = offered.case_name as same_case,
-        internal.nested_cases(sought.case_name, offered.case_name) as nested_case,
+        internal.nested_places(sought.job, sought.case_name, offered.job, offered.case_name) as nested_case,
         coalesce(sought.pid = offered.pid, false) as same_pid,
         'firmware' in (sought.origin, offered.origin) as has_firmware,
         len(sought.serials) > 0 and len(offered.serials) > 0 as same_serial,
@@ -49,7 +52,11 @@ candidates as (
         internal.seconds_apart(sought.logged_at, offered.logged_at) as apart_s
     from sought
     join offered on offered.run_id = sought.run_id and offered.key = sought.key and offered.rank < sought.rank
-    where internal.agrees(sought.pid, offered.pid)
+    where (sought.job = offered.job or '' in (sought.job, offered.job))
+        and internal.agrees(sought.shard, offered.shard)
+        -- Only a console passes on what another node printed.
+        and (internal.agrees(sought.node, offered.node) or (sought.origin = 'console') <> (offered.origin = 'console'))
+        and internal.agrees(sought.pid, offered.pid)
         and internal.agrees(sought.chip_id, offered.chip_id)
         and internal.agrees(sought.die_id, offered.die_id)
         and internal.agrees(sought.failure.flip_num, offered.failure.flip_num)
@@ -71,6 +78,7 @@ matches as (
     from candidates
     qualify case
         when same_pid and apart_s = 0 then true
+        when not may_be_one_machine then false
         when same_origin and (has_firmware or both_logged_records) then nested_case and coalesce(apart_s, 0) <= 60
         when same_origin then same_part and nested_case and coalesce(apart_s, 0) <= 12 * 3600
         when has_firmware then (nested_case or same_pid) and coalesce(
@@ -82,7 +90,7 @@ matches as (
 ),
 
 parents as (
-    select run_id, rank, arg_min(parent_rank, (not same_case, not nested_case, not same_part, apart_s, parent_rank))
+    select run_id, rank, arg_min(parent_rank, (not same_scope, not same_case, not nested_case, not same_part, apart_s, parent_rank))
         as parent_rank
     from matches
     group by all

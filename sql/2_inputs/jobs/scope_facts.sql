@@ -39,7 +39,7 @@ candidates as (
     -- sglang names a node after its host, where other layouts number them.
     select run_id, scope_id, 'host', node, [1, 1, 0, 0, -1, 0]
     from scopes
-    where not regexp_full_match(node, '(?i)(node|worker|machine|pod)[-_]?\d+')
+    where not internal.is_numbered_node(node)
     union all
     select
         run_id, scope_id, fact.name, fact.value,

@@ -4,5 +4,5 @@
 -- live_bytes: Size of the blocks whose allocation is in the log and which are not yet freed.
 create view live_memory as
 with every_event as not materialized (from internal.block_events)
-select run_id, case_name, pid, logged_at, step_no, live_bytes, part, source, line_no
+select run_id, case_name, job, pid, logged_at, step_no, live_bytes, part, source, line_no
 from internal.memory_steps('every_event');

@@ -5,9 +5,9 @@ create macro internal.memory_steps(block_rows) as table
 with logs as materialized (
     select
         *,
-        dense_rank() over (partition by run_id order by case_name, part)::int as scope_no,
-        row_number() over (partition by run_id order by case_name, part, source)::int as log_no
-    from (select distinct run_id, case_name, part, source from query_table(block_rows))
+        dense_rank() over (partition by run_id order by job, case_name, part)::int as scope_no,
+        row_number() over (partition by run_id order by job, case_name, part, source)::int as log_no
+    from (select distinct run_id, job, case_name, part, source from query_table(block_rows))
 ),
 events as (
     select
@@ -16,6 +16,7 @@ events as (
         lag(if(is_alloc, size_bytes, null)) over same_address as ended_bytes
     from query_table(block_rows) given
     join logs on given.run_id = logs.run_id
+        and given.job is not distinct from logs.job
         and given.case_name is not distinct from logs.case_name
         and given.part is not distinct from logs.part
         and given.source is not distinct from logs.source

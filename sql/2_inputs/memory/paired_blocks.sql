@@ -2,14 +2,15 @@
 create macro internal.paired_blocks(block_rows) as table
 with events as (
     select
-        run_id, case_name, part, pid, tid, source, line_no, logged_at, event, address, size_bytes, is_mapped,
+        run_id, job, case_name, part, pid, tid, source, line_no, logged_at, event, address, size_bytes, is_mapped,
         lead({event: event, logged_at: logged_at, source: source, line_no: line_no}) over same_address as next
     from query_table(block_rows)
-    window same_address as (partition by run_id, case_name, part, pid, address order by logged_at, source, line_no)
+    window same_address as (partition by run_id, job, case_name, part, pid, address order by logged_at, source, line_no)
 )
 select
     run_id,
     case_name,
+    job,
     pid,
     tid,
     address,

@@ -2,7 +2,7 @@
 create macro internal.process_peaks(block_rows) as table
 with totals as (
     select
-        run_id, case_name, part, pid,
+        run_id, job, case_name, part, pid,
         arg_max({bytes: live_bytes, logged_at: logged_at}, (live_bytes, -step_no)) filter (is_alloc) as peak,
         arg_max(live_bytes, step_no) as last_bytes,
         count(*) filter (is_alloc) as alloc_count,
@@ -16,6 +16,7 @@ with totals as (
 select
     run_id,
     case_name,
+    job,
     pid,
     peak.bytes as peak_bytes,
     peak.logged_at as peak_at,

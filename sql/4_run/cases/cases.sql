@@ -2,7 +2,8 @@
 -- account is shown, and of equally full ones the one that failed. A file with `retry`, `rerun` or `attempt N` in its
 -- path adds attempts instead.
 --
--- case_name: The case folder that bears the test's name on any night of the series, else its full test id.
+-- case_name: The case folder that bears the test's name on any night of its job, else its full test id.
+-- ci_attempt: The run of its CI job that made this attempt, from 1. A rerun's attempts come after the earlier ones.
 -- is_final: The case's last attempt in this run, which decides its outcome.
 --
 -- @stored per run
@@ -10,9 +11,11 @@ create view cases as
 with named as (
     select
         stored.* replace (internal.case_of(stored.case_name, stored.test_id, names.case_name) as case_name),
+        coalesce(ci_attempt, 1) as ci_attempt,
         regexp_extract(lower(stored.source), '(?:^|[^a-z])(retry|rerun|attempt)[-_ ]?(\d{0,3})(?:[^a-z]|$)', ['word', 'number']) as label
     from internal.stored_cases as stored
-    left join internal.renamed_tests as names using (run_id, test_id)
+    left join (select file_id, ci_attempt from files) using (file_id)
+    left join internal.renamed_tests as names using (run_id, job, test_id)
 ),
 
 accounts as (
@@ -29,7 +32,7 @@ accounts as (
         row_number() over account as place
     from named
     window account as (
-        partition by run_id, case_name, file_id, writer, test_id order by attempt, line_no
+        partition by run_id, job, case_name, file_id, writer, test_id order by attempt, line_no
         rows between unbounded preceding and unbounded following
     )
 ),
@@ -42,9 +45,9 @@ chosen as (
             coalesce(message, max(message) over same_attempt) as message
         )
     from accounts
-    window same_attempt as (partition by run_id, case_name, retry_no, attempts - place, outcome)
+    window same_attempt as (partition by run_id, job, case_name, ci_attempt, retry_no, attempts - place, outcome)
     qualify dense_rank() over (
-        partition by run_id, case_name, retry_no
+        partition by run_id, job, case_name, ci_attempt, retry_no
         order by
             ends_cut_short,
             attempts desc,
@@ -58,11 +61,12 @@ chosen as (
 distinct_attempts as (
     from chosen
     qualify retry_no = 0 or last_outcome <> 'passed'
-        or not bool_or(retry_no = 0 and attempts > 1 and last_outcome = 'passed') over (partition by run_id, case_name)
+        or not bool_or(retry_no = 0 and attempts > 1 and last_outcome = 'passed')
+            over (partition by run_id, job, case_name, ci_attempt)
 )
 
 select
     * exclude (retry_no, attempts, last_outcome, ends_cut_short, place) replace (row_number() over in_order as attempt),
     lead(false, 1, true) over in_order as is_final
 from distinct_attempts
-window in_order as (partition by run_id, case_name order by retry_no, place);
+window in_order as (partition by run_id, job, case_name order by ci_attempt, retry_no, place);

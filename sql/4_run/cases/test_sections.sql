@@ -2,10 +2,11 @@
 create view internal.test_sections as
 select
     run_id,
+    job,
     file_id,
     first_line,
     last_line,
     internal.case_of(stored.case_name, stored.test_id, names.case_name) as case_name,
     stored.test_id
 from internal.stored_test_sections as stored
-left join internal.renamed_tests as names using (run_id, test_id);
+left join internal.renamed_tests as names using (run_id, job, test_id);

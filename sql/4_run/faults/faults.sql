@@ -1,7 +1,9 @@
 -- One row per failed launch of an AI Core kernel, however many logs and consoles show it. `source` and `line_no` lead
--- to the fullest of them. `case_name` is the pytest test whose output holds it, else the deepest case folder.
+-- to the fullest of them. `case_name` is the test whose output holds it, else the test that names its process,
+-- else the deepest case folder.
 --
 -- fault_id: Unique in the lake.
+-- host: The machine, as its own node, shard or job shows it. Null if they do not.
 -- signature: Base kernel, kind and error names. Equal from night to night for one bug.
 -- signature_id: A short name for the signature.
 -- kind: `exception`, `trap`, `timeout` or `overflow`; `timeout_or_trap` or `unknown` where the lines do not tell.
@@ -19,13 +21,16 @@
 -- first_fault_id: The fault that an echo follows; a first fault's own id.
 -- is_stale: The fault is not this run's, and blames nothing.
 -- stale_reason: Why: an earlier run stored it, it is another process's, or it is too old.
--- origins: Where it was seen: `console`, `firmware`, `host`.
+-- is_superseded: A CI rerun has repeated its job since. It counts against its card, but not against the run.
+-- origins: Where it was seen: `console`, `firmware`, `host`; or `dump`, if an exception dump is all that it left.
 --
 -- @stored per run
 create view faults as
 select
     run_id,
     case_name,
+    job,
+    host,
     fault_id,
     signature,
     left(md5(signature), 8) as signature_id,
@@ -50,6 +55,7 @@ select
     first_fault_id,
     stale_reason is not null as is_stale,
     stale_reason,
+    is_superseded,
     origins,
     part,
     source,

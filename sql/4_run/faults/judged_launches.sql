@@ -17,13 +17,13 @@ with launches as materialized (
 -- Each host log states when it began, and is named after its process. Most runs need neither.
 host_logs as materialized (
     select
-        run_id, case_name, try_cast(value as timestamp) as began_at,
+        run_id, job, case_name, try_cast(value as timestamp) as began_at,
         try_cast(regexp_extract(source, 'plog-(\d+)_[^/]*$', 1) as bigint) as pid
     from run_facts
     where name = 'first_log_time' and run_id in (select run_id from launches where is_firmware_only or is_early)
 ),
 
-processes as (select run_id, case_name, list(pid) as pids from host_logs where pid is not null group by all),
+processes as (select run_id, job, case_name, list(pid) as pids from host_logs where pid is not null group by all),
 
 log_times as (select run_id, max(began_at) as last_log_began_at from host_logs group by all),
 
@@ -38,10 +38,11 @@ judged as (
             when is_early and logged_at < last_log_began_at - interval 13 hours
                 then 'logged on ' || logged_at::date || ', long before this run began'
         end as stale_reason,
-        if(pid is null, concat_ws('|', file_id, writer), concat_ws('|', part, folder_case, pid)) as process
+        if(pid is null, concat_ws('|', file_id, writer), concat_ws('|', scope_id, folder_case, pid)) as process
     from launches
     left join internal.copied_faults as seen_before using (run_id, fault_id)
-    left join processes on processes.run_id = launches.run_id and processes.case_name = launches.folder_case
+    left join processes
+        on processes.run_id = launches.run_id and processes.job = launches.job and processes.case_name = launches.folder_case
     left join log_times on log_times.run_id = launches.run_id
 ),
 

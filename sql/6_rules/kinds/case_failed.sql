@@ -7,7 +7,8 @@
 -- @bars Failed attempts
 -- @stored per step
 -- @remembers internal.case_runs: ran and (is_failed or outcome = 'passed') and count(*) filter (ran and outcome = 'passed')
---   over (partition by line, case_name order by step desc) <= history_runs + 1
+--   over (partition by line, job, case_name order by step desc) <= history_runs + 1
+-- @remembers internal.stand_ins: false
 create view internal.case_failed as
 with outcomes as (
     select
@@ -15,28 +16,29 @@ with outcomes as (
         max(step) filter (not is_failed) over nights as passed_step,
         arg_max(run_id, step) filter (not is_failed) over nights as passed_run_id,
         -- Per attempt, by Laplace's rule, so that a short history claims neither 0 nor 1.
-        (sum(attempts - (not is_failed)::int) over history + 1) / (sum(attempts) over history + 2) as failure_rate,
+        (sum(failed_attempts) over history + 1) / (sum(attempts) over history + 2) as failure_rate,
         was_flaky or (is_pinned and lag(is_flaky) over nights) as is_known_to_flip
     from internal.case_steps semi join (from internal.case_runs where is_failed) using (case_name) cross join settings
     where ran and (is_failed or outcome = 'passed')
     window
-        nights as (partition by line, case_name order by step),
-        history as (partition by line, case_name order by step rows between history_runs preceding and 1 preceding)
+        nights as (partition by line, job, case_name order by step),
+        history as (partition by line, job, case_name order by step rows between history_runs preceding and 1 preceding)
 ),
 streaks as (
     select
         *,
-        sum(attempts) over streak as streak_length,
+        sum(failed_attempts) over streak as streak_length,
         first_value(is_known_to_flip) over streak as began_flaky,
         not began_flaky or first_value(failure_rate) over streak ** streak_length < flaky_chance as is_broken
     from outcomes
     where is_failed and passed_step is not null
-    window streak as (partition by line, case_name, passed_step order by step)
+    window streak as (partition by line, job, case_name, passed_step order by step)
 )
 select
     line,
     step,
     'case_failed' as kind,
+    job,
     case_name,
     outcome as subject,
     concat(
@@ -45,6 +47,6 @@ select
         ': ' || nullif(left(split_part(trim(message, chr(10) || ' '), chr(10), 1), 120), '')
     ) as detail,
     passed_run_id as baseline_run_id,
-    first_value(run_id) over (partition by line, case_name, passed_step order by step) as since_run_id
+    first_value(run_id) over (partition by line, job, case_name, passed_step order by step) as since_run_id
 from streaks
 where is_broken;

@@ -1,6 +1,6 @@
 -- One row per physical card that has faulted, over all runs. Echoes and stale faults do not count.
 --
--- host: The machine; null where runs neither state nor show it.
+-- host: The machine; null where the faults' own jobs neither state nor show it.
 -- chip_id: Physical chip.
 -- die_id: Die of that chip.
 -- fault_count: Failed launches.
@@ -39,7 +39,7 @@ most_lone as (
 ),
 uses as (
     select host, series, device_ids, sum(case_count) as case_count
-    from internal.device_uses join runs using (run_id)
+    from internal.device_uses join (select run_id, series from runs) using (run_id)
     group by all
 ),
 usage as (

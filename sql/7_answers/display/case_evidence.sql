@@ -7,6 +7,6 @@ select
         else count(*) filter (internal.is_failure(outcome)) over case_run
     end as plotted,
     cases.run_id, attempt, outcome, duration_s, message, source, line_no
-from cases join query_table(wanted) using (case_name)
+from cases join query_table(wanted) using (job, case_name)
 window case_run as (partition by regression_no, cases.run_id)
 order by attempt;

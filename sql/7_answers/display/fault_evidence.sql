@@ -5,6 +5,6 @@ select
     regression_no,
     count(*) over (partition by regression_no, faults.run_id) as plotted,
     faults.run_id, faults.case_name, kernel_name, device_id, chip_id, core_count, source, line_no
-from faults join query_table(wanted) on signature = subject
+from faults join query_table(wanted) as regression on signature = subject and faults.job = regression.job
 where is_first and not is_stale
 order by faults.case_name, logged_at;

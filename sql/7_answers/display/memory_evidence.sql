@@ -6,6 +6,6 @@ select
     if(subject = 'peak_bytes', max(peak_bytes) over case_run, sum(live_bytes) over case_run) / 2 ** 20 as plotted,
     peaks.run_id, pid, format_bytes(peak_bytes) as peak, format_bytes(live_bytes) as never_freed, live_blocks,
     alloc_count, free_count
-from memory_peaks peaks join query_table(wanted) using (case_name)
+from memory_peaks peaks join query_table(wanted) using (job, case_name)
 window case_run as (partition by regression_no, peaks.run_id)
 order by peak_bytes desc;
