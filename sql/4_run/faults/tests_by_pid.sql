@@ -16,7 +16,8 @@ lines as (
 
 texts as (
     select lines.*, coalesce(
-        internal.case_of('', lines.test_id, names.case_name),
+        names.case_name,
+        lines.test_id,
         if(line_no <= last_line or has_own_file, sections.case_name, null)
     ) as case_name
     from (from lines semi join internal.failed_launches using (run_id, job)) as lines

@@ -61,6 +61,8 @@ explained as (
 select
     run_id,
     case_name,
+    job,
+    host,
     fault_id,
     if(
         starts_with(sentence, 'The kernel'),

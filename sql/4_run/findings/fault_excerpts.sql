@@ -11,7 +11,7 @@ firmware_times as (
     select clues.file_id, clues.logged_at
     from fault_clues as clues
     join fault using (run_id, pid, stream_id, task_id)
-    where clue = 'firmware_task' and internal.nested_cases(clues.case_name, folder_case)
+    where clue = 'firmware_task' and internal.nested_places(clues.job, clues.case_name, fault.job, folder_case)
 ),
 
 marked as (
@@ -24,7 +24,7 @@ marked as (
                     and epoch(line.logged_at - near.logged_at) between -2 and 30
             ) then 'firmware'
             when line.file_id in (select file_id from seen where origin = 'console') then 'errors'
-            when line.level = 'ERROR' and line.pid = fault.pid and internal.nested_cases(line.case_name, folder_case)
+            when line.level = 'ERROR' and line.pid = fault.pid and internal.nested_places(line.job, line.case_name, fault.job, folder_case)
                 then 'errors'
         end as excerpt
     from log_lines as line

@@ -11,7 +11,7 @@ with candidate_lines as materialized (
 
 claims as materialized (
     select
-        line_key, run_id, case_name, file_id, pid, device_id, stream_id, task_id, context_id, logged_at,
+        line_key, run_id, job, case_name, file_id, pid, device_id, stream_id, task_id, context_id, logged_at,
         min(line_no) as line_no
     from candidate_lines
     group by all
@@ -33,22 +33,23 @@ owners as (
         arg_min(
             launch.fault_id,
             (
-                not internal.nested_cases(line.case_name, launch.folder_case),
+                not internal.nested_places(line.job, line.case_name, launch.job, launch.folder_case),
                 line.file_id not in launch.file_ids,
                 internal.seconds_apart(line.logged_at, launch.logged_at),
                 abs(line.line_no - launch.line_no)
             )
         ) as fault_id
     from candidates
-    where internal.agrees(line.pid, launch.pid)
+    where internal.nested_places(line.job, '', launch.job, '')
+        and internal.agrees(line.pid, launch.pid)
         and internal.agrees(line.device_id, launch.device_id)
         and internal.agrees(line.stream_id, launch.stream_id)
         and internal.agrees(line.context_id, launch.failure.context_id)
         and case
             when line.pid = launch.pid and internal.seconds_apart(line.logged_at, launch.logged_at) <= 60 then true
             when line.pid is null and line.task_id is not null or line.logged_at is null or launch.logged_at is null
-                then internal.nested_cases(line.case_name, launch.folder_case)
-            else internal.nested_cases(line.case_name, launch.folder_case)
+                then internal.nested_places(line.job, line.case_name, launch.job, launch.folder_case)
+            else internal.nested_places(line.job, line.case_name, launch.job, launch.folder_case)
                 and internal.seconds_apart(line.logged_at, launch.logged_at) <= if(line.task_id is null, 60, 3600)
         end
     group by all

@@ -2,14 +2,14 @@
 -- Each goes to one launch: that of its task, test or block, or else the nearest.
 create macro internal.linked_asserts(launches) as table
 with logged as materialized (
-    select run_id, case_name, file_id, source, line_no, logged_at, pid, stream_id, task_id, text as message
+    select run_id, job, case_name, file_id, source, line_no, logged_at, pid, stream_id, task_id, text as message
     from fault_clues
     where clue = 'assert'
 ),
 
 printed as (
     select
-        prints.run_id, prints.case_name, prints.file_id, source, line_no, byte_offset, block_idx, message,
+        prints.run_id, prints.job, prints.case_name, prints.file_id, source, line_no, byte_offset, block_idx, message,
         if(line_no <= last_line, sections.case_name, null) as test_case
     from (from prints anti join logged using (file_id, line_no) where is_assert) as prints
     asof left join internal.test_sections as sections
@@ -29,6 +29,7 @@ pairs as (
     from (from logged union all by name from printed) as line
     join query_table(launches) as launch using (run_id)
     where list_has_all(['su_hit_trap_err_t0'], error_names)
+        and internal.nested_places(line.job, '', launch.job, '')
         and internal.agrees(line.pid, launch.pid)
         and coalesce(apart_s, 0) <= 600
         and (seen_at_line is not null or line.pid = launch.pid or same_case or line.case_name = folder_case)

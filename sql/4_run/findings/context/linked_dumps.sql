@@ -3,14 +3,14 @@
 create macro internal.linked_dumps(launches) as table
 with wanted as materialized (
     select
-        run_id, fault_id, folder_case, device_id, stream_id, task_id, logged_at,
+        run_id, job, fault_id, folder_case, device_id, stream_id, task_id, logged_at,
         [parse_filename(it.text) for it in clues if it.clue = 'dump_file'] as dump_names
     from query_table(launches)
 ),
 
 dumps as (
     select
-        run_id, case_name, file_id, source, origin,
+        run_id, job, case_name, file_id, source, origin,
         min(device_id) as device_id,
         min(stream_id) as stream_id,
         min(task_id) as task_id,
@@ -37,7 +37,7 @@ pairs as (
         fault_id,
         dumps as dump,
         parse_filename(dumps.source) in dump_names as is_named,
-        not internal.nested_cases(dumps.case_name, folder_case) as is_elsewhere,
+        not internal.nested_places(dumps.job, dumps.case_name, wanted.job, folder_case) as is_elsewhere,
         internal.seconds_apart(dumped_at, logged_at) as apart_s
     from wanted
     join dumps using (run_id, task_id)

@@ -10,7 +10,7 @@ with pairs as (
     from query_table(launches) as launch
     join (from memory_events where starts_with(event, 'page_fault')) as line using (run_id)
     where internal.agrees(line.pid, launch.pid)
-        and internal.nested_cases(line.case_name, folder_case)
+        and internal.nested_places(line.job, line.case_name, launch.job, folder_case)
         and 'mte_biu_rdwr_resp' in error_names
         and (year(line.logged_at) < 2000 or coalesce(apart_s, 0) <= 14 * 3600)
     qualify apart_s <= 60 or bool_or(same_pid) over (partition by fault_id, line.file_id, line.address)

@@ -6,7 +6,7 @@ with graph_lines as materialized (
     from query_table(launches) as launch
     join memory_events as line using (run_id, pid)
     where (event = 'zero_copy' or event in ('graph_tensor', 'graph_plan', 'refresh') and is_own)
-        and internal.nested_cases(line.case_name, folder_case)
+        and internal.nested_places(line.job, line.case_name, launch.job, folder_case)
         and line.logged_at <= launch.logged_at
     -- Lines repeat from step to step, and the last before the fault holds.
     qualify row_number() over (

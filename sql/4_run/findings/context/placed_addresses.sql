@@ -4,7 +4,7 @@
 create macro internal.placed_addresses(ranges, launches) as table
 with spans_asked as materialized (
     select
-        asked.*, run_id, pid, folder_case, row_number() over () as range_no,
+        asked.*, run_id, job, pid, folder_case, row_number() over () as range_no,
         (launch.logged_at, launch.source, launch.line_no) as failed_at
     from query_table(ranges) as asked
     join query_table(launches) as launch using (fault_id)
@@ -24,7 +24,7 @@ history as (
     join internal.paired_blocks('own_events') as block using (run_id, pid)
     where failed_at[1] is not null
         and (block.allocated_at, block.source, block.line_no) < failed_at
-        and internal.nested_cases(block.case_name, folder_case)
+        and internal.nested_places(block.job, block.case_name, asked.job, folder_case)
 ),
 
 neighbours as (
@@ -45,12 +45,12 @@ gaps as (
     select range_no, bool_or(not is_complete) as has_gaps
     from spans_asked
     join internal.process_peaks('own_events') as peaks using (run_id, pid)
-    where internal.nested_cases(peaks.case_name, folder_case)
+    where internal.nested_places(peaks.job, peaks.case_name, spans_asked.job, folder_case)
     group by range_no
 )
 
 select
-    asked.* exclude (run_id, pid, folder_case, failed_at, range_no),
+    asked.* exclude (run_id, job, pid, folder_case, failed_at, range_no),
     below,
     freed,
     try_cast(address::hugeint + size_bytes - below.address - below.size_bytes as bigint) as bytes_past,

@@ -59,7 +59,7 @@ launch_lines as (
     from (from query_table(failed) where failure.kernel_name is null) as launch
     join launches as line using (run_id)
     where internal.agrees(line.pid, launch.pid)
-        and internal.nested_cases(line.case_name, folder_case)
+        and internal.nested_places(line.job, line.case_name, launch.job, folder_case)
         and coalesce(
             line.task_id = launch.task_id and line.stream_id = launch.stream_id,
             line.func_address = internal.code_address(main_record.pc_start)
@@ -73,7 +73,7 @@ model_names as (
     select fault_id, min(op.op_name) as model_op_name, min(op.op_type) as model_op_type
     from query_table(failed) as launch
     join model_ops as op using (run_id, task_id)
-    where internal.agrees(op.stream_id, launch.stream_id) and internal.nested_cases(op.case_name, folder_case)
+    where internal.agrees(op.stream_id, launch.stream_id) and internal.nested_places(op.job, op.case_name, launch.job, folder_case)
     group by fault_id
     having count(distinct op.op_name) = 1
 ),
@@ -112,7 +112,7 @@ builds as materialized (
     qualify row_number() over (
         partition by fault_id, build.record
         order by
-            length(build.kernel_name) desc, not internal.nested_cases(build.case_name, folder_case),
+            length(build.kernel_name) desc, not internal.nested_places(build.job, build.case_name, named.job, folder_case),
             build.logged_at desc, build.source
     ) = 1
 ),
