@@ -39,7 +39,8 @@ def decode_bytes(data, name="input", *, run_id="run", case_name="", path=None, *
 def session_of(*, settings=None, config_folder=None, **tables):
     """A session over stored tables given as lists of dicts.
 
-    Provenance that a row leaves out is filled in, and its file is listed. A run that `runs` leaves out is added, a day after the last.
+    Provenance that a row leaves out is filled in, and its file is listed.
+    A run that `runs` leaves out is added, a day after the last.
     """
     filled = {name: [_with_provenance(name, row) for row in rows] for name, rows in tables.items() if name != "runs"}
     sources = {row["file_id"]: row for rows in filled.values() for row in rows}
