@@ -105,6 +105,32 @@ def test_waiting_ranks_follow_from_the_one_that_failed(night):
 
 
 @scene
+def test_an_exception_that_its_process_survived_explains_no_hang(night):
+    refused = "".join(
+        f"(Server pid=1) {line}\n" for line in [*TRACEBACK.splitlines(), "ValueError: too long", *"a" * 9]
+    )
+    night.write("job.log", refused + "(Engine pid=2) TimeoutError: RPC call to step timed out.\n")
+    yield
+    assert roots(night) == ["hang", "other"]
+
+
+@scene
+def test_a_device_that_does_not_open_for_want_of_memory(night):
+    lines = ["EL0004: [PID: 7] 2026-01-05-02:00:00.000.001 Failed to allocate memory.", "  open device 2 failed"]
+    night.write("job.log", "aclrtSetDevice(id) failed: 507033\n" + "\n".join(lines))
+    yield
+    assert roots(night, "kind, code") == [("out_of_memory", "EL0004")]
+
+
+@scene
+def test_mindspores_own_log_is_read(night):
+    header = "[CRITICAL] DEVICE(1,ffff,python):2026-01-05-02:00:00.206.511 [pool.cc:761] Malloc]"
+    night.write("job.log", f"{header} current memory size[33] is more than total mem size[32]\n")
+    yield
+    assert roots(night) == ["out_of_memory"]
+
+
+@scene
 def test_a_collectives_wait_in_ffts_is_no_fault(night):
     wait = "fftsplus task execute failed, dev_id=0, stream_id=5, task_id=9, err_type=13[hccl fftsplus timeout]"
     night.write("plog-7_20260105020000000.log", logged(wait) + logged("rtStreamSynchronize:ErrCode=507048"))

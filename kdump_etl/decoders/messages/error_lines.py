@@ -15,6 +15,7 @@ SURE_ALARM = (
     r"|\bE[A-Z0-9][0-9]{4}[:)\[]|Traceback \(most|Segmentation fault|core dumped|terminate called|_ASSERT\("
     r"|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|Assertion `|[0-9] +(?:Killed|Aborted|Bus error)\b"
     r"|(?:[Ff]ail(?:ed|ure)|[Ee]rror|code|\bret)[ :=\[(]{1,4}[1-5][0-9]{5}\b|exit ?code[ :=]{1,2}(?:13[4-9]|-[0-9])"
+    r"|error while loading shared"
 )
 #: A console's lines around one of these are kept.
 ALARM = (
@@ -24,6 +25,8 @@ ALARM = (
     r"|timeout(?:[!,]| occurred)| [Oo]ccurred|sqe error|Link para"
     r"|cqe err|EP Error|failed:|errno\[|^E? *assert |what\(\):"
 )
+#: MindSpore writes the second, under a header like CANN's.
+ERROR_LEVELS = ("ERROR", "CRITICAL")
 #: The scheduler's firmware and the exception dump write registers and progress at ERROR level.
 DUMPING_MODULES = ("TSCH", "IMU", "IDEDD")
 #: `aic_errors` and `operator_args` hold these, and a storm of faults is little else.
@@ -34,7 +37,7 @@ _DUMP_LINE = re.compile(DUMP_LINE)
 
 def keep_record(out: Output, header: Header, origin: str, line_no: int, line_pos: int, writer: str | None) -> None:
     """Keep a log's record if it is an error."""
-    if header.level == "ERROR" and header.module not in DUMPING_MODULES and not _DUMP_LINE.search(header.message):
+    if header.level in ERROR_LEVELS and header.module not in DUMPING_MODULES and not _DUMP_LINE.search(header.message):
         place = {"line_no": line_no, "line_pos": line_pos, "origin": origin, "writer": writer}
         writer_ids = {"logged_at": header.logged_at, "pid": header.pid, "tid": header.tid, "module": header.module}
         out.row(ERROR_LINES, **place, **writer_ids, message=header.message[:MAX_LENGTH])

@@ -40,7 +40,7 @@ gathered as (
         run_id, job, case_name, folder_case, part, source, file_id, origin, writer, lane, report_no,
         min(line_no) as first_line,
         max(line_no) as last_line,
-        any_value(file_last_line) as file_last_line,
+        min(lines_after) as lines_after,
         arg_min(pid, place) as pid,
         min(logged_at) as logged_at,
         min_by({line_no: line_no, text: text}, place, 100) as lines

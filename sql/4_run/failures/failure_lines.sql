@@ -16,12 +16,11 @@ owned as (
     select
         * exclude (writer),
         coalesce(
-            last(if(continues, null, if(contains(writer, 'pid=') and writer is not null, '', writer)) ignore nulls)
+            last(if(continues, null, if(contains(writer, 'pid='), '', writer)) ignore nulls)
                 over in_file,
             ''
         ) as last_writer,
-        if(origin = 'console' and continues, last_writer, coalesce(writer, '')) as writer,
-        max(line_no) over (partition by file_id) as file_last_line
+        if(origin = 'console' and continues, last_writer, coalesce(writer, '')) as writer
     from bodies
     window in_file as (partition by file_id, origin order by line_no, line_pos)
 ),
@@ -30,7 +29,8 @@ placed as (
     select
         *,
         hash(file_id, origin, writer, pid, case_name, test_id) as lane,
-        row_number() over (partition by lane order by line_no, line_pos) as place
+        row_number() over (partition by lane order by line_no, line_pos) as place,
+        count(*) over (partition by lane) - place as lines_after
     from owned
 ),
 
@@ -70,7 +70,7 @@ marked as (
 )
 
 select
-    run_id, job, case_name, folder_case, part, source, file_id, line_no, file_last_line, origin, writer, lane, place,
+    run_id, job, case_name, folder_case, part, source, file_id, line_no, lines_after, origin, writer, lane, place,
     marker, text,
     coalesce(try_cast(regexp_extract(body, '[\[(]PID ?: ?(\d{1,10})', 1) as bigint), pid) as pid,
     coalesce(

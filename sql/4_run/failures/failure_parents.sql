@@ -44,7 +44,9 @@ candidates as (
         min(self) filter (is_wait) over in_case as first_wait,
         arg_min(failure_id, (kind <> 'communication', rank_state <> 'root', self.place)) filter (is_wait and launch_id is not null)
             over (partition by launch_id) as wait_of_launch,
-        lag(if(is_wait or is_wrapper, null, self) ignore nulls) over (in_case order by self.place) as last_cause,
+        -- A server that logs an exception and goes on keeps nobody waiting.
+        lag(if(is_wait or is_wrapper or not has_kind and rank is null and lines_after > 5, null, self) ignore nulls)
+            over (in_case order by self.place) as last_cause,
         lag(if(has_kind or code is not null, self, null) ignore nulls) over (in_file order by self.place) as last_nearby,
         lag(if(is_wrapper, null, self) ignore nulls) over (in_file order by self.place) as last_in_file,
         min(self) filter (is_first_fault) over in_job as job_fault,

@@ -37,7 +37,7 @@ log_times as (
 )
 
 select
-    reports.* exclude (title, file_last_line) replace (
+    reports.* exclude (title) replace (
         -- Log folders outlive jobs. The margin covers an unstated zone, and a device's clock starts in 1970.
         is_stale or is_superseded or coalesce(
             fault_id is null and origin = 'log' and year(logged_at) > 2000
@@ -59,7 +59,7 @@ select
             when not went_well or kind in ('communication', 'hang', 'crash', 'core_error') then false
             when origin = 'log' or reports.line_no < last_result_line then went_well
             -- A server that the tests drove refused a request, and went on.
-            else went_well and kind in ('invalid_argument', 'other') and file_last_line > last_line + 2
+            else went_well and kind in ('invalid_argument', 'other') and lines_after > 0
         end,
         false
     ) as is_provoked,

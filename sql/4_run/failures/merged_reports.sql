@@ -15,7 +15,7 @@ told as materialized (
         unnest(arg_min(
             {
                 folder_case: folder_case, part: part, source: source, file_id: file_id, origin: origin, writer: writer,
-                line_no: line_no, first_line: first_line, file_last_line: file_last_line, kind: kind,
+                line_no: line_no, first_line: first_line, lines_after: lines_after, kind: kind,
                 strength: strength, message: message, wording: wording, is_wait: is_wait, title: title, advice: advice
             },
             (origin <> 'console', source, first_line)

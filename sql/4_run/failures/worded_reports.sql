@@ -37,7 +37,7 @@ judged as (
         not is_worded and telling_code is not null as is_by_code,
         if(is_by_code, telling_code.kind, coalesce(wordings.kind, 'other')) as kind,
         -- Any other kind is reported by whichever call comes next, in words that vary with that call.
-        coalesce(role = 'reason', false)
+        coalesce(role = 'reason' or role is not null and telling_code.code like 'ERR%', false)
             and telling_code.kind in ('invalid_argument', 'missing_kernel', 'compile_error', 'communication')
             and not telling_code.is_wait as has_reason,
         if(is_by_code, null, nullif(wordings.title, '')) as own_title,
@@ -84,7 +84,7 @@ detailed as (
 
 select
     run_id, job, case_name, folder_case, part, source, file_id, origin, writer, pid, logged_at, first_line, last_line,
-    file_last_line, cause_line.line_no as line_no, kind, strength,
+    lines_after, cause_line.line_no as line_no, kind, strength,
     -- Of a long line, what stands before the words that decided is seldom worth reading.
     if(length(message) > 160 and words_at > 60, '... ' || message[words_at:], message) as message,
     if(is_by_code, null, wording) as wording,
@@ -128,7 +128,7 @@ select
             [it for it in lines if contains(it.text, details.operator)][1],
             [it for it in lines if contains(it.text, coalesce(details.peer, details.port, details.size))][1],
             [it for it in lines if contains(it.text, 'failed, reason=')][1],
-            [it for it in lines if regexp_matches(it.text, '^[\w.]+(?:Error|Exception): ')][1]
+            [it for it in lines if regexp_matches(it.text, '^[\w.]+(?:Error|Exception): ')][-1]
         ])
     ]) as evidence
 from detailed

@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kdump_etl.decoders.messages.error_lines import DUMP_LINE, DUMPING_MODULES, MAX_LENGTH
+from kdump_etl.decoders.messages.error_lines import DUMP_LINE, DUMPING_MODULES, ERROR_LEVELS, MAX_LENGTH
 from kdump_etl.decoders.messages.framing import HEADER, LINE_LIMIT_BYTES, TID, dropped_levels
 from kdump_etl.decoders.messages.frequent import RULES, Rule
 from kdump_etl.decoders.support.output import Output
@@ -73,7 +73,7 @@ def _holds_any(lines: pl.Series, literals: tuple[str, ...]) -> Mask:
 
 def _errors(records: pl.DataFrame, origin: str) -> pl.DataFrame:
     """What `error_lines.keep_record` keeps."""
-    errors = records.filter(pl.col("level") == "ERROR", ~pl.col("module").is_in(DUMPING_MODULES))
+    errors = records.filter(pl.col("level").is_in(ERROR_LEVELS), ~pl.col("module").is_in(DUMPING_MODULES))
     return errors.filter(~pl.col("message").str.contains(DUMP_LINE)).select(
         *_LINE, "module", pl.col("message").str.head(MAX_LENGTH), line_pos=0, origin=pl.lit(origin)
     )
