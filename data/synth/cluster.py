@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from synth.archives import write_files
+
 CONNECT_LIMIT_S, EXEC_LIMIT_S = 120, 1836
 #: The wordings differ between the releases of these years.
 YEARS = (2023, 2024, 2025, 2026)
@@ -245,9 +247,16 @@ class Cluster:
             "Possible Reason:1.Host process is stuck, 2.Device task is stuck",
         )
 
+    def logs(self) -> dict[str, str]:
+        """The text of each file, by its path. Each server has a folder."""
+        return {
+            f"worker-{rank.server_no}/{name}-{rank.pid}_{rank.start:%Y%m%d%H%M%S}000.log": "".join(
+                line for _, line in sorted(lines, key=lambda pair: pair[0])
+            )
+            for rank in self.ranks
+            if rank.has_log
+            for name, lines in rank.files.items()
+        }
+
     def write(self, root: Path) -> None:
-        for rank in self.ranks:
-            for name, lines in rank.files.items() if rank.has_log else ():
-                path = root / f"worker-{rank.server_no}/{name}-{rank.pid}_{rank.start:%Y%m%d%H%M%S}000.log"
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text("".join(line for _, line in sorted(lines, key=lambda pair: pair[0])), encoding="utf-8")
+        write_files(root, {name: text.encode() for name, text in self.logs().items()})
