@@ -59,6 +59,8 @@ def ingest(
     soc: str | None = None,
     host: str | None = None,
     tz: str | None = None,
+    url: str | None = None,
+    repository: str | None = None,
     labels: Mapping[str, str] | None = None,
     case_pattern: str | None = None,
     job_pattern: str | None = None,
@@ -105,7 +107,11 @@ class Lake:
         """A tensor's values, bit for bit, in its logical shape."""
         from kdump_etl.answers.tensor_values import read_tensor
 
-        return read_tensor(self._fresh(), tensor_id)
+        session = self._fresh()
+        if self._layout.store.is_remote:  # Or the values of every run would be downloaded.
+            owners = session.rows("select run_id from internal.stored_tensors where tensor_id = ?", [str(tensor_id)])
+            session = session.of_runs([row["run_id"] for row in owners])
+        return read_tensor(session, tensor_id)
 
     def _current_state(self) -> object:
         folder = config_folder(self._layout.root)

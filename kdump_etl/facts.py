@@ -9,9 +9,9 @@ from dateutil import parser
 
 from kdump_etl.errors import KdumpError
 
-NAMES = ("started_at", "suite", "branch", "commit", "cann", "soc", "host", "tz")
+NAMES = ("started_at", "suite", "branch", "commit", "cann", "soc", "host", "tz", "url", "repository")
 #: What only a `run.toml` states, for the job in whose folder it lies.
-JOB_NAMES = ("url", "conclusion", "attempt", "image", "driver")
+JOB_NAMES = ("conclusion", "attempt", "image", "driver")
 LABEL = "label."
 #: These begin the names of detected facts, which go on with a repository and a Python package.
 COMMIT_OF, PACKAGE = "commit.", "package."
@@ -107,9 +107,19 @@ def checked(name: str, value: object) -> str:
             zone(text)
         if name == "attempt" and text and not re.fullmatch("[1-9][0-9]{0,2}", text):
             raise KdumpError(f"{text!r} is no number from 1 to 999")
+        if name in ("url", "repository"):
+            return _web_address(text, is_repository=name == "repository")
         return moment(text).isoformat() if name == "started_at" and text else text
     except KdumpError as error:
         raise KdumpError(f"{name}: {error}") from None
+
+
+def _web_address(text: str, *, is_repository: bool) -> str:
+    """Without the user and token that CI puts into the address it clones from."""
+    if is_repository:
+        text = re.sub(r"^(?:ssh://(?:[^/]*@)?([^/:]+)(?::\d+)?/|[\w.-]+@([\w.-]+):)", r"https://\1\2/", text)
+        text = text.rstrip("/").removesuffix(".git")
+    return re.sub(r"^(\w+://)[^/]*@", r"\1", text)
 
 
 def stated(values: Mapping[str, object], labels: Mapping[str, object]) -> dict[str, str]:

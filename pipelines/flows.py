@@ -111,6 +111,8 @@ def nightly(
     soc: str | None = None,
     host: str | None = None,
     tz: str | None = None,
+    url: str | None = None,
+    repository: str | None = None,
     labels: dict[str, str] | None = None,
     log_level: str | None = None,
     values: str | None = None,

@@ -46,6 +46,8 @@ fact_options = _all_of(
     click.option("--soc", help="Chip model, such as 910B3."),
     click.option("--host", help="Machine that ran it."),
     click.option("--tz", metavar="ZONE", help="Zone of times that name none, such as Asia/Shanghai.  [default: UTC]"),
+    click.option("--url", metavar="URL", help="The run's page at the CI service, for links."),
+    click.option("--repository", metavar="URL", help="Address of the repository, for links to ranges of commits."),
     click.option(
         "--label",
         "labels",

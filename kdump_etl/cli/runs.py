@@ -10,7 +10,7 @@ from kdump_etl.cli.options import format_option, lake_option
 
 _LISTING = """
 from (
-    select runs.* exclude (labels, series, detected, pruned, tz),
+    select runs.* exclude (labels, series, detected, pruned, tz, url, repository),
         count(file_id) as files,
         count(*) filter (status = 'skipped') as skipped,
         count(*) filter (status in ('partial', 'failed')) as damaged,

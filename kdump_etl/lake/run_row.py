@@ -22,10 +22,10 @@ _SERIES = ("suite", "branch", "soc")
 #: What dates a run whose name does not, in order of preference.
 _FIRST_TIMES = ("first_log_time", "first_report_time")
 # Several machines can share a run, and its files begin at many times.
-_MAY_DIFFER = ("host", *_FIRST_TIMES)
+_MAY_DIFFER = ("host", "url", *_FIRST_TIMES)
 _OF_RUNS = (*facts.NAMES, *_FIRST_TIMES)
 #: A job's `run.toml` cannot make its run another series on the night when the other jobs are missing.
-_ONLY_OF_ITS_JOB = ("suite", "soc", "cann", "host")
+_ONLY_OF_ITS_JOB = ("suite", "soc", "cann", "host", "url")
 
 
 def describe(manifest: Manifest, found: list[dict[str, Any]]) -> tuple[dict[str, Any], list[str]]:

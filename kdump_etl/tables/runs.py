@@ -26,6 +26,8 @@ RUNS = Table(
         Column("series", TEXT, "Equal for runs whose stated suite, branch and SoC are equal. Comparisons stay in one."),
         Column("detected", pa.list_(TEXT), "The columns of this row that were detected, not stated."),
         Column("pruned", pa.list_(TEXT), "Tables whose rows `kdump prune` dropped from this run."),
+        Column("url", TEXT, "The run's page at the CI service."),
+        Column("repository", TEXT, "Web address of the repository that `commit_sha` is in."),
     ),
 )
 

@@ -46,11 +46,20 @@ def test_the_last_runs_load_with_their_facts_and_a_rerun_joins_its_run(github, d
     assert query(lake, "select started_at::varchar, suite, branch, commit_sha[:2] from runs order by 1") == [
         (f"2026-03-0{day} 18:00:00+00", "nightly", "main", f"0{day}") for day in (2, 3)
     ]
+    jobs = f"select job, outcome, hosts, url from jobs where run_id like '%{broken['id']}' order by job"
+    links = [job["html_url"] for job in github.jobs[broken["id"]]]
+    assert query(lake, jobs) == [
+        ("build_models", "passed", ["npu-1"], links[1]),
+        ("ops (a2)", "failed", ["npu-0"], links[0]),
+    ]
+    assert kdump("check", "--lake", lake).status == 1
+
     github.attempt(broken, {"ops (a2)": WELL["ops (a2)"]})
     assert fetch(drop, "--last", 2).out.endswith("2 files downloaded\n")
     assert [result.status for result in ingest(runs_in(drop), lake)] == ["unchanged", "loaded"]
-    assert query(lake, "select distinct job from files where ci_attempt = 2") == [("ops (a2)",)]
+    assert [row[1] for row in query(lake, jobs)] == ["passed", "passed"]
     assert query(lake, "select count(*) from problems where severity <> 'info'") == [(0,)]
+    assert kdump("check", "--lake", lake).status == 0
     asked = [request.target for request in github.storage.requests]
     assert len(asked) == len(set(asked)) == 10
 

@@ -6,7 +6,7 @@
 -- hosts: The machines that its own files show, or that are stated for it.
 -- soc: Its chip model. If its machines differ, all are listed.
 -- cann: Its CANN version, in the same way.
--- url: Its page at the CI service, from a `run.toml`.
+-- url: Its page at the CI service, from its `run.toml`; else that of its run.
 -- attempt: The last CI attempt that ran it, from 1.
 -- shard_count: Its numbered shards.
 -- cases: Cases with a test result.
@@ -32,11 +32,12 @@ select
     coalesce(hosts, []) as hosts,
     soc,
     cann,
-    url,
+    coalesce(url, run_url) as url,
     attempt,
     shard_count,
     cases,
     failed_cases,
     source,
     line_no
-from internal.job_results as came full join troubles using (run_id, job);
+from internal.job_results as came full join troubles using (run_id, job)
+left join (select run_id, url as run_url from runs) using (run_id);
