@@ -43,20 +43,20 @@ def judge_stories(folder: Path, stories: Sequence[Story]) -> Iterator[Judged]:
     lake, last_runs = folder / "lake", {}
     for story in stories:
         for load in write_story(folder / story.suite, story):
-            rerun = {"run_id": load.run_id, "attempt": load.attempt} if load.attempt else {}
-            ingest(load.paths, lake, suite=story.suite, branch=load.branch, jobs=1, **rerun)  # type: ignore[arg-type]
+            run_id = load.run_id if load.attempt else None
+            ingest(load.paths, lake, run_id=run_id, attempt=load.attempt, suite=story.suite, branch=load.branch, jobs=1)
             last_runs[story.seed] = load.run_id
     entries = [entry for story in stories for entry in story.known_issues]
     lines = [line for entry in entries for line in ("[[issue]]", *(f"{k} = {json.dumps(v)}" for k, v in entry.items()))]
     (lake / "known_issues.toml").write_text("\n".join(lines))
-    with open_session(lake) as session:
-        nightly = {verdict.run_id: verdict for verdict in check(session, None, Policy())}
-        for story in stories:
-            run_id = last_runs[story.seed]
-            if story.tonight.branch == "main":
-                yield Judged(story, nightly.get(run_id))
-            else:
-                yield Judged(story, check(session, run_id, Policy(against="main"))[0])
+    session = open_session(lake)
+    nightly = {verdict.run_id: verdict for verdict in check(session, None, Policy())}
+    for story in stories:
+        run_id = last_runs[story.seed]
+        if story.tonight.branch == "main":
+            yield Judged(story, nightly.get(run_id))
+        else:
+            yield Judged(story, check(session, run_id, Policy(against="main"))[0])
 
 
 @click.command(help=__doc__)

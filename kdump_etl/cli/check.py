@@ -32,7 +32,7 @@ def _age(text: str) -> timedelta:
 @click.option(
     "--known-issues",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="TOML or CSV of regressions to mute: signature or case, link, reason.  [default: LAKE/known_issues.toml]",
+    help="TOML or CSV of regressions to mute, in place of the team's known_issues.toml.",
 )
 @click.option(
     "--format",
@@ -67,9 +67,9 @@ def command(
       kdump check --max-age 26h --junit gate.xml
       kdump check pr-812 --against main --markdown "$GITHUB_STEP_SUMMARY"
     """
-    from kdump_etl.answers.gate.known_issues import read_known_issues
     from kdump_etl.answers.gate.policy import Policy, check
     from kdump_etl.derive.bundles import share_conclusions
+    from kdump_etl.derive.known_issues import RELATION, read_known_issues, statement
     from kdump_etl.derive.opening import open_session
     from kdump_etl.lake.layout import Layout
     from kdump_etl.output.gate import rendering
@@ -78,9 +78,9 @@ def command(
     if baseline is not None and against is not None:
         raise click.UsageError("give --baseline or --against, not both")
     session = open_session(lake)
-    issues_file = known_issues or session.conclusions.config.folder / "known_issues.toml"
-    issues = read_known_issues(issues_file) if issues_file.exists() else []
-    policy = Policy(baseline, against, require_baseline, fail_on == "ongoing", max_age, issues)
+    if known_issues:
+        session.conclusions.config[RELATION] = statement(read_known_issues(known_issues))
+    policy = Policy(baseline, against, require_baseline, fail_on == "ongoing", max_age)
     verdicts = check(session, run, policy)
 
     documents = {

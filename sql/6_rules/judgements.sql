@@ -8,7 +8,7 @@ with concluded as (
         worse.*,
         case when since_run_id is null then 'unconfirmed' when since_run_id = run_id then 'new' else 'ongoing' end
             as status
-    from internal.worse as worse join internal.timeline using (line, step)
+    from internal.with_known_issues as worse join internal.timeline using (line, step)
     union all by name
     select line, step, status, job, case_name, signature from internal.fault_stories where status = 'fixed'
 ),

@@ -11,9 +11,10 @@
 -- metric: Of a time, as in `timing_history`; or `peak_bytes` or `live_bytes`.
 -- value: That time or size.
 -- baseline_value: What it usually is.
+-- known_as: The reason and link of the known issue that mutes it; null if none does.
 create view ongoing_regressions as
 select
     run_id, since_run_id, baseline_run_id, kind, case_name, subject, detail,
-    signature, tensor_key, metric, value, baseline_value, job
+    signature, tensor_key, metric, value, baseline_value, job, known_as
 from internal.judgements
 where status = 'ongoing';

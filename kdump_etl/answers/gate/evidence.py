@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from kdump_etl.answers.gate.known_issues import IDLE_ENTRIES
 from kdump_etl.derive.session import Session
 
 Row = dict[str, Any]
@@ -62,6 +63,12 @@ class Evidence:
         session = self._lake.of_runs({run_id for _, *run_ids in spells for run_id in run_ids})
         found = session.rows(_CHANGES, {"spells": list(map(list, spells))})
         return {(row["job"], row["from_run"], row["to_run"]): row["changes"] for row in found}
+
+    @cached_property
+    def idle_entries(self) -> dict[str, list[Row]]:
+        """Known issues that mute nothing. A run against a baseline may have only a few tests, so it lists none."""
+        has_entries = self.baseline is None and self.session.rows("from internal.known_issues limit 1")
+        return self._by_run(IDLE_ENTRIES) if has_entries else defaultdict(list)
 
     @cached_property
     def coverage(self) -> dict[str, list[Row]]:

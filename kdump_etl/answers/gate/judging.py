@@ -5,6 +5,7 @@ from dataclasses import fields
 
 from kdump_etl.answers.gate.evidence import Evidence, Row
 from kdump_etl.answers.gate.kinds import kinds
+from kdump_etl.answers.gate.known_issues import idle_notes
 from kdump_etl.answers.gate.verdict import Regression, Verdict, case_label, some
 from kdump_etl.derive.session import Session
 from kdump_etl.wording import counted
@@ -47,14 +48,15 @@ def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
         run_id,
         run["started_at"],
         ", ".join(run[fact] for fact in ("suite", "branch", "soc") if run[fact] and fact not in run["detected"]),
-        new=[regression for regression in regressions if regression.is_new],
-        ongoing=[regression for regression in regressions if not regression.is_new],
+        new=[regression for regression in regressions if regression.is_new and not regression.known_as],
+        ongoing=[regression for regression in regressions if not regression.is_new and not regression.known_as],
+        known=[regression for regression in regressions if regression.known_as],
         errors=list(_errors(run)),
         compared=_compared(compared, run_id, evidence.baseline),
         has_baseline=bool(compared),
         not_judged=list(_not_judged(evidence, run_id, coverage)),
         not_recorded=[source for thing, source in _THINGS.items() if source and thing not in recorded],
-        notes=list(_notes(evidence, run_id)),
+        notes=[*_notes(evidence, run_id), *idle_notes(evidence.idle_entries[run_id])],
     )
 
 
@@ -65,17 +67,10 @@ def card_name(card: Row) -> str:
 
 def _regression(row: Row, evidence: Evidence) -> Regression:
     columns = {column.name: row[column.name] for column in fields(Regression) if column.name in row}
-    faults = [
-        fault
-        for fault in evidence.faults[row["run_id"]]
-        if (fault["job"], fault["signature"]) == (row["job"], row["signature"])
-    ]
     return Regression(
         **columns,
         changes=evidence.changes.get((row["job"], row["baseline_run_id"], row["since_run_id"])),
         is_pinned=evidence.baseline is not None,
-        signature_id=faults[0]["signature_id"] if faults else None,
-        fault_cases=tuple(fault["case_name"] for fault in faults if not fault["is_stale"]),
     )
 
 

@@ -1,12 +1,10 @@
 """Which runs `kdump check` judges, against what, and what else makes them fail."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from kdump_etl.answers.gate.evidence import Row
 from kdump_etl.answers.gate.judging import judge, judge_runs
-from kdump_etl.answers.gate.known_issues import KnownIssue, mute
 from kdump_etl.answers.gate.verdict import Verdict, some
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
@@ -29,7 +27,6 @@ class Policy:
     require_baseline: bool = False
     fail_on_ongoing: bool = False
     max_age: timedelta | None = None
-    known_issues: Sequence[KnownIssue] = ()
 
 
 def check(session: Session, run_id: str | None, policy: Policy) -> list[Verdict]:
@@ -94,7 +91,6 @@ def _tip(runs: dict[str, Row], judged: Row, branch: str) -> str:
 
 
 def _apply(policy: Policy, verdict: Verdict) -> None:
-    mute(verdict, policy.known_issues)
     verdict.fails_on_ongoing = policy.fail_on_ongoing
     if policy.require_baseline and not verdict.has_baseline:
         verdict.errors.append("nothing could be compared, and --require-baseline is set")

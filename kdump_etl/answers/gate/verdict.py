@@ -28,9 +28,6 @@ class Regression:
     #: What differs in its job between the baseline and the run in which it began.
     changes: str | None = None
     is_pinned: bool = False
-    #: Of a fault: its short name, and every case that had it in this run.
-    signature_id: str | None = None
-    fault_cases: tuple[str, ...] = ()
     #: The reason and link of the known issue that mutes it.
     known_as: str | None = None
 

@@ -106,7 +106,14 @@ class Report:
     def story(self) -> duckdb.DuckDBPyRelation:
         """The rows of `regressions` for the runs shown, latest first."""
         rows = [one for verdict in reversed(self.verdicts) for one in verdict.new]
-        names = ("run_id", "kind", "job", "case_name", "detail", "baseline_run_id")
+        return self._relation(rows, ("run_id", "kind", "job", "case_name", "detail", "baseline_run_id"))
+
+    @property
+    def known(self) -> duckdb.DuckDBPyRelation:
+        """What known issues mute in this run."""
+        return self._relation(self.verdict.known, ("known_as", "kind", "job", "case_name", "detail", "since_run_id"))
+
+    def _relation(self, rows: list[Regression], names: tuple[str, ...]) -> duckdb.DuckDBPyRelation:
         columns = {name: pa.array([getattr(one, name) for one in rows], pa.string()) for name in names}
         return self._session.connection.from_arrow(pa.table(columns))
 
