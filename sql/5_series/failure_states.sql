@@ -3,14 +3,29 @@
 --
 -- @stored per step
 -- @remembers internal.failure_sightings: true
+-- @remembers internal.stand_ins: false
+-- @remembers internal.case_runs: false
 create view internal.failure_states as
-with steps as materialized (from internal.failure_sightings join internal.timeline using (run_id)),
+with own_steps as materialized (from internal.failure_sightings join internal.timeline using (run_id)),
 
+-- A pinned run's job that has no history of its own is lent one.
+steps as materialized (
+    from own_steps
+    union all
+    select earlier.* replace (lent.job as job)
+    from own_steps as earlier
+    join internal.stand_ins as lent on (lent.line, lent.history_job, lent.case_name) = (earlier.line, earlier.job, '')
+    where not is_pinned
+),
+
+-- A job that died may not have come as far as the failure, so only a whole run shows it to be gone.
 job_runs as materialized (
     select
         line, step, job, run_id,
         row_number() over nights as run_no,
-        lag(run_id) over nights as run_before,
+        has_died,
+        count(*) filter (not has_died) over nights as whole_runs,
+        coalesce(lag(if(has_died, null, run_id) ignore nulls) over nights, lag(run_id) over nights) as run_before,
         lag(is_unexamined) over nights as follows_unexamined
     from steps
     where signature is null
@@ -19,7 +34,7 @@ job_runs as materialized (
 
 -- A log folder that outlives its job shows the same lines again.
 sightings as (
-    select job_runs.*, signature, kind, case_name, summary, failure_count, case_count
+    select job_runs.*, signature, kind, case_name, is_in_test, summary, failure_count, case_count
     from steps
     join job_runs using (line, step, job)
     where signature is not null
@@ -29,10 +44,13 @@ sightings as (
 classed as (
     select
         *,
-        case run_no - lag(run_no, 1, -run_no) over seen when 1 then 'ongoing' when 2 * run_no then 'new' else 'back' end
-            as status,
+        case
+            when lag(step) over seen is null then 'new'
+            when whole_runs - (not has_died)::int = lag(whole_runs) over seen then 'ongoing'
+            else 'back'
+        end as status,
         first_value(run_id) over seen as first_run_id,
-        lead(run_no) over seen is distinct from run_no + 1 as is_last_of_spell
+        lead(step) over seen as next_step
     from sightings
     window seen as (partition by line, job, signature order by step)
 ),
@@ -62,8 +80,10 @@ states as (
     union all
     select later.line, later.step, later.run_id, 'fixed', 0, 0, spells
     from spells
-    join job_runs as later on (later.line, later.job, later.run_no) = (spells.line, spells.job, spells.run_no + 1)
-    where is_last_of_spell
+    join job_runs as later on (later.line, later.job, later.whole_runs) = (spells.line, spells.job, spells.whole_runs + 1)
+    left join internal.case_runs as rerun
+        on (rerun.run_id, rerun.job, rerun.case_name) = (later.run_id, later.job, spells.case_name) and rerun.ran
+    where not later.has_died and coalesce(later.step < next_step, true) and (not is_in_test or rerun.ran)
 )
 
 select

@@ -2,7 +2,7 @@
 -- in `fault_history`, and the plain errors of tests in `case_history`.
 --
 -- signature: Joins to `failures`.
--- status: `new`, `ongoing`, `back`, or `fixed` in the job's first run without it.
+-- status: `new`, `ongoing`, `back`, or `fixed` in the job's first whole run without it, if its test ran.
 -- kind: As in `failures`.
 -- summary: Its first occurrence in the run, in one line.
 -- failure_count: How many processes and cases had it.

@@ -35,6 +35,7 @@ def of_test(outcome, *lines):
     return console(*lines, job="", case="c") + gate.result(outcome)
 
 
+DIED = [*console(), ("console_ends", {"job": "train", "source": "train/job.log", "ending": "timeout"})]
 GOOD, BAD = console(), console(HCCL)
 #: Each history, and a letter for each night: `N` for a new row of `new_failure`, `o` for an ongoing one.
 HISTORIES = {
@@ -43,6 +44,8 @@ HISTORIES = {
     "another cause": ([BAD, console(REJECTED)], "-N"),
     "known in another job": ([console(HCCL, job="eval") + GOOD, console(HCCL, job="eval") + BAD], "-N"),
     "after a night without the job": ([GOOD, BAD, console(job="eval"), BAD], "-N-o"),
+    "a night that died mends nothing": ([GOOD, BAD, DIED, BAD, DIED], "-N-o-"),
+    "a skipped test": ([of_test("passed"), of_test("failed", REJECTED), of_test("skipped")], "-N-"),
     "comes and goes": ([GOOD, BAD, GOOD, BAD, GOOD, BAD, GOOD, BAD], "-N-N-N-o"),
     "provoked": ([of_test("passed"), of_test("passed", REJECTED)], "--"),
     "a test's plain error": ([of_test("passed"), of_test("failed", "KeyError: 'a'")], "--"),
@@ -72,6 +75,22 @@ def test_a_root_failure_is_reported_where_it_is_new_to_its_job(session):
 def test_the_history_names_the_last_good_run_and_the_fix(session):
     query = "select status, last_good_run_id[-1] from failure_history where run_id like 'with no%' order by run_id"
     assert session.sql(query).fetchall() == [("new", "1"), ("ongoing", "1"), ("fixed", "1")]
+
+
+def test_only_a_whole_run_of_the_same_thing_shows_a_fix(session):
+    query = (
+        "select run_id from failure_history where status = 'fixed' and (run_id like 'a night%' or run_id like 'a sk%')"
+    )
+    assert session.rows(query) == []
+
+
+def test_a_pull_requests_job_is_judged_by_the_job_that_runs_the_same_tests():
+    def night(job, *lines):
+        return console(*lines, job=job) + [(table, row | {"job": job}) for table, row in gate.passed()]
+
+    session = gate.session_of_histories({"main": [night("nightly")], "pr": [night("quick", HCCL)]})
+    query = "select job, baseline_run_id from regressions where kind = 'new_failure'"
+    assert session.against("pr:1", "main:1").sql(query).fetchall() == [("quick", "main:1")]
 
 
 def test_a_baseline_that_was_not_examined_is_said_to_be(session):

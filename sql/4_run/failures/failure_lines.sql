@@ -38,7 +38,12 @@ worded as (
     select
         *,
         internal.plain_message(body) as text,
-        internal.is_teams_wording(text) as is_teams
+        internal.is_teams_wording(text) as is_teams,
+        -- A logger's lower levels tell of no failure, unless a harness passes another program's output on through them.
+        regexp_matches(body, '^(?:\S+ ){0,3}\[?(?:INFO|DEBUG)\b') as is_chatter,
+        bool_or(
+            is_chatter and regexp_matches(body, 'Traceback \(most|\[FUNC:|[\[(]PID|core dumped|Fatal Python|CANN failure')
+        ) over (partition by lane) as is_relayed
     from placed
     where not internal.is_teams_harmless(body)
 ),
@@ -62,11 +67,7 @@ marked as (
             when regexp_matches(text, '\bE[A-Z0-9]\d{4}: ') then 'message'
         end as marker
     from worded
-    -- A logger's lower levels tell of no failure, unless a harness passes another program's output on through them.
-    where is_teams or not internal.is_harmless(body) and (
-        not regexp_matches(body, '^(?:\S+ ){0,3}\[?(?:INFO|DEBUG)\b')
-        or regexp_matches(body, '\w(?:Error|Exception): |Traceback \(most|\[FUNC:|\[PID|\(PID|core dumped|Fatal Python')
-    )
+    where is_teams or not internal.is_harmless(body) and (not is_chatter or is_relayed)
 )
 
 select
