@@ -61,8 +61,11 @@ class Session:
         return self._database.within_memory(fetch)
 
     def run_id(self, wanted: str | None) -> str:
-        """The run that a command's RUN argument means: the latest if there is none."""
-        in_order = "select run_id from runs order by started_at nulls first, internal.name_order(run_id)"
+        """The run that a command's RUN argument means: if there is none, the latest that is not in the future."""
+        in_order = (
+            "select run_id from runs"
+            " order by not internal.is_in_future(started_at), started_at nulls first, internal.name_order(run_id)"
+        )
         known = [row["run_id"] for row in self.rows(in_order)]
         if not known:
             raise KdumpError("the lake holds no runs; load some with `kdump ingest` or `kdump nightly`")

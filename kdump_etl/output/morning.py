@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kdump_etl.answers.gate.series import Lineup
 from kdump_etl.derive.bundles import share_conclusions
 from kdump_etl.derive.opening import open_session
 from kdump_etl.lake.disk import share
@@ -24,7 +25,7 @@ class Morning:
 
 def conclude(layout: Layout, results: list[RunResult], report: Path | None) -> Morning:
     """With no `report`, it is kept in the lake."""
-    from kdump_etl.output.report import write_report
+    from kdump_etl.output.report import report_on, write_report
 
     session = open_session(layout.address)
     summary = summary_line(results)
@@ -33,10 +34,12 @@ def conclude(layout: Layout, results: list[RunResult], report: Path | None) -> M
     if not session.rows("from runs limit 1"):
         return Morning(summary, loading, bool(errors))
     loaded = [result.run_id for result in results if result.status == "loaded"]
-    latest = session.run_id(None)
-    told = loaded or [latest]
-    write_report(session, latest, report or layout.root / _REPORT)
+    lineup = Lineup(session)
+    loaded = [run_id for run_id in loaded if run_id in lineup.runs and not lineup.is_passed_over(run_id)]
+    told = loaded or [run["run_id"] for run in lineup.live]
+    write_report(report_on(session), report or layout.root / _REPORT)
     story = tell(session, told)
+    story.verdicts[0].notes += lineup.notes
     place = report or _keep_report(layout)
     share_conclusions(layout)
     return Morning(

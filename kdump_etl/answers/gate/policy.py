@@ -5,19 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 from kdump_etl.answers.gate.evidence import Row
 from kdump_etl.answers.gate.judging import judge, judge_runs
+from kdump_etl.answers.gate.series import Lineup, latest
 from kdump_etl.answers.gate.verdict import Verdict, some
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
-
-# Runs of one `setup` differ at most in their branch. Detected facts never keep runs apart.
-_RUNS = """
-select run_id, started_at, series, branch,
-    [if('suite' in detected, null, suite), if('soc' in detected, null, soc)]::varchar as setup,
-    internal.name_order(run_id) as name_order,
-    regexp_replace(run_id, '[0-9]+', '0', 'g') as name_form
-from runs
-order by started_at nulls first, name_order
-"""
 
 
 @dataclass(frozen=True)
@@ -30,36 +21,33 @@ class Policy:
 
 
 def check(session: Session, run_id: str | None, policy: Policy) -> list[Verdict]:
-    """The verdict on one run, or on the latest of every series."""
-    run_id_or_latest = session.run_id(run_id)
-    runs = {run["run_id"]: run for run in session.rows(_RUNS)}
-    if policy.baseline is not None:
-        pinned = runs[session.run_id(policy.baseline)]
-        alike = [run["run_id"] for run in runs.values() if run["setup"] == pinned["setup"]]
-        verdicts = [judge(session, alike[-1] if run_id is None else run_id, baseline=policy.baseline)]
-    elif policy.against is not None:
-        chosen = _proposed(list(runs.values()), policy.against) if run_id is None else [runs[run_id_or_latest]]
-        verdicts = [judge(session, run["run_id"], baseline=_tip(runs, run, policy.against)) for run in chosen]
+    """The verdict on one run, or on the latest of every live series."""
+    lineup = Lineup(session)
+    chosen = choose(session, lineup, run_id, baseline=policy.baseline, against=policy.against)
+    if policy.baseline is None and policy.against is None:
+        verdicts = judge_runs(session, list(chosen))
+        verdicts[0].notes += lineup.notes if run_id is None else []
     else:
-        chosen = _latest(list(runs.values())) if run_id is None else [runs[run_id_or_latest]]
-        verdicts = judge_runs(session, [run["run_id"] for run in chosen])
+        verdicts = [judge(session, judged, baseline=baseline) for judged, baseline in chosen.items()]
     for verdict in verdicts:
         _apply(policy, verdict)
-        verdict.notes += _undated(runs, runs[verdict.run_id])
+        verdict.notes += _undated(lineup.runs, lineup.runs[verdict.run_id])
     return verdicts
 
 
-def _latest(runs: list[Row]) -> list[Row]:
-    """Of each series. A job that died early leaves no time, so only its number shows that it came after the others."""
-    latest = {run["series"]: run for run in runs}
-    numbered_later = {
-        run["series"]: run
-        for run in runs
-        for last in [latest[run["series"]]]
-        if run["started_at"] is None and run["name_form"] == last["name_form"]
-        if run["name_order"] > last["name_order"]
-    }
-    return [*latest.values(), *numbered_later.values()]
+def choose(
+    session: Session, lineup: Lineup, run_id: str | None, *, baseline: str | None = None, against: str | None = None
+) -> dict[str, str | None]:
+    """The runs that these arguments mean, each with its baseline."""
+    given = session.run_id(run_id)
+    if baseline is not None:
+        setup = lineup.runs[session.run_id(baseline)]["setup"]
+        alike = [run["run_id"] for run in lineup.present if run["setup"] == setup] or [baseline]
+        return {alike[-1] if run_id is None else given: baseline}
+    if against is not None:
+        proposed = _proposed(lineup.present, against) if run_id is None else [lineup.runs[given]]
+        return {run["run_id"]: _tip(lineup.present, run, against) for run in proposed}
+    return dict.fromkeys([run["run_id"] for run in lineup.live] if run_id is None else [given])
 
 
 def _undated(runs: dict[str, Row], judged: Row) -> list[str]:
@@ -76,12 +64,12 @@ def _proposed(runs: list[Row], target: str) -> list[Row]:
     others = [run for run in runs if run["branch"] != target]
     if not others:
         raise KdumpError(f"every run is of branch {target!r}; load the one to judge with `kdump ingest --branch NAME`")
-    return _latest([run for run in others if run["branch"] == others[-1]["branch"]])
+    return latest([run for run in others if run["branch"] == others[-1]["branch"]])
 
 
-def _tip(runs: dict[str, Row], judged: Row, branch: str) -> str:
+def _tip(runs: list[Row], judged: Row, branch: str) -> str:
     """The latest run of a branch with the same suite and SoC."""
-    alike = [run for run in runs.values() if run["setup"] == judged["setup"] and run is not judged]
+    alike = [run for run in runs if run["setup"] == judged["setup"] and run is not judged]
     if on_branch := [run["run_id"] for run in alike if run["branch"] == branch]:
         return on_branch[-1]
     branches = some((run["branch"] for run in reversed(alike) if run["branch"]), 5) or "none"

@@ -10,6 +10,7 @@ import duckdb
 import marimo as mo
 import polars as pl
 
+from kdump_etl.answers.gate.series import Lineup
 from kdump_etl.output.dashboard import PAGES, page_path
 from kdump_etl.output.dashboard.lake import open_lake
 from kdump_etl.output.report.listing import listing
@@ -36,9 +37,11 @@ def header(name: str, run_id: object, *controls: Any) -> mo.Html:
 
 
 def run_choice() -> mo.ui.dropdown:
-    """Every run, latest first."""
-    query = "select run_id from runs order by started_at desc nulls last, internal.name_order(run_id) desc"
-    return choice("Run", [run_id for (run_id,) in open_lake().sql(query).fetchall()], mo.query_params().get("run"))
+    """Every run, latest first. It starts at the latest nightly run."""
+    lineup = Lineup(open_lake())
+    wanted = mo.query_params().get("run")
+    preferred = wanted if wanted in list(lineup.runs) or not lineup.runs else lineup.main["run_id"]
+    return choice("Run", list(reversed(lineup.runs)), preferred)
 
 
 def run_count_choice() -> mo.ui.dropdown:

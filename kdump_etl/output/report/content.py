@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from kdump_etl.answers.diagnosis.model import Diagnosis, explain
 from kdump_etl.answers.gate.evidence import Evidence
-from kdump_etl.answers.gate.judging import verdict_from
-from kdump_etl.answers.gate.verdict import Regression
+from kdump_etl.answers.gate.judging import judge, verdict_from
+from kdump_etl.answers.gate.verdict import Regression, Verdict
 from kdump_etl.derive.session import Session
 from kdump_etl.output.diagnosis.outline import Section, outline
 from kdump_etl.output.report.cards import Card, cards
@@ -33,6 +33,12 @@ select host, chip_id, die_id, if(is_suspect, 'yes', 'no') as is_suspect, fault_c
     lone_kernels, first_run_id, last_run_id
 from card_health
 order by card_health.is_suspect desc, fault_count desc, host, chip_id, die_id
+"""
+_JOBS = """
+select job, outcome, detail, cases, failed_cases, array_to_string(hosts, ', ') as hosts, soc, cann, attempt, url
+from jobs
+where run_id = $run
+order by list_position(['missing', 'died', 'unknown', 'failed', 'passed'], outcome), job
 """
 _FLAKY = """
 select * exclude (series) replace (round(failure_rate, 2) as failure_rate)
@@ -66,13 +72,17 @@ class Regressions:
 class Report:
     """Each part is queried when a page first asks for it."""
 
-    def __init__(self, lake: Session, run_id: str, run_count: int = RUNS_SHOWN) -> None:
+    def __init__(self, lake: Session, run_id: str, run_count: int = RUNS_SHOWN, *, baseline: str | None = None) -> None:
         """On a run, and the runs before it."""
         self._run, self._runs = {"run": run_id}, shown_runs(lake, run_id, run_count)
         self._evidence = Evidence(lake, list(self._runs))
         self._session = self._evidence.session
         self.verdicts = [verdict_from(self._evidence, shown) for shown in self._runs]
+        if baseline is not None:
+            self.verdicts[-1] = judge(lake, run_id, baseline=baseline)
         self.verdict = self.verdicts[-1]
+        #: On the latest runs of other series.
+        self.other_verdicts: list[Verdict] = []
 
     @cached_property
     def facts(self) -> list[tuple[str, str]]:
@@ -87,6 +97,13 @@ class Report:
     @property
     def ongoing(self) -> Regressions:
         return self._regressions(self.verdict.ongoing)
+
+    @staticmethod
+    def listed(verdict: Verdict) -> Listing:
+        """A line for each regression of another run."""
+        names = ("kind", "job", "case_name", "detail", "since_run_id")
+        rows = ([getattr(one, name) for name in names] for one in (*verdict.new, *verdict.ongoing))
+        return listing_of(names, rows, _CARDS_OF_A_KIND)
 
     def diagnoses_of(self, regression: Regression) -> list[Section]:
         return outline([one for one in self._diagnoses if _explains(one, regression)])[:_DIAGNOSES]
@@ -116,6 +133,10 @@ class Report:
     def _relation(self, rows: list[Regression], names: tuple[str, ...]) -> duckdb.DuckDBPyRelation:
         columns = {name: pa.array([getattr(one, name) for one in rows], pa.string()) for name in names}
         return self._session.connection.from_arrow(pa.table(columns))
+
+    @property
+    def jobs(self) -> duckdb.DuckDBPyRelation:
+        return self._session.sql(_JOBS, self._run)
 
     @property
     def devices(self) -> duckdb.DuckDBPyRelation:
