@@ -56,7 +56,7 @@ select
     merged.* exclude (has_log),
     overflow_count,
     job_outcome,
-    is_terse is true as is_terse,
+    names_no_passes is true as is_terse,
     has_fault or (outcome is distinct from 'skipped' and not (is_echo and is_failed)) as ran,
     has_fault or ran and case
         when outcome is not null then outcome = 'passed'
@@ -65,5 +65,5 @@ select
     end as shows_faults
 from merged
 left join (select run_id, job, case_name, count(*) as overflow_count from overflows group by all) using (run_id, job, case_name)
-left join (select run_id, job, outcome as job_outcome, cases, has_results, is_terse from internal.job_results) using (run_id, job)
+left join (select run_id, job, outcome as job_outcome, cases, has_results, names_no_passes from internal.job_results) using (run_id, job)
 window job_run as (partition by run_id, job);

@@ -91,14 +91,16 @@ UNNAMED_FAULT = job("a", failed(), passed("d"), fault(case=""))
 OTHERS = {
     "unproven": [UNNAMED_FAULT, job("a", skipped("c"), passed("d")), job("a", failed(), passed("d")), A],
     "hosts": [
-        job("a", passed(), host="launcher")
+        facts(host=None)
+        + job("a", passed(), host="launcher")
         + job("a", fault(), node="node0", host="h0")
         + job("a", fault(chip=1), node="node1")
         + job("b", fault(), host="h2")
     ],
     "changes": [
         job("a", passed(), cann="8.2", host="h", **{"package.x": "1", "package.y": "1", "commit.r": "1a2b3c4"}),
-        job("a", failed(), cann="8.3", driver="25", **{"package.x": "2", "package.z": "1", "commit.r": "5d6e7f8"}),
+        facts(host=None)
+        + job("a", failed(), cann="8.3", driver="25", **{"package.x": "2", "package.z": "1", "commit.r": "5d6e7f8"}),
     ],
     "main": [
         facts(branch="main") + job("a", passed(), passed("d"), soc="910B3") + job("b", failed(), soc="310P3"),

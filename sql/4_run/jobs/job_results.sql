@@ -92,7 +92,8 @@ select
     ending, detail, source, line_no,
     coalesce(hosts, []) as hosts, soc, cann, commit_sha,
     coalesce(url, run_url) as url,
-    attempt, shard_count, node_count, cases, failed_cases, skipped_cases, unnamed_failures, has_results, is_terse
+    attempt, shard_count, node_count, cases, failed_cases, skipped_cases, unnamed_failures, has_results,
+    is_terse is true and cases = failed_cases + skipped_cases as names_no_passes
 from gathered
 left join (select run_id, url as run_url from of_facts where job = '') using (run_id)
 where was_skipped is not true or has_results;

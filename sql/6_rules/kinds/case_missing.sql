@@ -14,20 +14,24 @@
 create view internal.case_missing as
 with steps as materialized (from internal.case_runs join internal.whole_steps using (run_id)),
 -- A job that is missing or dead, or a run in which nothing was recognised, is one event and not a hundred missing cases.
+-- Nor does a job that names only its failures tell which tests it ran.
 nights as materialized (
     select
         line, job, step, run_id,
         row_number() over (partition by line, job order by step) as night,
         count(*) over (partition by line, job) as last_night
     from steps
-    where case_name = '' and (job <> '' or job_outcome is not null or not exists (
-        from internal.job_missing as gone where (gone.line, gone.step, gone.job) = (steps.line, steps.step, '')
-    ))
-        and (line, step, job) not in (select (line, step, job) from internal.job_died where job <> '')
+    where case_name = '' and not is_terse
+        and (job = '' or job_outcome is not null)
+        and (line, step, job) not in (
+            select (line, step, job) from internal.job_died where job <> ''
+            union all
+            select (line, step, job) from internal.job_missing where job = ''
+        )
 ),
 -- Where a job reports its tests, a test's folder alone is no sign that it ran to a result.
 present as materialized (
-    select *, outcome is null and not has_fault and not is_terse as lacks_result
+    select *, outcome is null and not has_fault as lacks_result
     from steps join nights using (line, job, step, run_id)
     where case_name <> ''
 ),
