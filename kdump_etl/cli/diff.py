@@ -11,10 +11,11 @@ from kdump_etl.cli.options import format_option, lake_option
 
 def tensor_filters(command: Callable[..., object]) -> Callable[..., object]:
     """The options that make a `Filters`."""
+    job = click.option("--job", metavar="NAME", help="Only this job; may be a glob pattern.")
     case = click.option("--case", metavar="NAME", help="Only this case; may be a glob pattern.")
     op = click.option("--op", metavar="NAME", help="Only operators of this name or type; may be a glob pattern.")
     key = click.option("--key", metavar="KEY", help="Only tensors with this tensor_key, such as '*block0/desc5#*'.")
-    return case(op(key(command)))
+    return job(case(op(key(command))))
 
 
 def _tolerance(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
@@ -50,6 +51,7 @@ def command(
     run_a: str,
     run_b: str,
     kernels: bool,
+    job: str | None,
     case: str | None,
     op: str | None,
     key: str | None,
@@ -82,8 +84,8 @@ def command(
     if kernels:
         from kdump_etl.cli.diff_kernels import diff_kernels
 
-        if any(given is not None for given in (key, dtype, shape, rtol, atol, map_file)):
-            raise click.UsageError("--key, --dtype, --shape, --rtol, --atol and --map do not go with --kernels")
+        if any(given is not None for given in (job, key, dtype, shape, rtol, atol, map_file)):
+            raise click.UsageError("--job, --key, --dtype, --shape, --rtol, --atol and --map do not go with --kernels")
         is_slower = diff_kernels(run_a, run_b, lake, case=case, op=op, limit=limit, output_format=output_format)
         return int(exit_code and is_slower)
     from kdump_etl.answers.comparison.diff import Filters, Tolerance
@@ -95,7 +97,7 @@ def command(
     name_map = read_map(map_file) if map_file else None
     with opened(run_a, run_b, lake, dtype, shape) as (session, sides):
         warn_of_damage(session, {sides.run_a: sides.name_a, sides.run_b: sides.name_b})
-        filters, tolerance = Filters(case, op, key), Tolerance(rtol, atol)
+        filters, tolerance = Filters(case, op, key, job), Tolerance(rtol, atol)
         differs = report_differences(session, sides, filters, tolerance, name_map, limit, output_format)
     if exit_code and differs is None:
         raise KdumpError("nothing could be compared, so --exit-code cannot say that the two agree")

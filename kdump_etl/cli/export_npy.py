@@ -16,12 +16,18 @@ from kdump_etl.cli.options import lake_option
 )
 @lake_option
 def command(
-    arguments: tuple[str, ...], case: str | None, op: str | None, key: str | None, widen: bool, lake: str
+    arguments: tuple[str, ...],
+    job: str | None,
+    case: str | None,
+    op: str | None,
+    key: str | None,
+    widen: bool,
+    lake: str,
 ) -> None:
     """Write tensors as .npy files in their logical shape, bit for bit, and print their paths.
 
     They are the tensors of a RUN (default: the latest), one TENSOR_ID, or those in a PATH, which needs no lake.
-    OUT is a folder, where files are named by case and tensor key; for a single tensor it may be a .npy file.
+    OUT is a folder, where files are named by job, case and tensor key; for one tensor it may be a .npy file.
 
     A type that NumPy lacks is written as unsigned integers that hold its bits, one element each, and is named in the
     file name: read x.bfloat16.npy with np.load(...).view(ml_dtypes.bfloat16). An unknown type is written as bytes.
@@ -37,7 +43,7 @@ def command(
     if len(arguments) > 2:
         raise click.UsageError("give one run, tensor id or path, then OUT")
     what = arguments[0] if len(arguments) == 2 else None
-    paths, left_out = export(what, Path(arguments[-1]), lake, Filters(case, op, key), widen=widen)
+    paths, left_out = export(what, Path(arguments[-1]), lake, Filters(case, op, key, job), widen=widen)
     click.echo("\n".join(terminal_text(str(path)) for path in paths))
     if left_out:
         click.echo(f"kdump: {left_out:,} more tensors have only statistics, and no values to write", err=True)

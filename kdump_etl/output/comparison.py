@@ -1,5 +1,6 @@
 """A comparison as a person reads it: each case's likeliest culprit and first divergence, the totals, the tensors."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -94,18 +95,21 @@ def _counts(session: Session) -> dict[str, int]:
 
 def _print_case(session: Session, case: Row) -> None:
     culprits, firsts = session.rows(_CULPRITS, case), session.rows(f"from diff_firsts where {_IN_CASE}", case)
-    if culprits:
+    first_keys = [first["tensor_key"] for first in firsts]
+    jumps = [row for row in session.rows(_UNEXPLAINED_INPUT, case) if row["tensor_key"] not in first_keys]
+    for jump in jumps:
+        print_wrapped(f"Largest jump{_case(jump)}: {_name(jump)}{_where(jump, ' (', ')')}")
+        print_wrapped(f"It differs by {_percent(jump['difference'])}, and what made it was not dumped.", 2)
+    is_also_first = bool(culprits) and culprits[0]["tensor_key"] in first_keys
+    if is_also_first and culprits[0]["cause"] is None:
+        _print_finding("First divergence", culprits[0])
+    elif culprits:
         _print_finding("Likeliest culprit" if culprits[0]["cause"] == "made" else "Suspect", culprits[0])
-    for first in firsts:
-        if culprits and first["tensor_key"] == culprits[0]["tensor_key"]:
-            print_wrapped("First divergence: this tensor.")
-        else:
-            _print_finding("First divergence", first)
-    shown = {row["tensor_key"] for row in (*culprits[:1], *firsts)}
-    if jumps := [row for row in session.rows(_UNEXPLAINED_INPUT, case) if row["tensor_key"] not in shown]:
-        print_wrapped(f"Largest jump: {_name(jumps[0])}{_where(jumps[0], ' (', ')')}")
-        print_wrapped(f"It differs by {_percent(jumps[0]['difference'])}, and what made it was not dumped.", 2)
-    elif not culprits and firsts[0]["role"] == "output":
+        if is_also_first:
+            print_wrapped(f"First divergence: {_name(culprits[0])}")
+    if firsts and not is_also_first:
+        _print_finding("First divergence", firsts[0])
+    if not (culprits or jumps) and firsts[0]["role"] == "output":
         print_wrapped("No operator added more error than its inputs and rounding explain.")
     if culprits[1:]:
         print_wrapped(f"Next of {counted(culprits[0]['culprit_count'], 'suspect')}:")
@@ -155,9 +159,10 @@ def _size(row: Row) -> Iterator[str]:
     else:
         yield f"{tensor}: {'different ' * row['reason'].startswith('by ')}{row['reason']}."
     if row["max_abs_error"]:
+        cosine = "" if math.isnan(row["cosine_similarity"]) else f", cosine {row['cosine_similarity']:.6f}"
         yield (
             f"It differs by {_percent(row['difference'])}: greatest error {row['max_abs_error']:.4g} at "
-            f"{row['max_error_at']}, mean {row['mean_abs_error']:.4g}, cosine {row['cosine_similarity']:.6f}."
+            f"{row['max_error_at']}, mean {row['mean_abs_error']:.4g}{cosine}."
         )
     elif row["difference"] and row["difference"] < 1:
         yield f"Its statistics differ by {_percent(row['difference'])}."
@@ -183,7 +188,7 @@ def _where(row: Row, opening: str, closing: str) -> str:
 def _name(row: Row) -> str:
     if row["op_name"] is None or row["desc_id"] is not None:
         return row["tensor_key"]
-    op_type = f" ({row['op_type']})" if row["op_type"] and not row["argument"] else ""
+    op_type = f" ({row['op_type']})" if row["op_type"] and f".{row['op_type']}." not in row["op_name"] else ""
     slot = f", {row['role']} {row['slot']}" if row["role"] else ""
     repeat = row["tensor_key"].rpartition("#")[2]
     return f"{row['op_name']}{op_type}{slot}{f' (repeat {repeat})' * (repeat != '0')}"
@@ -207,7 +212,7 @@ def _print_table(rows: list[Row]) -> None:
     """A key is never cut. One that is too long for its column gets a line to itself."""
     names = [terminal_text(": ".join(filter(None, (_job_and_case(row), row["tensor_key"])))) for row in rows]
     heading = _FIGURES.format("status", "cause", "wrong", "differs")
-    width = max(min(max(map(cell_len, names)), terminal_width() - len(heading) - 2), 0)
+    width = max(min(max(map(cell_len, ["tensor", *names])), terminal_width() - len(heading) - 2), 0)
     figures = [heading, *(_FIGURES.format(*_cells(row)) for row in rows)]
     notes = [None, *(row["reason"] if row["status"] == "incomparable" else None for row in rows)]
     for name, cells, note in zip(["tensor", *names], figures, notes, strict=True):

@@ -21,7 +21,9 @@ _NOT_SHOWN = ("runs", "tensor_values")
 _FOR_JOINS = {
     *("run_id", "part", "file_id", "tensor_id", "tensor_key", "op_key", "digest", "position_sums"),
     *("decoder_version", "log_level", "kept_values", "has_values", "line_pos", "trust", "is_result", "passed_as"),
+    *("archive_steps", "ci_attempt"),
 }
+_RARE_MARKS = ("is_leftover", "is_golden", "may_be_misaligned")
 
 Record = dict[str, Any]
 
@@ -57,11 +59,15 @@ def _print_for_a_person(session: Session, names: list[str], limit: int, *, asked
         columns = [
             column
             for column in (records[0] if records else ())
-            if column not in hidden and any(record[column] not in (None, "") for record in records)
+            if column not in hidden and any(_says_something(column, record[column]) for record in records)
         ]
         if records:
             _print_fitted(columns, [[_short(record[column]) for column in columns] for record in records])
         print()
+
+
+def _says_something(column: str, value: Any) -> bool:
+    return bool(value) if column in _RARE_MARKS else value not in (None, "")
 
 
 def _print_fitted(columns: list[str], rows: list[list[Any]]) -> None:
@@ -75,7 +81,7 @@ def _print_fitted(columns: list[str], rows: list[list[Any]]) -> None:
         [
             terminal_text(f"{name}: {cell_text(value)}")
             for name, value in zip(columns, row, strict=True)
-            if value not in (None, "")
+            if _says_something(name, value)
         ]
         for row in rows
     ]

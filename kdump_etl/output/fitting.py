@@ -1,5 +1,6 @@
 """Text that fits the terminal's width."""
 
+import re
 import shutil
 from collections.abc import Sequence
 
@@ -8,6 +9,8 @@ from rich.cells import cell_len, chop_cells
 from kdump_etl.wording import terminal_text
 
 _NARROWEST = 40
+#: A shape or coordinates count as one word.
+_WORD = re.compile(r"(?:\[[\d, ]*\]|[^ ])+")
 
 
 def terminal_width() -> int:
@@ -17,7 +20,7 @@ def terminal_width() -> int:
 
 def print_wrapped(text: str, indent: int = 0) -> None:
     """Further lines hang by two more columns. Only a word longer than a whole line is broken."""
-    print_pieces(terminal_text(text).split(" "), indent)
+    print_pieces(_WORD.findall(terminal_text(text)), indent)
 
 
 def print_pieces(pieces: Sequence[str], indent: int = 0, gap: str = " ") -> None:

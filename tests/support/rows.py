@@ -1,6 +1,6 @@
 """Rows with no lake: straight from a decoder, or written by hand for a view."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -66,6 +66,7 @@ class _Rows:
 
     def __init__(self, tables):
         self.run_ids = {row["run_id"] for row in tables["runs"]}
+        self._counts = Counter((name, row["run_id"]) for name, rows in tables.items() for row in rows)
         self._folder = TemporaryDirectory()
         self._paths = {name: f"{self._folder.name}/{name}" for name, rows in tables.items() if rows}
         for name, path in self._paths.items():
@@ -73,7 +74,7 @@ class _Rows:
             pq.write_table(pa.Table.from_pylist(tables[name], TABLES[name].schema), path)
 
     def content(self, table, run_id):
-        return Content("", 0)
+        return Content("", self._counts[table.name, run_id])
 
     def select(self, table, run_ids):
         if table.name not in self._paths:

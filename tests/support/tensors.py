@@ -14,7 +14,7 @@ from support.rows import session_of
 def written(fill, files=(("run", "", "input"),), **options):
     """The tables that `fill(out)` gives. A file is a run, a case, a source and perhaps a job."""
     tables = defaultdict(list)
-    provenance = [Provenance(*file[:3], "", "/".join(file), *file[3:]) for file in files]
+    provenance = [Provenance(*file[:3], "", "/".join(file).rstrip("/"), *file[3:]) for file in files]
     out = Output(lambda table, rows: tables[table.name].extend(rows.to_pylist()), provenance, DecodeOptions(**options))
     fill(out)
     out.close()

@@ -2,13 +2,14 @@
 
 import json
 
+import ml_dtypes
 import numpy as np
 import pytest
 
 import kdump_etl
 from benchmarks.culprits import outcomes
 from support.cli import kdump
-from synth.msprobe import call, collective, write_calls
+from synth.msprobe import call, collective, entry, write_calls
 from synth.planted import BUGS, Network
 
 X = np.linspace(-3, 5, 64, dtype=np.float32).reshape(8, 8)
@@ -137,6 +138,13 @@ def xor(folder, bad):
 @story
 def xor_against_crc(folder, bad):
     write_calls(folder, {"Torch.abs.0.forward": call([X], [X])}, mode="xor" if bad else "md5")
+
+
+@story
+def widened_before_the_checksum(folder, bad):
+    x = X.astype(ml_dtypes.bfloat16)
+    record = entry(x, "md5") | ({"md5": entry(x.astype(np.float32), "md5")["md5"]} if bad else {})
+    write_calls(folder, {f"Torch.abs.{n}.forward": call([record], [record]) for n in range(4)})
 
 
 @story

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kdump_etl.answers.comparison.tile_places import Golden, Tile, place_tiles
+from kdump_etl.answers.comparison.tile_places import Golden, Tile, place_tiles, with_row_lengths
 from support.cli import kdump
 from synth import kernel
 
@@ -38,6 +38,14 @@ def test_two_dimensional_tiles_that_are_all_scaled():
     corners.sort(key=lambda corner: corner[::-1])
     tiles = [Tile(n // 2, n % 2, 1.1 * WHOLE[r : r + 8, c : c + 16].ravel(), 16) for n, (r, c) in enumerate(corners)]
     assert [place.start for place in place_tiles(tiles, GOLDEN)[0]] == [64 * r + c for r, c in corners]
+
+
+@pytest.mark.parametrize(("tile_width", "golden_width"), [(None, 64), (16, None)])
+def test_rectangles_where_one_side_was_saved_flat(tile_width, golden_width):
+    corners = [(4 * block, 16 * number) for block, number in TURNS]
+    tiles = [Tile(r // 4, c // 16, WHOLE[r : r + 4, c : c + 16].ravel().astype(float), tile_width) for r, c in corners]
+    places, _ = place_tiles(*with_row_lengths(tiles, GOLDEN.with_width(golden_width)))
+    assert [(place.start, place.width) for place in places] == [(64 * r + c, 16) for r, c in corners]
 
 
 def test_diff_names_block_tile_and_elements(tmp_path):

@@ -20,13 +20,15 @@ class Filters:
     case: str | None = None
     op: str | None = None
     key: str | None = None
+    job: str | None = None
 
     def condition(self) -> tuple[str, dict[str, str]]:
-        """SQL over `case_name`, `op_name`, `op_type` and `tensor_key`, and its parameters."""
+        """SQL over `job`, `case_name`, `op_name`, `op_type` and `tensor_key`, and its parameters."""
         columns = {
             "case": ["case_name"],
             "op": ["op_name", "internal.plain_name(op_name)", "op_type"],
             "key": ["tensor_key"],
+            "job": ["job"],
         }
         given = {name: pattern for name, pattern in vars(self).items() if pattern is not None}
         tests = [" or ".join(_MATCHES.format(column, name) for column in columns[name]) for name in given]
@@ -111,7 +113,7 @@ def compare(
 
 
 def _pair(session: Session, sides: Sides, filters: Filters, name_map: NameMap | None) -> None:
-    condition, patterns = Filters(case=filters.case).condition()
+    condition, patterns = Filters(case=filters.case, job=filters.job).condition()
     pairs = "from by_keys"
     if name_map:
         session.connection.register("diff_map", mapped_tensors(session, name_map, sides.run_a, sides.run_b))

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from itertools import product
+from math import isqrt
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from kdump_etl.tensors.dtypes import Array
 _SAMPLE = 256
 #: The search looks up this many of a tile's rarest values, and tries as many of the places that they point to.
 _ANCHORS = 8
+#: Rows of unknown length are guessed from this many tiles, among this many lengths.
+_PROBES, _MOST_WIDTHS = 4, 64
 #: With less of its elements wrong than this, a tile fits.
 _FITS = 0.5
 
@@ -43,6 +45,8 @@ class Golden:
     width: int | None
     rtol: float
     atol: float
+    #: Filled when first needed, and shared with the same values in another shape.
+    _sorted: list[Array] = field(default_factory=list)
 
     def indices(self, place: Place, elements: Array) -> Array:
         """The index in the golden of these elements of a tile; -1 for those beyond its edge, which are padding."""
@@ -61,11 +65,40 @@ class Golden:
         is_close = np.isclose(values, expected, self.rtol, self.atol, equal_nan=True)
         return ~is_close
 
-    @cached_property
+    def with_width(self, width: int | None) -> "Golden":
+        return self if width == self.width else replace(self, width=width)
+
+    @property
     def order(self) -> tuple[Array, Array]:
         """The indices of its values in rising order, and those values."""
-        indices = np.argsort(self.values)
-        return indices, self.values[indices]
+        if not self._sorted:
+            self._sorted.extend((indices := np.argsort(self.values), self.values[indices]))
+        return self._sorted[0], self._sorted[1]
+
+
+def with_row_lengths(tiles: list[Tile], golden: Golden) -> tuple[list[Tile], Golden]:
+    """Tiles may be rectangles though they, or the golden, were saved flat. A few tiles' values then show the rows."""
+    probes = tiles[:: max(len(tiles) // _PROBES, 1)]
+
+    def fit(tile_width: int | None, golden_width: int | None) -> int:
+        shaped = golden.with_width(golden_width)
+        tried = [replace(tile, width=tile.width or tile_width) for tile in probes]
+        found = [(tile, search(tile, shaped)) for tile in tried]
+        return sum(_misfit(tile, place, shaped, _sample(tile))[0] < 0.1 for tile, place in found if place)
+
+    best = tiles[0].width, golden.width
+    if (tiles[0].width is None) != (golden.width is None) and fit(*best) * 2 < len(probes):
+        if tiles[0].width:
+            others = [(tiles[0].width, n) for n in _divisors(len(golden.values)) if n > tiles[0].width]
+        else:
+            others = [(n, golden.width) for n in _divisors(len(tiles[0].values)) if n < (golden.width or 0)]
+        best = max([best, *others[:_MOST_WIDTHS]], key=lambda widths: fit(*widths))
+    return [replace(tile, width=tile.width or best[0]) for tile in tiles], golden.with_width(best[1])
+
+
+def _divisors(number: int) -> list[int]:
+    small = [n for n in range(2, isqrt(number) + 1) if number % n == 0]
+    return sorted({*small, *(number // n for n in small)})
 
 
 def place_tiles(tiles: Sequence[Tile], golden: Golden) -> tuple[list[Place | None], str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kdump_etl.answers.comparison.diff import Filters, Sides, Tolerance
-from kdump_etl.answers.comparison.tile_places import Golden, Place, Tile, place_tiles, search
+from kdump_etl.answers.comparison.tile_places import Golden, Place, Tile, place_tiles, search, with_row_lengths
 from kdump_etl.answers.tensor_values import read_tensors
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
@@ -103,7 +103,7 @@ def _compare(
     )
     shape = _shape(stored)
     golden = Golden(expected, shape[-1] if len(shape) > 1 else None, terms["rtol"], terms["atol"])
-    tiles = list(_tiles(tensors, _numbers(session, tensors)))
+    tiles, golden = with_row_lengths(list(_tiles(tensors, _numbers(session, tensors))), golden)
     places, placed_by = place_tiles(tiles, golden)
     is_covered = np.zeros(len(expected) + 1, bool)
     rows = []

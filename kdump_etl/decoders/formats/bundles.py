@@ -62,8 +62,10 @@ def decode_bundle(source: Source, out: Output, read: Reader, origin: str) -> Non
     if is_weights:
         out.problem(WEIGHTS, "taken for a model's weights; to keep the values, save one tensor to a file")
     with out.tensors.without_values() if is_weights else nullcontext():
-        for tensor in tensors:
-            _add(tensor, of_file | _place_columns(tensor, of_file), out)
+        for number, tensor in enumerate(tensors):
+            # A dict is filled as its tensors are computed. The safetensors package sorts its keys.
+            order = {"sequence_no": number} if origin == "pt" and tensor.path else {}
+            _add(tensor, of_file | _place_columns(tensor, of_file) | order, out)
 
 
 def _are_weights(source: Source, tensors: Sequence[Saved], of_file: dict[str, Any]) -> bool:

@@ -22,7 +22,7 @@ from kdump_etl.tensors.dtypes import DType, stored_type
 
 _UNSAFE = re.compile(r"[^\w.-]+|^[.-]")
 _MAX_NAME_BYTES = 180
-_COLUMNS = "run_id, case_name, source, tensor_id, tensor_key, dtype, shape, numel, size_bytes, has_values"
+_COLUMNS = "run_id, job, case_name, source, tensor_id, tensor_key, dtype, shape, numel, size_bytes, has_values"
 
 
 def export(what: str | None, out: Path, lake: str, filters: Filters, *, widen: bool) -> tuple[list[Path], int]:
@@ -34,7 +34,7 @@ def export(what: str | None, out: Path, lake: str, filters: Filters, *, widen: b
         query = f"""
             select {_COLUMNS} from tensors
             where run_id = $run and tensor_id = coalesce($tensor, tensor_id) and ({condition})
-            order by case_name, execution_no
+            order by job, case_name, execution_no
         """
         matching = session.rows(query, {"run": run_id, "tensor": tensor_id, **patterns})
         tensors, name = [tensor for tensor in matching if tensor["has_values"]], what or run_id
@@ -108,10 +108,10 @@ def write_all(session: Session, tensors: Sequence[Tensor], paths: Sequence[Path]
 
 
 def file_paths(tensors: Sequence[Tensor], *, widen: bool = False) -> list[Path]:
-    """A distinct path for each row of `tensors`: its case, then its key, then its type if the file hides it."""
+    """A distinct path for each row of `tensors`: its job and case, its key, then its type if the file hides it."""
     paths: dict[str, Path] = {}
     for tensor in tensors:
-        folder = Path(*(_safe(name) for name in tensor["case_name"].split("/") if name))
+        folder = Path(*(_safe(name) for name in f"{tensor['job']}/{tensor['case_name']}".split("/") if name))
         name = _safe(tensor["tensor_key"].removesuffix("#0").replace("/", ".").replace("#", ".") or "tensor")
         suffix = f".{tensor['dtype']}.npy" if stored_type(tensor["dtype"]).is_foreign and not widen else ".npy"
         path = folder / f"{name}{suffix}"

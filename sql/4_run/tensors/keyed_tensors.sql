@@ -5,6 +5,7 @@
 --   is_result: it is something that the run computed or was fed.
 --
 -- @stored per run
+-- @needs internal.stored_tensors
 create view internal.keyed_tensors as
 with placed as (
     select

@@ -34,7 +34,9 @@ select
     job, rank, step, argument, first_mismatch_at, max_error_at, difference, excess, is_proven, sender_ranks,
     cause_reason
 from candidates
-where execution_no = first.no or first.was_magnified and cause = 'made' and execution_no < first.no
+where execution_no = first.no or first.was_magnified and cause in ('made', 'unknown') and execution_no < first.no
 qualify
-    row_number() over (partition by job, case_name order by execution_no = first.no, peak_error desc, execution_no) = 1
+    row_number() over (
+        partition by job, case_name order by execution_no = first.no, peak_error desc, execution_no
+    ) = 1
 order by job, case_name;

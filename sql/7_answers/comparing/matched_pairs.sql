@@ -28,9 +28,14 @@ partners as (
         max(tensor_id) filter (not is_a) as id_b,
         arg_min(tensor_key, is_a) as tensor_key,
         arg_min(op_key, is_a) as op_key,
-        arg_min(execution_no, is_a) as execution_no
+        arg_min(execution_no, is_a) as execution_no,
+        -- Some releases of msprobe widen bfloat16 before they take its checksum. Then not even the weights agree.
+        if(count(checksum) filter (dtype = 'bfloat16') = 2, min(checksum) = max(checksum), null) as bfloat16_agrees,
+        count(bfloat16_agrees) over in_job >= 8 and not bool_or(bfloat16_agrees) over in_job
+        and bfloat16_agrees is not null as has_other_routine
     from matches
     group by job, case_name, match_key
+    window in_job as (partition by job)
 )
 
 select
@@ -39,7 +44,7 @@ select
     op_key,
     execution_no,
     reference.label.op_name as op_name_a,
-    reference.facts as a,
+    if(has_other_routine, struct_update(reference.facts, checksum := null::varchar), reference.facts) as a,
     tested.facts as b
 from partners
 left join (select tensor_id, label, facts from internal.comparables where run_id = run_a) as reference

@@ -30,7 +30,9 @@ unscoped_sides as (
             internal.plain_name(original_op_name) || '/output' || coalesce(original_slot, 0),
             stem
         ) as original_stem,
-        execution_no
+        execution_no,
+        dtype,
+        checksum
     from stems
 )
 

@@ -30,8 +30,8 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.
     lake = ShownRuns(run.value, run_count.value)
     _cases = lake.values(
         """
-        select case_name from tensors where run_id = $run
-        group by case_name order by max(nan_count) > 0 desc nulls last, case_name
+        select internal.case_label(job, case_name) as label from tensors where run_id = $run
+        group by label order by max(nan_count) filter (is_result) > 0 desc nulls last, label
         """,
         run=run.value,
     )
@@ -43,8 +43,8 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.
         page.table(
             lake.sql(
                 """
-                select case_name, kind, op_name, cause, detail, first_bad_idx, tensor_key
-                from first_nonfinite where run_id = $run and may_be_mask is not true order by case_name, kind
+                select job, case_name, kind, op_name, cause, detail, first_bad_at, tensor_key
+                from first_nonfinite where run_id = $run and may_be_mask is not true order by job, case_name, kind
                 """,
                 run=run.value,
             ),
@@ -59,9 +59,9 @@ def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui
     _tensors = """
         select tensor_key, dtype, shape, min_value, max_value, mean_value, nan_count, inf_count,
             is_changed, estimated_change
-        from (from tensor_history where case_name = $case)
-        join (select tensor_id, execution_no from tensors where run_id = $run and case_name = $case) using (tensor_id)
-        order by is_changed desc nulls last, execution_no
+        from (from tensor_history where internal.case_label(job, case_name) = $case)
+        join (select tensor_id, execution_no from tensors where run_id = $run) using (tensor_id)
+        order by is_changed and is_result desc nulls last, execution_no
     """
     _rows = lake.sql(f"{_tensors} limit 20000", run=run.value, case=case.value)
     tensor = page.choice("Tensor", [_row[0] for _row in _rows.limit(2000).fetchall()])
@@ -74,8 +74,9 @@ def _(lake: ShownRuns, case: mo.ui.dropdown, tensor: mo.ui.dropdown) -> tuple[di
     _rows = lake.frame(
         """
         select run_id, label, tensor_id, min_value, mean_value, max_value, l2_norm, nan_count, inf_count,
-            estimated_change
-        from (from tensor_history where case_name = $case and tensor_key = $tensor) join shown_runs using (run_id)
+            if(isinf(estimated_change), 1, estimated_change) as estimated_change
+        from (from tensor_history where internal.case_label(job, case_name) = $case and tensor_key = $tensor)
+        join shown_runs using (run_id)
         order by run_no
         """,
         case=case.value,
