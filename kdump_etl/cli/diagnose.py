@@ -1,6 +1,8 @@
 """`kdump diagnose`."""
 
 import json
+from collections.abc import Iterable
+from typing import Any
 
 import click
 
@@ -41,7 +43,7 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
       pbpaste | kdump diagnose -
     """
     from kdump_etl.answers.diagnosis.inputs import open_subject
-    from kdump_etl.answers.diagnosis.model import explain
+    from kdump_etl.answers.diagnosis.model import explain, whole_records
     from kdump_etl.answers.diagnosis.ranks import failed_launches
     from kdump_etl.output.diagnosis.rendering import to_markdown, to_text
     from kdump_etl.output.escaping import markdown_text
@@ -64,21 +66,29 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
         nothing = "" if found else subject.nothing_found()
         damage, doubt = subject.damage(), subject.doubt()
 
-    if output_format in ("json", "csv"):
-        verdicts = {failure_id: launch.verdict for launch in launches for failure_id in launch.failure_ids}
-        records = [one.record for one in found if not one.is_remark]
-        records = [record | {"rank_verdict": verdicts.get(record["failure_id"])} for record in records]
-        if output_format == "json":
-            click.echo(json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False))
+        if output_format in ("json", "csv"):
+            verdicts = {failure_id: launch.verdict for launch in launches for failure_id in launch.failure_ids}
+            blaming = whole_records([one for one in found if not one.is_remark])
+            records = (record | {"rank_verdict": verdicts.get(record["failure_id"])} for record in blaming)
+            if output_format == "json":
+                _print_json(records)
+            else:
+                print_rows(_COLUMNS, ([record.get(name) for name in _COLUMNS] for record in records), "csv")
+            if remarks := to_text([one for one in found if one.is_remark]) or terminal_text(nothing):
+                click.echo(remarks, err=True)
+        elif output_format in ("markdown", "md"):
+            click.echo(to_markdown(found, launches) or markdown_text(nothing))
         else:
-            print_rows(_COLUMNS, ([record.get(name) for name in _COLUMNS] for record in records), "csv")
-        if remarks := to_text([one for one in found if one.is_remark]) or terminal_text(nothing):
-            click.echo(remarks, err=True)
-    elif output_format in ("markdown", "md"):
-        click.echo(to_markdown(found, launches) or markdown_text(nothing))
-    else:
-        click.echo(to_text(found, launches) or terminal_text(nothing))
+            click.echo(to_text(found, launches) or terminal_text(nothing))
     if doubt:
         click.echo(terminal_text(doubt), err=output_format in ("json", "csv"))
     for line in damage:
         click.echo(f"damaged input: {terminal_text(line)}", err=True)
+
+
+def _print_json(records: Iterable[dict[str, Any]]) -> None:
+    """One at a time, since a storm's do not fit in memory together."""
+    click.echo("[", nl=False)
+    for number, record in enumerate(records):
+        click.echo(",\n" * bool(number) + json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False), nl=False)
+    click.echo("]")

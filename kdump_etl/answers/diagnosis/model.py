@@ -1,7 +1,9 @@
 """What is known of each failure in a run."""
 
 import json
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from kdump_etl.answers.diagnosis.failures import root_failures
@@ -14,6 +16,11 @@ _FAULTS = """
     from internal.diagnoses
     order by is_stale, not is_first, logged_at, seen_in[1].source, seen_in[1].line_no
 """
+_CORES = """
+    from core_errors where fault_id in $faults
+    order by len(error_bits) = 0, core_type, core_id, serial_no
+"""
+_FAULTS_PER_QUERY = 100
 #: What `failures` adds to a fault's diagnosis.
 _OF_A_FAULT = ("failure_id", "job", "code", "rank", "is_root", "root_failure_id", "consequences")
 _ECHOES = "select fault_id, list(case_name order by case_name) from fault_echoes where run_id = $run group by all"
@@ -26,9 +33,11 @@ _HISTORY = """
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A fault or another failure. `record` is its JSON form: a row of `internal.diagnoses` or `failures`."""
+    """A fault or another failure. `record` is a row of `internal.diagnoses` or `failures`."""
 
     record: Record
+    #: Of its run.
+    session: Session = field(repr=False, compare=False)
 
     @property
     def cause(self) -> str:
@@ -85,7 +94,17 @@ def explain(session: Session, run_id: str, *, with_history: bool = True) -> list
             record["kind"] == "other",
         )
 
-    return [Diagnosis(record) for record in sorted((*faults, *others), key=standing)]
+    return [Diagnosis(record, session) for record in sorted((*faults, *others), key=standing)]
+
+
+def whole_records(diagnoses: Sequence[Diagnosis]) -> Iterator[Record]:
+    """Their JSON form, in which a fault has its `cores`. Those of a storm would not fit in memory together."""
+    for start in range(0, len(diagnoses), _FAULTS_PER_QUERY):
+        some, cores = diagnoses[start : start + _FAULTS_PER_QUERY], defaultdict(list)
+        if fault_ids := [one.fault_id for one in some if one.fault_id]:
+            for core in json_records(some[0].session.sql(_CORES, {"faults": fault_ids})):
+                cores[core["fault_id"]].append(core)
+        yield from (one.record | {"cores": cores[one.fault_id]} if one.fault_id else one.record for one in some)
 
 
 def run_of_fault(session: Session, fault_id: str | None) -> str | None:

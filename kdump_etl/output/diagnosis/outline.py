@@ -1,10 +1,10 @@
 """What to say of a run's failures, and in what order, whatever the output format."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kdump_etl.answers.diagnosis.model import Diagnosis, Record
+from kdump_etl.answers.diagnosis.model import Diagnosis, Record, whole_records
 from kdump_etl.output.diagnosis.facts import Facts, cut, fault_facts, phrase
 from kdump_etl.output.diagnosis.failures import (
     brief,
@@ -14,8 +14,9 @@ from kdump_etl.output.diagnosis.failures import (
     quotes,
     whereabouts,
 )
+from kdump_etl.wording import counted
 
-#: Failures that are no faults: how many are told in full, and how many more get a line.
+#: Of faults, and of other failures: how many causes are told in full, and how many more get a line.
 _IN_FULL, _IN_BRIEF = 10, 20
 
 
@@ -29,36 +30,59 @@ class Section:
 
 def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
     """Each distinct cause in full. Repeats, bare echoes and stale faults get a line each, at the end."""
-    sections: list[Section] = []
+    parts: list[Section | Diagnosis] = []
     briefly: Facts = defaultdict(list)
-    told = set()
-    last_gaps: list[str] = []
+    told: set[tuple[str | None, str]] = set()
     alike = _alike_failures(diagnoses)
     in_full = {id(failures[0]): failures for failures in alike[:_IN_FULL]}
     for diagnosis in diagnoses:
         record = diagnosis.record
         if diagnosis.fault_id is None:
             if failures := in_full.get(id(record)):
-                sections.append(Section(failure_headline(record), failure_facts(failures)))
-        elif sections and record["is_stale"]:
+                parts.append(Section(failure_headline(record), failure_facts(failures)))
+        elif parts and record["is_stale"]:
             briefly["Stale"].append(f"{_one_line(record)}: {record['stale_reason']}")
-        elif sections and not record["is_first"] and not record["findings"]:
+        elif parts and not record["is_first"] and not record["findings"]:
             briefly["Echo"].append(f"{_one_line(record)}, after fault {record['first_fault_id']}")
         elif (diagnosis.signature, diagnosis.cause) in told:
             briefly["Same cause"].append(_one_line(record))
+        elif len(told) == _IN_FULL:
+            briefly["Other cause"].append(f"{_one_line(record)}: {brief(diagnosis.cause)}")
         else:
             told.add((diagnosis.signature, diagnosis.cause))
-            facts = fault_facts(record) | _conclusions(record)
-            gaps = _gaps(record["not_recorded"])
-            if gaps:
-                facts["Not checked"] = ["as above"] if gaps == last_gaps else gaps
-            last_gaps = gaps
-            sections.append(Section(_headline(record), facts))
+            parts.append(diagnosis)
+    in_order = _fault_sections([part for part in parts if isinstance(part, Diagnosis)], diagnoses)
+    sections = [part if isinstance(part, Section) else next(in_order) for part in parts]
     if rest := [f"{brief(failure_headline(first))} [{whereabouts(first)}]" for first, *_ in alike[_IN_FULL:]]:
         sections.append(Section("Other failures; `--format json` has them all.", {"Failure": cut(rest, _IN_BRIEF)}))
-    if briefly:
-        sections.append(Section("Other faults; `kdump diagnose --fault ID` explains one in full.", dict(briefly)))
+    if lines := {label: cut(faults, _IN_BRIEF) for label, faults in briefly.items()}:
+        sections.append(Section("Other faults; `kdump diagnose --fault ID` explains one in full.", lines))
     return sections
+
+
+def _fault_sections(shown: Sequence[Diagnosis], everything: Sequence[Diagnosis]) -> Iterator[Section]:
+    last_gaps: list[str] = []
+    for record in whole_records(shown):
+        facts = _spread(record, everything) | fault_facts(record) | _conclusions(record)
+        if gaps := _gaps(record["not_recorded"]):
+            facts["Not checked"] = ["as above"] if gaps == last_gaps else gaps
+        last_gaps = gaps
+        yield Section(_headline(record), facts)
+
+
+def _spread(fault: Record, everything: Sequence[Diagnosis]) -> Facts:
+    """How far its signature reached in this run, where that is more than a short list shows."""
+    alike = [one.record for one in everything if one.fault_id and one.signature == fault["signature"]]
+    if len(alike) <= _IN_FULL:
+        return {}
+    processes, cases = (len({(one["job"], one[name]) for one in alike}) for name in ("pid", "case_name"))
+    cores, echoes = sum(one["core_count"] for one in alike), sum(not one["is_first"] for one in alike)
+    where = f"in {processes:,} process{'es' * (processes != 1)} and {counted(cases, 'case')}"
+    return {
+        "In all": [
+            f"{len(alike):,} failed launches ({echoes:,} of them echoes) {where}; {counted(cores, 'core record')}"
+        ]
+    }
 
 
 def _alike_failures(diagnoses: Sequence[Diagnosis]) -> list[list[Record]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
-from kdump_etl.answers.diagnosis.model import Diagnosis, explain, run_of_fault
+from kdump_etl.answers.diagnosis.model import Diagnosis, explain, run_of_fault, whole_records
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
 from kdump_etl.output.diagnosis.rendering import to_markdown
@@ -59,7 +59,7 @@ def export_faults(session: Session, wanted: str | None, out: Path, *, redact: bo
 
 
 def _write_folder(session: Session, fault: Diagnosis, out: Path) -> Path:
-    record = fault.record
+    [record] = whole_records([fault])
     kernel = re.sub(r"[^A-Za-z0-9_]+", "_", record["base_kernel"] or "fault")[-60:]
     folder = out / f"{kernel}-{fault.fault_id}"
     folder.mkdir(parents=True, exist_ok=True)

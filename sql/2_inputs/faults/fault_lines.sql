@@ -1,6 +1,6 @@
 -- One row per core record or failure line, in reading order, with the result that its thread reported.
 -- A lane is the output of one thread: in a log folder it runs on through rotated files, and in a console it is one
--- writer's. `record` and `failure` are whole rows of `aic_errors` and `task_failures`.
+-- writer's. `record` and `failure` are from `internal.core_records` and `internal.kernel_failures`.
 create view internal.fault_lines as
 with results as materialized (
     select run_id, part, source, file_id, line_no, line_pos, pid, tid, writer, kind, code, meaning
@@ -8,31 +8,21 @@ with results as materialized (
     where internal.result_kind(code) is not null
 ),
 
--- A 9201 core can hold two tasks. The second is to blame if both ran at once and the scalar unit failed.
-blamed as (
-    select * exclude (blames_second) replace (
-        if(blames_second, second_stream_id, stream_id) as stream_id,
-        if(blames_second, second_task_id, task_id) as task_id,
-        if(blames_second, second_pc_start, pc_start) as pc_start
-    )
-    from (
-        select *, is_concurrent and list_bool_or([bit between 256 and 319 for bit in error_bits]) as blames_second
-        from aic_errors
-    )
-),
-
 lines as (
     select
         run_id, job, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
-        blamed as record
-    from blamed
+        struct_pack(
+            record_no, origin, generation, chip_id, die_id, device_id, stream_id, task_id, serial_no, core_type, core_id,
+            block_idx, pc_start, pc_current, reported_pc, para_base, is_complete, repeat_count
+        ) as record
+    from internal.core_records
     union all by name
     select
         run_id, job, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
-        task_failures as failure
-    from task_failures
-    -- FFTS+ also runs the waits and copies of collectives, which are no kernels.
-    where not regexp_matches(coalesce(error_text, ''), '(?i)hccl|sdma|notify')
+        struct_pack(
+            failure_no, device_id, stream_id, task_id, flip_num, context_id, kernel_name, pc_start, repeat_count
+        ) as failure
+    from internal.kernel_failures
     union all by name
     select * exclude (kind, code, meaning), {code: code, meaning: meaning, source: source, line_no: line_no} as result
     from results

@@ -34,7 +34,6 @@ select
     ['dump'] as origins,
     [{origin: 'dump', case_name: case_name, part: part, source: source, file_id: file_id, logged_at: logged_at}]
         as sightings,
-    [] as copies,
     [] as records
 from (from dumps anti join reported using (file_id)) join (select file_id, scope_id, is_superseded from internal.file_scopes) using (file_id)
 -- The same dump may lie in a folder and in an archive.

@@ -2,28 +2,39 @@
 --
 -- @stored per run
 create view internal.fault_details as
-with summed as (
+with cores as (
     select
-        *,
-        internal.base_kernel(failure.kernel_name) as base_kernel,
-        list_sort(list_distinct(flatten([list_zip(it.error_bits, it.error_names) for it in records]))) as named_bits,
-        [it for it in records if len(it.error_bits) > 0] || records as telling_first,
-        list_min([it.sub_error_type for it in records]) < 4 as has_trapped,
+        fault_id,
+        list_sort(list_distinct(flatten(list(distinct list_zip(core.error_bits, core.error_names))))) as named_bits,
+        arg_min(core.record_no, (coalesce(len(core.error_bits), 0) = 0, core_no)) as record_no,
+        min(core.sub_error_type) < 4 as has_trapped,
         -- A core whose code was cut off may be the one that failed. Most of a 910B's bits stand in its extend line.
-        list_bool_and([
-            coalesce(len(it.error_bits) = 0, false)
-            and (it.generation is distinct from 'stars' or it.origin = 'firmware' or contains(it.message, chr(10)))
-            for it in records if coalesce(it.error_code, it.core_id) is not null
-        ]) as has_no_bits,
+        bool_and(
+            coalesce(len(core.error_bits) = 0, false)
+            and (core.generation is distinct from 'stars' or core.origin = 'firmware' or contains(core.message, chr(10)))
+        ) filter (coalesce(core.error_code, core.core_id) is not null) as has_no_bits
+    from internal.launch_cores
+    group by fault_id
+),
+
+summed as (
+    select
+        launch.*,
+        internal.base_kernel(failure.kernel_name) as base_kernel,
+        coalesce(named_bits, []) as named_bits,
+        main_record,
+        has_trapped,
+        has_no_bits,
         internal.result_kind(result.code) as reported_kind
-    from internal.judged_launches
+    from internal.judged_launches as launch
+    left join cores using (fault_id)
+    left join (select run_id, record_no, core as main_record from internal.core_records as core) using (run_id, record_no)
 ),
 
 -- A core with no error bit either trapped or was stopped by the watchdog, and the runtime calls a trap an exception.
 kinds as (
     select
-        * exclude (named_bits, telling_first, has_trapped, has_no_bits),
-        telling_first[1] as main_record,
+        * exclude (named_bits, has_trapped, has_no_bits),
         [bit[1] for bit in named_bits] as error_bits,
         [coalesce(bit[2], 'bit_' || bit[1]) for bit in named_bits] as error_names,
         case

@@ -1,4 +1,5 @@
 -- One row per fault, with all that bears on it. Each finding reads only this.
+-- `cores` has one of the `core_count` cores for each way in which they failed.
 --
 -- @stored per run
 create view internal.fault_context as
@@ -52,9 +53,17 @@ tensor_lists as (
     group by fault_id
 ),
 
+-- Cores that failed alike tell no more than the first of them.
 core_lists as (
     select fault_id, list(core order by len(error_bits) = 0, core_type, core_id, serial_no) as cores
-    from internal.decoded_cores('chosen') as core
+    from core_errors as core
+    semi join (
+        select fault_id, unnest(arg_min({core_type: core_type, core_id: core_id}, (core_type, core_id)))
+        from core_errors
+        group by fault_id, generation, error_code, error_bits, pc_current = 0
+    ) as first
+        on first.fault_id = core.fault_id and first.core_type is not distinct from core.core_type
+        and first.core_id is not distinct from core.core_id
     group by fault_id
 ),
 
@@ -95,9 +104,10 @@ memory_faults as (
 )
 
 select
-    with_dump.* exclude (copies, records, logged, compiled_tensors) replace (
+    with_dump.* exclude (logged, compiled_tensors) replace (
         coalesce(op_name, dump.op_name) as op_name, coalesce(op_type, dump.op_type) as op_type
     ),
+    len(records) as core_count,
     coalesce(cores, []) as cores,
     coalesce(bits, []) as bits,
     coalesce(tensors, []) as tensors,

@@ -17,14 +17,28 @@ claims as materialized (
     group by all
 ),
 
+failed as materialized (
+    select
+        run_id, fault_id, job, folder_case, file_ids, pid, device_id, stream_id, task_id, failure.context_id, logged_at,
+        line_no
+    from query_table(launches)
+),
+
+line_owners as (select line, run_id, task_id, unnest(['pid ' || pid, file_id]) as owner from claims as line),
+
+launch_owners as (select launch, run_id, task_id, unnest(['pid ' || pid] || file_ids) as owner from failed as launch),
+
+-- A night can have thousands of launches with one task id, or in one process, so no join pairs all of either.
 candidates as (
-    select claims as line, launch from claims join query_table(launches) as launch using (run_id, task_id)
+    select line, launch from claims as line join failed as launch using (run_id, task_id, pid)
     union all
-    select claims as line, launch
-    from claims
-    join query_table(launches) as launch using (run_id)
-    where (claims.task_id is null or launch.task_id is null)
-        and (claims.pid = launch.pid or claims.file_id in launch.file_ids)
+    select line, launch from (from claims where pid is null) as line join failed as launch using (run_id, task_id)
+    union all
+    select line, launch from claims as line join (from failed where pid is null) as launch using (run_id, task_id)
+    union all
+    select line, launch from (from line_owners where task_id is null) join launch_owners using (run_id, owner)
+    union all
+    select line, launch from line_owners join (from launch_owners where task_id is null) using (run_id, owner)
 ),
 
 owners as (
@@ -44,7 +58,7 @@ owners as (
         and internal.agrees(line.pid, launch.pid)
         and internal.agrees(line.device_id, launch.device_id)
         and internal.agrees(line.stream_id, launch.stream_id)
-        and internal.agrees(line.context_id, launch.failure.context_id)
+        and internal.agrees(line.context_id, launch.context_id)
         and case
             when line.pid = launch.pid and internal.seconds_apart(line.logged_at, launch.logged_at) <= 60 then true
             when line.pid is null and line.task_id is not null or line.logged_at is null or launch.logged_at is null

@@ -4,7 +4,7 @@
 -- @order 105
 create view internal.stuck_block as
 with timeouts as materialized (
-    select run_id, job, fault_id, case_name, folder_case, file_ids, cores
+    select run_id, job, fault_id, case_name, folder_case, file_ids, records as cores
     from internal.fault_context
     where is_first and stale_reason is null
         and (reported_kind = 'timeout' or list_bool_or([contains(it.name, 'timeout') for it in bits]))
