@@ -102,6 +102,12 @@ STORIES = {
     "expires": ({"case": "c", "until": "2026-01-03"}, [passed(), fails(), fails()], {"not_as_known"}, set()),
     "expired": ({"case": "c", "until": "2026-01-02"}, [passed(), fails()], {"case_failed"}, set()),
     "fault": ({"signature": "add:*"}, [passed(), FAULT], set(), {"new_fault", "case_failed"}),
+    "follows": (
+        {"signature": "add:*"},
+        [passed(), [*fault("Add", case=""), *fails("RuntimeError: error code is 507035")]],
+        set(),
+        {"new_fault", "case_failed"},
+    ),
     "other_fault": ({"signature": "Mul:*"}, [passed(), FAULT], {"new_fault", "case_failed"}, set()),
     "faults_now": ({"case": "c"}, [passed(), fails(), FAULT], {"new_fault", "not_as_known"}, set()),
     "other_kind": ({"case": "c", "kind": "slower"}, [passed(), fails()], {"case_failed"}, set()),

@@ -53,7 +53,8 @@ def a_second_test_fails_in_a_red_job(story: Story) -> None:
 
 
 @_break
-def a_new_test_fails(story: Story) -> None:
+def a_pull_request_adds_a_failing_test(story: Story) -> None:
+    story.add_pull_request()
     story.pick().tests.append(Result("fused", "failed"))
 
 

@@ -109,7 +109,7 @@ def _torch_npu(story: Story, night: Night, job: Job) -> Files:
         last = {stem: [replace(test, retries=0)] for stem, test in zip(stems, tests, strict=True)}
         reports = {f"junit_xmls/{stem}.xml": _saved(job, runners.report(job, test)) for stem, test in last.items()}
         consoles = {
-            f"cases_logs/{stem}.log": "\n".join(runners.console(job, test)).encode() for stem, test in last.items()
+            f"cases_logs/{stem}.log": _saved(job, "\n".join(runners.console(job, test))) for stem, test in last.items()
         }
         cases = [
             {"nodeid": runners.node_id(test), "status": test.outcome, "duration": test.duration_s}

@@ -1,6 +1,7 @@
 -- One row per known issue and test result that it is about: any result of a case that it names, and any failed one
 -- that it fits.
--- `fits`: the test failed with the entry's message and signature, if it gives them.
+-- `fits`: the test failed with the entry's message and signature, if it gives them. The signature may be that of
+--   the failure from which its own followed.
 -- `signatures`: of the test's own failures.
 --
 -- @stored per run
@@ -9,15 +10,18 @@ with causes as (
     select
         run_id, job, case_name,
         coalesce(list(distinct signature order by signature) filter (is_root), []) as signatures,
-        list(distinct signature) as all_signatures,
+        list_distinct(list(signature) || list(root_signature)) as all_signatures,
         list(distinct summary) as summaries,
         bool_or(fault_id is not null) as has_fault
     from failures
+    left join (select failure_id as root_failure_id, signature as root_signature from failures) using (root_failure_id)
     where not is_stale and not is_provoked
     group by all
 ),
 results as (
-    select run_id, job, case_name, test_id, message, internal.is_failure(outcome) as is_failed, causes.* exclude (run_id, job, case_name)
+    select
+        run_id, job, case_name, test_id, message, internal.is_failure(outcome) as is_failed,
+        signatures, all_signatures, summaries, has_fault
     from cases left join causes using (run_id, job, case_name)
     where is_final and outcome <> 'skipped'
 )
