@@ -8,7 +8,9 @@
 -- @bars Failed attempts
 create view internal.not_as_known as
 with uncovered as (
-    select stories.*, run_id, is_pinned, issues.known_as, issues.last_day, issues.message <> '' or issues.signature <> '' as says_how
+    select
+        stories.*, run_id, is_pinned, issues.known_as, issues.last_day,
+        issues.message <> '' or issues.signature <> '' as says_how
     from internal.known_stories as stories
     join internal.timeline using (line, step)
     join internal.known_issues as issues using (issue_no)
