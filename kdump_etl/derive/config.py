@@ -7,6 +7,7 @@ from kdump_etl.derive import known_issues
 from kdump_etl.derive.catalog import view_statement
 from kdump_etl.derive.failure_rules import FAILURE_RULES
 from kdump_etl.derive.literals import values
+from kdump_etl.derive.metric_rules import metric_rules_view
 from kdump_etl.derive.settings import read_settings, settings_select
 from kdump_etl.derive.tolerances import tolerance_macro
 from kdump_etl.lake.team_files import config_folder as config_folder
@@ -17,6 +18,7 @@ from kdump_etl.tables.error_bits import named_bits
 RELATIONS: dict[str, Callable[[Path], str]] = {
     "settings": lambda folder: view_statement("settings", settings_select(read_settings(folder / "settings.toml"))),
     "internal.stated_tolerance": tolerance_macro,
+    "internal.metric_rules": metric_rules_view,
     "internal.error_bit_names": lambda _: view_statement(
         "internal.error_bit_names", f"from {values(named_bits())} as bits (generation, bit, name, unit)"
     ),

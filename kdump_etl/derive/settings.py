@@ -19,17 +19,20 @@ class Setting:
 
 
 SETTINGS = (
-    Setting("history_runs", 20, "How many earlier runs of a case make up its history."),
+    Setting("history_runs", 20, "How many earlier runs of a case make up its history. Numbers get twice as many."),
     Setting("usual_job_runs", 7, "A job is usual, and may be missing, if it came in most of this many earlier runs."),
     Setting("live_days", 14, "A series is live if it ran within this many days of the newest run."),
     Setting("flaky_runs", 60, "How many runs of a case are searched for signs that it is flaky."),
     Setting("known_returns", 2, "A fault, NaN or absence that came back this often in that history is not news again."),
     Setting("flaky_chance", 0.001, "A flaky case has broken once its run of failures is less likely than this."),
-    Setting("noise_factor", 4.0, "A time, size or tensor must move this many times its usual night-to-night spread."),
-    Setting("slower_ratio", 0.13, "Least slowdown that counts, as a share of the usual time."),
+    Setting("noise_factor", 4.0, "A metric, time, size or tensor must move about this many times its usual spread."),
+    Setting("slower_ratio", 0.015, "Least slowdown that counts, as a share of the usual time."),
     Setting("slower_min_runs", 4, "Earlier runs that a time needs before it is judged."),
     Setting("slower_min_seconds", 0.05, "Least slowdown of a test's duration that counts."),
     Setting("slower_min_cycles", 5, "Least slowdown of a span that counts."),
+    Setting("slower_min_share", 0.005, "Least time that a kernel must add, as a share of all kernels of its profile."),
+    Setting("metric_ratio", 0.01, "Least worsening of a metric that counts, as a share of its usual value."),
+    Setting("metric_min_runs", 4, "Earlier runs that a metric needs before it is judged."),
     Setting("outlier_runs", 4, "After this many runs with one-night outliers of its size, a rise waits for a second."),
     Setting("memory_ratio", 0.1, "Least growth of a case's peak memory that counts, as a share of the usual peak."),
     Setting("leak_ratio", 0.02, "The same for the memory still live when its processes end."),
@@ -42,7 +45,7 @@ SETTINGS = (
 Values = dict[str, int | float]
 DEFAULTS: Values = {setting.name: setting.default for setting in SETTINGS}
 #: Keys that are no column of `settings`, and have readers of their own.
-_READ_ELSEWHERE = ("tolerance", "rtol", "atol")
+_READ_ELSEWHERE = ("metric", "tolerance", "rtol", "atol")
 
 
 def stated_in(path: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
--- One row per step and `status`: how many outcomes, tensors, times and memory sizes were compared, or why they were not.
+-- One row per step and `status`: how many outcomes, tensors, metrics, times and memory sizes were compared, or why they were not.
 -- `first_cases` are the first few of the `case_count` cases that they belong to. `baseline_run_id` is the run in which
 -- most of those last ran. The cases that are `new_and_failing` also count as having `no_history`.
 --
@@ -6,8 +6,8 @@
 -- @remembers internal.case_runs: last(1 per job, case_name, ran, outcome)
 -- @remembers internal.tensor_moves: false
 -- @remembers internal.new_nonfinite: false
--- @remembers internal.timing_levels: false
--- @remembers internal.memory_levels: false
+-- @remembers internal.levels: false
+-- @remembers internal.stopped_metrics: false
 -- @remembers internal.stand_ins: false
 create view internal.coverage as
 with outcomes as (
@@ -43,19 +43,31 @@ things as (
         select (line, step, case_name) from internal.new_nonfinite
     )
     union all by name
-    select 'time' as kind, line, step, case_name, if(is_judged, 'compared', 'no_history') as status
-    from internal.timing_levels
+    select
+        if(family = 'memory', 'memory size', family) as kind, line, step,
+        internal.case_label(job, case_name) || if(has_no_direction, ' ' || metric, '') as case_name,
+        case when has_no_direction then 'no_direction' when is_judged then 'compared' else 'no_history' end as status
+    from internal.levels
     union all by name
-    select 'memory size' as kind, line, step, case_name, if(is_judged, 'compared', 'no_history') as status
-    from internal.memory_levels
+    select 'metric' as kind, line, step, internal.case_label(job, case_name) || ' ' || metric as case_name, 'stopped' as status
+    from internal.stopped_metrics
+    union all by name
+    select
+        'metric' as kind, line, step, 'improved' as status,
+        concat_ws(' ', nullif(internal.case_label(job, case_name), ''), metric, 'by ' || internal.percent_text(value, baseline_value))
+            as case_name
+    from internal.levels
+    where family = 'metric' and is_newly_better
+    qualify row_number() over (partition by line, step, job, levels.case_name, topic order by prominence desc, metric, variant) = 1
 ),
 per_case as (
     select
         line, step, status, case_name,
-        min(list_position(['case', 'tensor', 'time', 'memory size'], kind)) as first_kind,
+        min(list_position(['case', 'tensor', 'metric', 'time', 'memory size'], kind)) as first_kind,
         max(previous_run_id) as previous_run_id,
         count(*) filter (kind = 'case') as outcomes,
         count(*) filter (kind = 'tensor') as tensors,
+        count(*) filter (kind = 'metric') as results,
         count(*) filter (kind = 'time') as times,
         count(*) filter (kind = 'memory size') as sizes
     from things
@@ -73,8 +85,8 @@ select
     step,
     status,
     {
-        'case': sum(outcomes)::bigint, 'tensor': sum(tensors)::bigint, 'time': sum(times)::bigint,
-        'memory size': sum(sizes)::bigint
+        'case': sum(outcomes)::bigint, 'tensor': sum(tensors)::bigint, 'metric': sum(results)::bigint,
+        'time': sum(times)::bigint, 'memory size': sum(sizes)::bigint
     } as tallies,
     arg_min(case_name, first_kind || case_name, 4) as first_cases,
     count(*) as case_count,

@@ -97,7 +97,7 @@ STEADY = (10, 10.2, 9.9, 10.1, 9.8)
 WITH_NAN = np.where(np.arange(64) == 3, NAN, A).astype(np.float32)
 HISTORIES = {
     "a failure is reported once": (outcomes("ppfff"), [(3, "case_failed")]),
-    "a timeout is a failure": (outcomes("pt"), [(2, "case_failed")]),
+    "a timeout is a failure": (outcomes("pt"), [(2, "case_failed"), (2, "new_failure")]),
     "the baseline is the last run where the case ran": (outcomes("pssf"), [(4, "case_failed")]),
     "a new case that fails did not get worse": (outcomes("--ff"), []),
     "a case that was repaired can break again": (outcomes("ppfffpppf"), [(3, "case_failed"), (9, "case_failed")]),
@@ -126,7 +126,7 @@ HISTORIES = {
     "a module that imports again is not missing": ([passed(), passed() + result("error", "test_a.py"), passed()], []),
     "the time of a row that failed is no slowdown": (
         [*(table_row("passed", seconds) for seconds in STEADY), table_row("timeout", 600)],
-        [(6, "case_failed")],
+        [(6, "case_failed"), (6, "new_failure")],
     ),
     "a timing column rises": ([table_row("passed", seconds) for seconds in (*STEADY, 13)], [(6, "slower")]),
     "a rebuilt kernel's fault is the same": (faults(".xxx"), [(2, "new_fault")]),
@@ -195,13 +195,14 @@ HISTORIES = {
     ),
     "three nights are too few to judge a time": (durations(10, 10, 10, 20), []),
     "an outlier in the history hides nothing": (durations(90, 10, 10.2, 9.9, 10.1, 12.2), [(6, "slower")]),
-    "a small slowdown does not count": (durations(*[10] * 6, 11), []),
+    "a slowdown of one percent does not count": (durations(*[10] * 6, 10.1), []),
+    "a small slowdown of a steady test does": (durations(*[10] * 6, 10.3), [(7, "slower")]),
     "a noisy test has more room": (durations(10, 14, 8, 12, 7, 11, 15), []),
     "milliseconds of a test do not count": (durations(*[0.01] * 6, 0.03), []),
     "losing a speed-up is a slowdown": (durations(*STEADY * 3, 7, 7, 7, 7, 10), [(20, "slower")]),
     "a failed test's duration is no time": (
         [*durations(*STEADY), result("timeout", seconds=600)],
-        [(6, "case_failed")],
+        [(6, "case_failed"), (6, "new_failure")],
     ),
     "slow launches are outliers unless nearly all are": (
         [*[launches(1000, 1010, 990)] * 5, launches(9000, 1000, 5000), launches(1250, 1260, 1240)],
@@ -221,7 +222,7 @@ HISTORIES = {
     ),
     "a peak grows": ([memory(size) for size in (100, 101, 99, 130, 130)], [(4, "memory_growth")]),
     "a leak starts": ([memory(100, kept) for kept in (0, 0, 1, 2, 3, 4)], [(3, "memory_growth")]),
-    "a leak creeps": ([memory(500, 100 + max(0, night - 4) * 0.7) for night in range(30)], [(8, "memory_growth")]),
+    "a leak creeps": ([memory(500, 100 + max(0, night - 4) * 0.7) for night in range(30)], [(10, "memory_growth")]),
     "a log that rolled over is no leak": ([*[memory(100)] * 4, memory(100, 500, orphan=True)], []),
     "a crash is no leak": ([*[memory(100) + passed()] * 4, memory(100, 50) + failed()], [(5, "case_failed")]),
 }
@@ -285,4 +286,4 @@ def test_a_regression_is_ongoing_until_it_is_repaired_or_accepted(session):
     assert nights["an intermittent fault stops being news:6"] == [8, 10]
     assert nights["a NaN is one incident downstream too:3"] == [4]
     assert nights["a repair is no drift but its undoing is:10"] == [11]
-    assert nights["a slowdown is reported once:6"] == [7, 8, 9, 10, 11]
+    assert nights["a slowdown is reported once:6"] == list(range(7, 29))

@@ -65,6 +65,8 @@ def test_the_regressions_are_the_planted_story_and_nothing_else(sql):
         ("09-09", "matmul", "slower"),
         ("09-11", "rms_norm", "tensor_drift"),
         ("09-12", "kv_cache", "memory_growth"),
+        ("09-13", "", "slower"),
+        ("09-13", "chat-7b", "metric_worse"),
         ("09-14", "gather", "case_failed"),
         ("09-14", "gather", "fault_back"),
         ("09-14", "mlp_block", "case_failed"),

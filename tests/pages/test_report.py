@@ -31,7 +31,7 @@ def last_night(lake):
 def test_the_page_gives_the_verdict_and_then_each_regression_with_its_evidence(last_night, tab, tmp_path):
     (tmp_path / "report.html").write_text(last_night[0], encoding="utf-8")
     tab.goto((tmp_path / "report.html").as_uri())
-    expect(tab.locator("main > :first-child h1")).to_contain_text("4 new regressions, 3 ongoing")
+    expect(tab.locator("main > :first-child h1")).to_contain_text("4 new regressions, 5 ongoing")
     assert tab.locator("h2").all_inner_texts() == [
         *("New", "Ongoing", "Cases by night", "Cards with faults", "Flaky cases", "Not judged", "Load problems")
     ]
@@ -51,7 +51,7 @@ def test_the_page_gives_the_verdict_and_then_each_regression_with_its_evidence(l
 def test_markdown_says_the_same(last_night):
     markdown = last_night[1]
     assert markdown.startswith("# 2026-09-14")
-    assert markdown.count("```sql") == markdown.count("**Trend:**") == 7
+    assert markdown.count("```sql") == markdown.count("**Trend:**") == 9
     assert "used freed memory" in markdown
     assert as_html(markdown).count("<table>") == 7 + 3
 

@@ -242,3 +242,16 @@ def test_values_of_the_wrong_type_stop_no_reader():
 
     documents = [serve_result("m", NIGHT, 20), *(document for document, _ in FILES.values())]
     assert sum(len(read(mutated(document))["metrics"]) for document in documents * 30) > 300
+
+
+def test_numeric_junit_properties_are_results():
+    def properties(**values):
+        listed = "".join(f'<property name="{name}" value="{value}"/>' for name, value in values.items())
+        return f"<properties>{listed}</properties>"
+
+    of_test = properties(latency_ms=2.5, depth=3, batch_size=8, seed=7, note="fast")
+    of_suite = properties(total_tflops=90, **{"java.class.version": 61})
+    tables = decode_bytes(f'<testsuite name="s">{of_suite}<testcase name="t">{of_test}</testcase></testsuite>'.encode())
+    expected = [("t", "latency_ms", 2.5, "ms", "lower"), ("t", "depth", 3, None, None)]
+    assert results(tables) == [*expected, ("s", "total_tflops", 90, "TFLOPS", "higher")]
+    assert tables["metrics"][0]["config"] == "batch_size=8"

@@ -11,7 +11,13 @@ from kdump_etl.derive.session import Session
 from kdump_etl.wording import counted
 
 #: What `internal.coverage` counts, and what must be recorded for there to be any.
-_THINGS = {"case": "", "tensor": "tensor dumps", "time": "timings", "memory size": "allocations (INFO logs)"}
+_THINGS = {
+    "case": "",
+    "tensor": "tensor dumps",
+    "metric": "",
+    "time": "timings",
+    "memory size": "allocations (INFO logs)",
+}
 _REASONS = {
     "skipped": "skipped",
     "echo": "failed only from another case's fault",
@@ -19,6 +25,8 @@ _REASONS = {
     "never_passed": "failing, and never seen to pass",
     "flaky": "failing, but known to be flaky",
     "restless": "whose values change from night to night",
+    "stopped": "that stopped coming",
+    "no_direction": "with no direction in the file or in settings.toml",
     "no_history": "with too little history",
 }
 
@@ -118,6 +126,7 @@ def _not_judged(evidence: Evidence, run_id: str, coverage: dict[str, Row]) -> It
 
 
 def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:
+    yield from (f"Improved: {_cases(row)}." for row in evidence.coverage[run_id] if row["status"] == "improved")
     if fixed := [row["signature"] for row in evidence.judgements[run_id] if row["status"] == "fixed"]:
         yield f"Fixed: {some(fixed)}."
     if repeated := [fault for fault in evidence.faults[run_id] if fault["is_superseded"] and not fault["is_stale"]]:

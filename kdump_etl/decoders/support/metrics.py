@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from kdump_etl.tables.performance import METRICS
 NO_RESULT = Problem("no_result", "warning", "A benchmark's result is NaN, infinite or no number, and has no row.")
 
 HIGHER, LOWER = "higher", "lower"
+#: Of JUnit: a name, its value, and its line.
+Property = tuple[str, str, int]
 
 
 class Meaning(NamedTuple):
@@ -152,10 +154,9 @@ class Benchmark:
             self.result(metric, values.get(metric), meaning)
 
 
-def write_properties(out: Output, test_id: str, properties: Iterable[tuple[str, str, int | None]]) -> None:
-    """The name, value and line of each property of one JUnit test. Its numbers are results or settings."""
-    listed = list(properties)
-    settings = {name: value for name, value, _ in listed if is_setting(name)}
-    for name, value, line_no in listed:
+def write_properties(out: Output, test_id: str, properties: list[Property]) -> None:
+    """The numbers among the properties of one test or suite are its results, unless they are its settings."""
+    settings = {name: value for name, value, _ in properties if is_setting(name)}
+    for name, value, line_no in properties:
         if name and name not in settings and as_number(value) is not None and not is_bookkeeping(name):
             Benchmark(out, "junit", test_id, settings, line_no).result(name, value, meaning_of(name))

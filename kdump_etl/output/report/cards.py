@@ -19,7 +19,7 @@ Row = dict[str, Any]
 _EVIDENCE_ROWS = 8
 
 
-_MEMORY_NAMES = {"peak_bytes": "Peak memory", "live_bytes": "Memory never freed"}
+_MEMORY_NAMES = {"peak_bytes": "Peak memory", "peak_allocated_bytes": "Peak memory", "live_bytes": "Memory never freed"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ def _evidence_rows(session: Session, macro: str, wanted: Mapping[int, Regression
         name: pa.array([getattr(regression, name) for regression in wanted.values()], pa.string())
         for name in ("run_id", "baseline_run_id", "kind", "job", "case_name", "subject")
     }
+    columns["value"] = pa.array([regression.value for regression in wanted.values()], pa.float64())
     session.connection.register("wanted_regressions", pa.table({"regression_no": list(wanted), **columns}))
     return json_records(session.sql(f"from {macro}('wanted_regressions')"))
 

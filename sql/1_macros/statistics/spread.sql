@@ -1,4 +1,8 @@
--- A standard deviation that outliers hardly move, from the sizes of deviations and their median: the root mean square,
--- with each deviation cut off at three times the usual spread. It wastes fewer samples than the median alone.
-create macro internal.spread(deviations, typical) as
-sqrt(list_avg(list_transform(deviations, lambda deviation: least(deviation, 3 * 1.4826 * typical) ** 2)));
+-- A standard deviation that outliers hardly move, from the sizes of deviations in rising order: their root mean square,
+-- with each cut off at `clip` times a rough spread, and those beyond twice that left out. The rough spread comes from the
+-- upper quartile, which normal noise has at 1.15. Where most nights are equal it comes from the ninth decile, at 1.645.
+create macro internal.spread(sizes, clip) as
+list_transform(
+    [clip * coalesce(nullif(sizes[ceil(0.75 * len(sizes))::int], 0) / 1.15, sizes[greatest(len(sizes) * 9 // 10, 1)] / 1.645)],
+    lambda most: sqrt(list_avg(list_transform(sizes, lambda size: if(size <= 2 * most, least(size, most) ** 2, null))))
+)[1];

@@ -14,6 +14,7 @@ create view core_balance as
 with per_core as (
     select
         run_id,
+        job,
         case_name,
         span,
         core_type,
@@ -24,13 +25,14 @@ with per_core as (
         median(duration_us) as duration_us
     from spans
     where coalesce(core_id, spans.block_idx) is not null
-    group by run_id, case_name, span, core_type, core_id, if(core_id is null, spans.block_idx, null)
+    group by run_id, job, case_name, span, core_type, core_id, if(core_id is null, spans.block_idx, null)
 )
 select
-    *,
+    * exclude (job),
     count(*) over peers as core_count,
     median(cycles) over peers as typical_cycles,
     cycles / nullif(median(cycles) over peers, 0) as ratio,
-    rank() over (peers order by cycles desc) as slowness_rank
+    rank() over (peers order by cycles desc) as slowness_rank,
+    job
 from per_core
-window peers as (partition by run_id, case_name, span, core_type)
+window peers as (partition by run_id, job, case_name, span, core_type)

@@ -30,7 +30,7 @@ marked as (
     where (cycle, desc_id) is distinct from (previous_cycle, previous_id)
 )
 select
-    run_id, case_name, source, part, file_id, byte_offset, line_no, core_type, core_id, block_idx, entry_cycle,
+    run_id, job, case_name, source, part, file_id, byte_offset, line_no, core_type, core_id, block_idx, entry_cycle,
     desc_id, label, cycle, previous_id, previous_label, previous_cycle, opens_launch,
     coalesce(entry_cycle, arg_max(cycle, stamp_no) filter (opens_launch) over (
         partition by run_id, file_id, header_at, core_type, core_id, block_idx, entry_cycle

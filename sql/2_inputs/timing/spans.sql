@@ -7,14 +7,14 @@
 -- launch_no: Counts this block's launches in the case, from 1.
 -- start_cycle: The system counter at the opening timestamp.
 -- cycles: Length in ticks of the system counter, which is not the core clock.
--- duration_us: Length in microseconds; null unless `runs.soc` names a chip whose counter is known (910B, 910C, 950).
+-- duration_us: Length in microseconds; null unless the job ran on a chip whose counter is known (910B, 910C, 950).
 create view spans as
 with numbered as (
     select
         *,
         -- Blocks move between cores, but a writer that records no entry records no block either.
         dense_rank() over (
-            partition by run_id, case_name, core_type, block_idx, if(entry_cycle is null, core_id, null)
+            partition by run_id, job, case_name, core_type, block_idx, if(entry_cycle is null, core_id, null)
             order by launch_cycle, file_id
         ) as launch_no
     from internal.launch_stamps
@@ -36,7 +36,8 @@ select
     launch_no,
     previous_cycle as start_cycle,
     try(cycle - previous_cycle) as cycles,
-    cycles / counters.mhz as duration_us
+    cycles / counters.mhz as duration_us,
+    job
 from numbered
-left join (select run_id, internal.counter_mhz(soc) as mhz from runs) as counters using (run_id)
+left join (select file_id, internal.counter_mhz(soc) as mhz from internal.file_facts) as counters using (file_id)
 where not opens_launch

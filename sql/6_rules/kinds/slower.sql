@@ -1,33 +1,35 @@
--- A case in which a span, the test's duration or a timing column rose.
+-- A case in which a profiled kernel, a span, a timing column or the test's duration rose.
 --
 -- @adds to internal.worse
 -- @order 50
 -- @title Slower
--- @evidence internal.timing_evidence
+-- @evidence internal.level_evidence
 -- @chart {subject}{unit}
--- @stored per step
--- @remembers internal.timing_levels: last(1 per case_name, measure, metric) or not bool_and(is_calm)
---   over (partition by line, case_name, measure, metric order by step rows between 1 preceding and 1 following)
 create view internal.slower as
-with times as (from internal.timing_levels),
-risen as (from internal.rises('times'))
 select
     line,
     step,
     'slower' as kind,
+    job,
     case_name,
-    worst.metric as subject,
+    metric as subject,
     concat(
-        case worst.measure when 'duration' then 'test duration' else worst.measure || ' ' || worst.metric end,
-        format(' is {:.0f}% slower: ', (worst.value / worst.baseline_value - 1) * 100),
-        internal.amount(worst.value * worst.scale, worst.unit),
-        ', usually ',
-        internal.amount(worst.baseline_value * worst.scale, worst.unit),
-        case when other_count > 0 then format('; {} rose too', internal.counted(other_count, 'other time')) end
+        case measure
+            when 'duration' then 'test duration'
+            when 'profile' then 'kernel time of a step'
+            else measure || ' ' || metric || coalesce(' [' || nullif(config, '') || ']', '')
+        end,
+        concat_ws(' ', ' is', internal.percent_text(value, baseline_value), 'slower: '),
+        internal.beside_usual(value, baseline_value, unit, shown_in_nights),
+        case when len(others) > 0 then format('; {} rose too', internal.counted(len(others), 'other time')) end,
+        case when measure <> 'kernel' then '; ' || blame end
     ) as detail,
-    worst.previous_run_id as baseline_run_id,
+    baseline_run_id,
     since_run_id,
-    worst.metric as metric,
-    worst.value * worst.scale as value,
-    worst.baseline_value * worst.scale as baseline_value
-from internal.rise_incidents('risen');
+    metric,
+    value,
+    baseline_value,
+    cause,
+    cause_reason
+from internal.blamed_rises
+where family = 'time';

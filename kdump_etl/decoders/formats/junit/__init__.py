@@ -12,6 +12,7 @@ from kdump_etl.decoders.formats.console.embedded import read_captured
 from kdump_etl.decoders.formats.environment import note_property
 from kdump_etl.decoders.formats.junit.suite import Element, Suite
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.metrics import Property, write_properties
 from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.recoding import recoded
@@ -54,6 +55,7 @@ class _Case:
     #: The text of each child, with the line on which it starts.
     texts: list[tuple[int, list[str]]] = field(default_factory=list)
     text_chars: int = 0
+    properties: list[Property] = field(default_factory=list)
 
 
 def _seconds(text: str | None) -> float | None:
@@ -101,6 +103,7 @@ class _Report:
         self.interrupted_line: int | None = None
         self._suite = Suite({})
         self._case: _Case | None = None
+        self._suite_properties: list[Property] = []
         self._in_child = False
         self._described: Attempt | None = None
         self._sections_end = 0
@@ -134,7 +137,12 @@ class _Report:
             self._suite = Suite(attributes)
             note_property(self._out, "hostname", attributes.get("hostname", ""), self.line_no)
         elif tag == "property":
-            note_property(self._out, attributes.get("name", ""), attributes.get("value", ""), self.line_no)
+            stated = (attributes.get("name", ""), attributes.get("value", ""), self.line_no)
+            note_property(self._out, *stated)
+            if self._case:
+                self._case.properties.append(stated)
+            elif "." not in stated[0]:  # Surefire lists all of Java's system properties.
+                self._suite_properties.append(stated)
         elif case := self._case:
             self._in_child, self._described = True, None
             case.texts.append((self.line_no, []))
@@ -159,6 +167,8 @@ class _Report:
             if case.attributes.get("name", "").strip():
                 test_id = _test_id(case.attributes, self._suite.name)
                 self._add(test_id, case)
+                if case.properties:
+                    write_properties(self._out, test_id, case.properties)
                 self._read_faults(test_id, case)
             elif case.verdicts:
                 self._suite.own_verdict = case.verdicts[0]
@@ -171,6 +181,8 @@ class _Report:
 
     def close_suite(self) -> None:
         suite, self._suite = self._suite, Suite(self._suite.attributes)
+        write_properties(self._out, _suite_name(suite.name), self._suite_properties)
+        self._suite_properties = []
         for test_id, attempts in suite.attempts().items():
             self.tests[test_id, _suite_name(suite.name)] += attempts
 
