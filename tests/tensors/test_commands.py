@@ -139,7 +139,8 @@ def test_a_golden_in_an_npz(dump):
         ("y.txt", b"1 300", ("--dtype", "int8"), "300 is no int8"),
         ("y.txt", b"", (), "is empty"),
         ("y.csv", b"1;2\n1,5;-2\n", (), "line 2: '1,5' may be one number or two"),
-        ("y.pt", b"PK\3\4", ("--dtype", "int8"), "is a pickle"),
+        ("y.pkl", b"\x80\2N.", ("--dtype", "int8"), "is a pickle"),
+        ("y.pt", b"PK\3\4", (), "holds no tensor"),
     ],
 )
 def test_a_golden_that_cannot_be_read(dump, tmp_path, name, content, options, message):
