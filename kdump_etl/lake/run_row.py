@@ -146,6 +146,7 @@ def _conflicts(
     ]
     return [
         f"{name} is taken as {known[name]!r}, but {who} {', '.join(map(repr, differing[:5]))}"
+        + ("; if those are jobs, --job-pattern tells them apart" if name == "soc" and name in detected else "")
         for who, name, values in others
         if name in known and name not in _MAY_DIFFER
         if (differing := [value for value in values if not _agree(name, value, known[name])])

@@ -40,6 +40,8 @@ HISTORIES = {
     "one id in two jobs is two tests": ([RED + B, RED + job("b", failed())], [(2, "case_failed", "b")], "failed"),
     "a usual job is missing once": ([THREE + B] * 4 + [B] * 2, [(5, MISSING, "a")], "missing"),
     "a job that was removed is forgotten": ([A + B] * 7 + [B] * 5, [(8, MISSING, "a")], None),
+    "a folder becomes a job": ([gate.log("a/c") + gate.log("")] * 2 + [A + gate.log("")], [], "passed"),
+    "a console begins to show tests": ([job("a", [("files", {"case_name": "a", "kind": "console"})]), A], [], "passed"),
     "a weekly job is not missed": ([B, B, A + B, B], [], None),
     "a rerun brings a missing job": ([A + B, B + job("a", passed(), attempt=2)], [], "passed"),
     "a job dies in its first run": ([KILLED], [(1, DIED, "a")], "died"),
@@ -108,7 +110,7 @@ OTHERS = {
         + job("a", passed(), failed("d"), fault(case="d"), soc="910B3")
         + job("b", failed(), soc="310P3"),
     ],
-    "pr": [facts(branch="topic") + job("picked", failed(), failed("d"), fault(case="d"), soc="910B3")],
+    "pr": [facts(branch="topic") + job("picked", failed(), failed("added"), failed("d"), fault(case="d"), soc="910B3")],
 }
 
 
@@ -173,5 +175,5 @@ def test_changes_leave_out_what_only_one_run_shows(lake, concluded):
 
 
 def test_a_pull_requests_own_job_is_judged_by_the_same_test_on_the_same_chip(lake):
-    rows = lake.against("pr:1", "main:2").sql("select kind, job, case_name from regressions").fetchall()
-    assert rows == [("case_failed", "picked", "c")]
+    rows = lake.against("pr:1", "main:2").sql("select kind, job, case_name from regressions order by all").fetchall()
+    assert rows == [("case_failed", "picked", "added"), ("case_failed", "picked", "c")]

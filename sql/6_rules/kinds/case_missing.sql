@@ -33,7 +33,7 @@ nights as materialized (
 present as materialized (
     select *, outcome is null and not has_fault as lacks_result
     from steps join nights using (line, job, step, run_id)
-    where case_name <> ''
+    where case_name <> '' and (outcome is not null or case_name <> job)
 ),
 -- Most cases are there every night, and need no closer look.
 gappy as (
@@ -92,4 +92,8 @@ select
 from absences
 join nights as tonight using (line, job, night)
 join (select line, job, run_id, night as since_night from nights) as since using (line, job, since_night)
-left join (select line, job, case_name, night, lacks_result from present where lacks_result) using (line, job, case_name, night);
+left join (select line, job, case_name, night, lacks_result from present where lacks_result) using (line, job, case_name, night)
+-- A folder is a job from the night when its console or report is first recognised.
+where job <> '' or (line, tonight.step, split_part(case_name, '/', 1)) not in (
+    select (line, step, job) from steps where case_name = ''
+);

@@ -10,14 +10,14 @@ with nights as materialized (
     select *, row_number() over (partition by line order by step) as night from internal.whole_steps
 ),
 
-came as materialized (select line, night, run_id, job, cases from internal.job_results join nights using (run_id)),
+came as materialized (select line, night, run_id, job, cases, has_results from internal.job_results join nights using (run_id)),
 
 awaited as (
     select
         line, job, later_night as night, usual_job_runs,
         count(*) as appearances,
         max(came.night) as last_night,
-        unnest(arg_max({baseline_run_id: run_id, cases: cases}, came.night))
+        unnest(arg_max({baseline_run_id: run_id, cases: cases, had_results: has_results}, came.night))
     from (select *, unnest(range(night + 1, night + 1 + usual_job_runs)) as later_night from came cross join settings) as came
     group by line, job, later_night, usual_job_runs
 )
@@ -41,5 +41,5 @@ from (from awaited anti join came using (line, job, night)) as awaited
 join nights as tonight using (line, night)
 join nights as since on since.line = awaited.line and since.night = last_night + 1
 where 2 * appearances > least(awaited.night - 1, usual_job_runs)
-    -- An empty run of a series that has no jobs is a failed load.
-    and (job <> '' or (awaited.line, awaited.night) in (select (line, night) from came));
+    -- An empty run of a series that has no jobs is a failed load, and stray logs are no job.
+    and (job <> '' or had_results and (awaited.line, awaited.night) in (select (line, night) from came));
