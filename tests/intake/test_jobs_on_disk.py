@@ -9,7 +9,9 @@ from kdump_etl import KdumpError, ingest
 from support.cli import kdump
 from support.runs import DUMP, column, dump, packed, query, stored_rows, write
 
-RESULTS = "select run_id, job, ci_attempt, outcome from internal.stored_cases join files using (run_id, job, file_id) order by all"
+RESULTS = """
+select run_id, job, ci_attempt, outcome from internal.stored_cases join files using (run_id, job, file_id) order by all
+"""
 
 
 def report(outcome):
