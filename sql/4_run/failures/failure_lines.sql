@@ -5,7 +5,7 @@ create view internal.failure_lines as
 with bodies as (
     select
         *,
-        internal.line_body(left(message, 8000)) as body,
+        internal.line_body(message) as body,
         -- A launcher puts the rank before the first line of an error only.
         writer = '' and regexp_matches(body, '^(?:\s|\[E(?:RROR|rror)\].*(?:\(PID|: )|\[PID|E[A-Z0-9]\d{4}|terminate called)')
             as continues

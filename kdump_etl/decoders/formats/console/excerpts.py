@@ -12,6 +12,8 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import ERROR_LINES, LOG_LINES
 
 LINES_BEFORE, LINES_AFTER, LAST_LINES = 10, 20, 20
+#: A test's text that is no longer is kept whole, which costs less than searching it.
+_WHOLE_TEXT_LINES = 100
 
 
 class Line(NamedTuple):
@@ -38,6 +40,9 @@ class Excerpts:
         self._keep_until = self._piece_count = 0
 
     def add(self, lines: Sequence[Line]) -> None:
+        if self._test_id is not None and len(lines) <= _WHOLE_TEXT_LINES:
+            self._keep(lines)
+            return
         held = self._held
         alarms = pc.match_substring_regex(pa.array([it.cleaned for it in lines], pa.string()), alarm_pattern(self._out))
         for line, is_alarm in zip(lines, alarms.to_pylist(), strict=True):
