@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow as pa
 
-from kdump_etl.derive.config import config_folder
 from kdump_etl.derive.opening import conclusions_of
 from kdump_etl.derive.scratch import scratch_session
 from kdump_etl.derive.session import Params, Session
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import root_name, runs_of
 from kdump_etl.lake.layout import TEAM_FILES, Layout
+from kdump_etl.lake.team_files import config_folder
 from kdump_etl.load.many import load_runs
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult

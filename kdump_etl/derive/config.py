@@ -10,7 +10,6 @@ from kdump_etl.derive.literals import values
 from kdump_etl.derive.metric_rules import metric_rules_view
 from kdump_etl.derive.settings import read_settings, settings_select
 from kdump_etl.derive.tolerances import tolerance_macro
-from kdump_etl.lake.team_files import config_folder as config_folder
 from kdump_etl.tables.error_bits import named_bits
 
 #: Each view or macro, and what gives its statement from the folder of the team's files. That text is part of the key of

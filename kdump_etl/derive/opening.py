@@ -6,12 +6,13 @@ from pathlib import Path
 
 from kdump_etl.derive.bundles import BundledPieceStore
 from kdump_etl.derive.conclusions import Conclusions
-from kdump_etl.derive.config import Config, config_folder
+from kdump_etl.derive.config import Config
 from kdump_etl.derive.pieces import PieceStore
 from kdump_etl.derive.session import Session
 from kdump_etl.derive.snapshot import Snapshot
 from kdump_etl.derive.source import Content
 from kdump_etl.lake.layout import DERIVED, Layout
+from kdump_etl.lake.team_files import config_folder
 from kdump_etl.tables.model import Table, no_rows
 from kdump_etl.tables.runs import PROBLEMS
 

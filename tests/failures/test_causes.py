@@ -195,6 +195,14 @@ def test_a_passing_tests_errors_blame_nothing_unless_the_card_is_bad(night):
 
 
 @scene
+def test_a_script_may_kill_its_server_once_the_tests_are_done(night):
+    session = "=== test session starts ===\na.py::test_a PASSED [100%]\n=== 1 passed in 1.0s ===\n"
+    night.write("job.log", session + "run.sh: line 12: 398 Killed   vllm serve tiny\nFinished: SUCCESS\n")
+    yield
+    assert night.select("kind, is_provoked", "failures") == [("crash", True)]
+
+
+@scene
 def test_a_log_from_last_week_blames_nothing(night):
     night.write("plog-5_20251229020000000.log", logged("TsdOpen failed. devId=0", day="2025-12-29", pid=5))
     night.log().noise(1).write(night.root)

@@ -16,7 +16,7 @@ _CONSEQUENCES, _PLACES = 4, 3
 def failure_headline(failure: Record) -> str:
     if failure["is_stale"]:
         return f"From an earlier run or attempt: {failure['cause']}"
-    return f"The tests passed all the same: {failure['cause']}" if failure["is_provoked"] else failure["cause"]
+    return f"This did no harm: {failure['cause']}" if failure["is_provoked"] else failure["cause"]
 
 
 def failure_facts(alike: Sequence[Record]) -> Facts:

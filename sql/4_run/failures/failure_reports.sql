@@ -9,12 +9,7 @@ with results as materialized (
     where is_final
 ),
 
-ends as (
-    select run_id, job, true as has_died
-    from console_ends
-    where ending <> 'result' and not (ending = 'exit_status' and failed_tests is distinct from 0)
-    group by all
-),
+ends as (select run_id, job, outcome = 'died' as has_died, outcome = 'passed' as has_passed from internal.job_results),
 
 -- Logs that lie outside every job belong to all the run's tests.
 tested_jobs as (
@@ -56,8 +51,11 @@ select
         case
             when kind = 'hardware' or fault_id is not null then false
             when tests.case_name is not null then not tests.has_failed
-            when not went_well or kind in ('communication', 'hang', 'crash', 'core_error') then false
-            when origin = 'log' or reports.line_no < last_result_line then went_well
+            -- A script stops its server when it is done, and the server complains.
+            when wording = 'killed' or strength = 'wrapper' and kind = 'other' then coalesce(went_well, ends.has_passed)
+            when kind in ('communication', 'hang', 'crash', 'core_error') then false
+            when origin = 'log' then coalesce(went_well, ends.has_passed)
+            when reports.line_no < last_result_line then went_well
             -- A server that the tests drove refused a request, and went on.
             else went_well and kind in ('invalid_argument', 'other') and lines_after > 0
         end,
@@ -84,5 +82,6 @@ join (select run_id, started_at from runs) using (run_id)
 left join (select file_id, host, node, is_superseded from internal.file_facts) as facts using (file_id)
 left join (select run_id, job, case_name, has_failed from results) as tests using (run_id, job, case_name)
 left join tested_jobs using (run_id, job)
+left join ends using (run_id, job)
 left join tested_files using (file_id)
 left join log_times using (run_id);
