@@ -168,6 +168,14 @@ def test_a_killed_unittest_is_not_finished_by_the_next_script():
     assert decoded(text)["console_ends"][0]["ending"] == "no_result"
 
 
+def test_a_skipped_subtest_and_output_with_no_line_end_spoil_no_pass():
+    text = (
+        "test_a (m.A.test_a) ... \n  test_a (m.A.test_a) (i=1) ... skipped 'odd'\n"
+        "test_b (m.A.test_b) ... ERROR\nno line endok\ntest_c (m.A.test_c) ... "
+    )
+    assert outcomes(text) == {"m.A.test_a": ["passed"], "m.A.test_b": ["passed"], "m.A.test_c": ["error"]}
+
+
 def test_a_suite_that_skips_itself_has_not_failed():
     skipped = 'status="run" result="skipped" timestamp="1970-01-01T08:00:00.000"'
     text = (

@@ -142,6 +142,48 @@ def a_job_is_missing(story: Story) -> None:
 
 
 @_break
+def a_job_is_missing_for_a_second_night(story: Story) -> None:
+    require(len(story.nights) > 4 and len(story.tonight.jobs) > 1)
+    name = story.pick().name
+    for night in story.nights[-2:]:
+        night.jobs.remove(night.job(name))
+
+
+@_break
+def a_new_job_dies(story: Story) -> None:
+    job = story.pick(lambda job: job.has_console)
+    story.tonight.jobs.append(replace(deepcopy(job), name=f"extra{job.name}", ending="crash"))
+
+
+@_break
+def a_test_fails_after_its_job_was_away(story: Story) -> None:
+    require(len(story.tonight.jobs) > 1)
+    job = story.pick()
+    fail(story, job)
+    story.nights[-2].jobs.remove(story.nights[-2].job(job.name))
+
+
+@_break
+def a_test_fails_again_after_one_good_night(story: Story) -> None:
+    require(len(story.nights) > 3)
+    job = story.pick()
+    story.every_night(job)[-3].change(fail(story, job)[0], outcome="failed")
+
+
+@_break
+def a_test_fails_on_both_attempts(story: Story) -> None:
+    job = story.pick(lambda job: job.runner in ("pytest", "kit"))
+    job.change(fail(story, job)[0], retries=1)
+
+
+@_break
+def a_test_fails_the_night_after_its_job_died(story: Story) -> None:
+    job = story.pick(lambda job: job.has_console and job.parts == 1)
+    story.every_night(job)[-2].ending = "before_totals"
+    fail(story, job)
+
+
+@_break
 def a_shard_is_missing(story: Story) -> None:
     require(story.layout != "vllm-ascend")
     story.pick(lambda job: job.parts > 1).lost_parts = (story.dice.randrange(2),)

@@ -23,10 +23,10 @@ OF_INTEREST = (
 
 _NAME = r"(?<![\w.])(?P<name>[\w.]{1,400}) \((?P<place>\w[\w.<>]{0,600})\)"
 _START = re.compile(rf"{_NAME}(?= \.\.\.|$)")
-_SUBTEST = re.compile(rf"{_NAME} [\[(].* \.\.\. (?P<word>FAIL|ERROR)$")
+_SUBTEST = re.compile(rf"{_NAME} [\[(].* \.\.\. (?:(?P<word>FAIL|ERROR)$|skipped )")
 _REPORT = re.compile(rf"(?<!\w)(?P<word>FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: {_NAME}")
 _RESULT = re.compile(
-    r"(?:(?<!\w)(?P<word>ok|FAIL|ERROR|expected failure|unexpected success)(?: \((?P<seconds>\d{1,9}\.\d+)s\))?"
+    r"(?:(?P<word>ok|FAIL|ERROR|expected failure|unexpected success)(?: \((?P<seconds>\d{1,9}\.\d+)s\))?"
     r"|skipped (?P<quote>['\"])(?P<reason>.*)(?P=quote))$"
 )
 _RAN = re.compile(r"(?<!\w)Ran (\d{1,9}) tests? in \d+\.\d+s$")
@@ -80,7 +80,8 @@ class Reader:
             lines = line.following(text.removesuffix(_TRACEBACK), _TRACEBACK_LINES)
             self._reported.message = next((text for text in lines if text[:1].strip()), None)
         elif (subtest := _SUBTEST.search(text)) and (test_id := _test_id(subtest)):
-            self._started[test_id] = Attempt(_OUTCOMES[subtest["word"].lower()], line.line_no)
+            if subtest["word"] or test_id not in self._started or not self._started[test_id].outcome:
+                self._started[test_id] = Attempt(_OUTCOMES[(subtest["word"] or "ok").lower()], line.line_no)
         else:
             self._progress(line)
 
