@@ -62,6 +62,7 @@ def test_the_regressions_are_the_planted_story_and_nothing_else(sql):
         ("09-07", "softmax", "new_fault"),
         ("09-07", "transpose", "case_failed"),
         ("09-07", "transpose", "new_fault"),
+        ("09-08", "", "job_died"),
         ("09-09", "matmul", "slower"),
         ("09-11", "rms_norm", "tensor_drift"),
         ("09-12", "kv_cache", "memory_growth"),
@@ -72,6 +73,13 @@ def test_the_regressions_are_the_planted_story_and_nothing_else(sql):
         ("09-14", "mlp_block", "case_failed"),
         ("09-14", "mlp_block", "new_nonfinite"),
     ]
+
+
+def test_one_test_has_a_history_on_each_chip(sql):
+    query = "select job, count(*) from cases where test_id like '%mlp_block' and outcome = 'failed' group by all"
+    assert sorted(sql(query)) == [("ops-310p", 14), ("ops-910b", 1)]
+    chips = sql("select job, soc from jobs where run_id = '2026-09-14' and job like 'ops%' order by all")
+    assert chips == [("ops-310p", "310P3"), ("ops-910b", "910B3")]
 
 
 def test_the_bad_card_and_the_flaky_test_are_found(sql):
