@@ -33,9 +33,10 @@ def test_the_page_gives_the_verdict_and_then_each_regression_with_its_evidence(l
     tab.goto((tmp_path / "report.html").as_uri())
     expect(tab.locator("main > :first-child h1")).to_contain_text("4 new regressions, 5 ongoing")
     assert tab.locator("h2").all_inner_texts() == [
-        *("New", "Ongoing", "Cases by night", "Cards with faults", "Flaky cases", "Not judged", "Load problems")
+        *("New", "Ongoing", "Other failures", "Jobs", "Cases by night"),
+        *("Cards with faults", "Flaky cases", "Not judged", "Load problems"),
     ]
-    assert tab.locator("article").count() == tab.locator("article svg").count() == 7
+    assert tab.locator("article").count() == tab.locator("article svg").count() == 9
     fault = tab.locator("article", has_text="Fault is back")
     assert fault.locator(".k-mark rect").count() == 3
     fault.locator("summary").click()
@@ -53,7 +54,7 @@ def test_markdown_says_the_same(last_night):
     assert markdown.startswith("# 2026-09-14")
     assert markdown.count("```sql") == markdown.count("**Trend:**") == 9
     assert "used freed memory" in markdown
-    assert as_html(markdown).count("<table>") == 7 + 3
+    assert as_html(markdown).count("<table>") == 9 + 4
 
 
 def test_names_and_messages_stay_text(lake, tab):
