@@ -1,30 +1,30 @@
--- One row per tensor in msprobe's `dump.json`. Where its `data_name` was saved too, the row is that file's, with the
--- entry's place in its call. `dump_id` is the `file_id` of the `dump.json`.
+-- One row per tensor in msprobe's `dump.json`, with what tells its part in its call. `dump_id` stands for that file.
+-- `saved_id` is the tensor in `dump_tensor_data` that holds its values. `content` is equal for equal tensors.
 create view internal.call_entries as
-with listed as materialized (from internal.attempted_tensors where origin = 'msprobe' or data_name is not null),
-
-entries as (
-    select *, file_id as dump_id, regexp_replace(source, '[^/]*$', '') as folder
-    from listed
+with entries as (
+    select *, regexp_replace(source, '[^/]*$', '') as folder
+    from internal.attempted_tensors
     where origin = 'msprobe'
 ),
 
 saved as (
-    select *, regexp_replace(source, 'dump_tensor_data.*$', '') as folder
-    from listed
-    where origin <> 'msprobe' and ends_with(tensor_id, '-00000000')
+    select
+        run_id, part, old_attempt, data_name, regexp_replace(source, 'dump_tensor_data.*$', '') as folder,
+        min(tensor_id) as saved_id, arg_min(digest, tensor_id) as saved_digest
+    from internal.attempted_tensors
+    where data_name is not null and origin <> 'msprobe'
+    group by all
 )
 
-select * exclude (folder) from entries anti join saved using (run_id, part, old_attempt, folder, data_name)
-union all by name
 select
-    saved.* exclude (folder) replace (
-        entries.origin as origin, entries.op_type as op_type, entries.op_name as op_name, entries.role as role,
-        entries.slot as slot, entries.arg_index as arg_index, entries.argument as argument,
-        entries.sequence_no as sequence_no, entries.checksum as checksum, entries.is_flagged as is_flagged,
-        entries.other_arguments as other_arguments, entries.passed_as as passed_as,
-        entries.group_ranks as group_ranks, entries.peer_rank as peer_rank
-    ),
-    entries.dump_id
+    run_id, job, case_name, old_attempt, hash(file_id) as dump_id, tensor_id, saved_id, rank, step, sequence_no,
+    op_name, op_type, role, slot, arg_index, other_arguments, is_flagged, passed_as, group_ranks, peer_rank,
+    internal.is_leftover(op_type, role, arg_index, argument) as is_unfilled,
+    coalesce(saved_digest, checksum) is not null as has_bits,
+    if(
+        has_bits,
+        hash(dtype, coalesce(saved_digest, checksum)),
+        hash(dtype, numel, min_value, max_value, mean_value, nan_count)
+    ) as content
 from entries
-inner join saved using (run_id, part, old_attempt, folder, data_name);
+left join saved using (run_id, part, old_attempt, folder, data_name);

@@ -1,21 +1,22 @@
--- The table `entries_name` (`internal.call_entries`), with the columns that `internal.recorded_tensors` explains.
+-- One row per row of the table `entries_name` (`internal.call_entries`), with what the tensor means to its call:
+--   is_leftover: it is memory that nothing had filled yet, so its values mean nothing;
+--   is_echo: it is a collective's send buffer, listed again among the outputs;
+--   bears_flag: it is an output of a call that the device flagged, or an input of one that has no output;
+--   is_about_to_be_masked: its call fills in some of its values, so NaN in it is expected;
+--   call_order: `sequence_no`, but in order of time;
+--   exchange_key: equal for what all ranks sent and were delivered in one collective;
+--   saved_inputs: stands for what a backward call reads from its forward call;
+--   has_hidden_inputs: its call also reads earlier results that are not listed as its inputs, as a module does;
+--   blind_spot: why equal inputs would not prove that its call made a difference.
 create macro internal.call_tensors(entries_name) as table
-with entries as materialized (
-    select
-        run_id, job, case_name, dump_id, tensor_id, rank, sequence_no, op_name, op_type, role, slot, other_arguments,
-        internal.is_leftover(op_type, role, arg_index, argument) as is_unfilled,
-        hash(dtype, coalesce(digest, checksum, (numel, min_value, max_value, mean_value, nan_count)::varchar))
-        as content,
-        coalesce(digest, checksum) is not null as has_bits
-    from query_table(entries_name)
-),
+with entries as not materialized (from query_table(entries_name)),
 
 -- A view of leftover memory is leftover memory.
 unfilled_views as (
     select distinct viewed.dump_id, viewed.sequence_no, true as is_unfilled_view
     from entries as viewed
     semi join (from entries where is_unfilled and role = 'output') as fresh
-        on (viewed.dump_id, viewed.content) = (fresh.dump_id, fresh.content)
+        on viewed.dump_id = fresh.dump_id and viewed.content = fresh.content
         and viewed.sequence_no - fresh.sequence_no between 1 and 8
     where viewed.role = 'input' and viewed.slot = 0 and viewed.op_type in (
         'view', 'view_as', 'reshape', 'flatten', 'squeeze', 'unsqueeze', 't', 'transpose', 'permute', 'contiguous',
@@ -29,7 +30,7 @@ calls as materialized (
         regexp_matches(op_name, '^(Module|Cell)\.') as is_module,
         regexp_extract(op_name, '\.(forward|backward|parameters_grad)(\.\d+)?$', 1) as pass,
         regexp_replace(op_name, '\.(forward|backward|parameters_grad)(\.\d+)?$', '') as callee,
-        hash(list(content order by slot) filter (role = 'input' and not is_unfilled)) as given,
+        bit_xor(hash(slot, content)) filter (role = 'input' and not is_unfilled) as given,
         bool_and(has_bits) filter (role = 'input') as is_given_known,
         bool_or(role = 'output') as has_outputs
     from entries
@@ -38,7 +39,7 @@ calls as materialized (
 
 -- A backward call also reads what its forward call was given.
 forwards as (
-    select dump_id, callee, any_value(concat(other_arguments, '/', given)) as saved
+    select dump_id, callee, any_value(hash(other_arguments, given)::varchar) as saved
     from calls
     where pass = 'forward' and not is_module and is_given_known
     group by all
@@ -50,7 +51,7 @@ concluded as (
         sequence_no,
         has_outputs,
         case
-            when pass = 'parameters_grad' then 0.5 + coalesce(
+            when pass = 'parameters_grad' then 0.5::double + coalesce(
                 max(sequence_no) filter (pass = 'backward') over (partition by dump_id, callee),
                 max(sequence_no) filter (pass = 'backward') over (partition by dump_id),
                 max(sequence_no) over (partition by dump_id)
@@ -70,9 +71,10 @@ concluded as (
 )
 
 select
-    call_entries.* exclude (dump_id),
-    internal.is_leftover(op_type, role, arg_index, argument) or is_unfilled_view is not null
-    or part_played is not distinct from 'leftover' as is_leftover,
+    run_id,
+    tensor_id,
+    saved_id,
+    is_unfilled or is_unfilled_view is not null or part_played is not distinct from 'leftover' as is_leftover,
     part_played is not distinct from 'echo' as is_echo,
     coalesce(is_flagged and (role = 'output' or not has_outputs), false) as bears_flag,
     op_type is not distinct from 'masked_fill_' and arg_index is not distinct from 0 as is_about_to_be_masked,
@@ -81,7 +83,7 @@ select
     saved_inputs,
     has_hidden_inputs,
     coalesce(blind_spot, module_blind_spot) as blind_spot
-from query_table(entries_name) as call_entries
+from entries
 inner join concluded using (dump_id, sequence_no)
 left join unfilled_views using (dump_id, sequence_no)
 left join internal.exchanged_buffers(entries_name) using (run_id, tensor_id);

@@ -4,20 +4,34 @@
 --
 -- @stored per run
 create view internal.judged_tensors as
-with results as (
-    select
-        *,
-        internal.stated_tolerance(dtype, job, case_name, op_name, op_type) as stated,
-        -- Statistics do not show that the inputs are equal, so the output may carry the rounding of their type.
-        if(digest is null and rtol > 0, max(rtol) over (partition by run_id, job, case_name, work_key), rtol)
-        as rounding,
-        bool_and(has_hidden_inputs) over (partition by run_id, job, case_name) as has_only_modules
+with judged as not materialized (
     from internal.keyed_tensors
     left join internal.tolerances using (dtype)
     where is_result and (
         coalesce(digest, checksum) is not null or is_flagged is not null
         or coalesce(min_value, max_value, mean_value, l2_norm, nan_count, inf_count) is not null
     )
+),
+
+-- Statistics do not show that the inputs are equal, so an output may carry the rounding of their type.
+coarsest as (
+    select run_id, job, case_name, work_key, max(rtol) as coarsest_rtol
+    from judged
+    where digest is null
+    group by all
+    having min(rtol) < max(rtol)
+),
+
+levels as (select run_id, job, case_name, bool_and(has_hidden_inputs) as has_only_modules from judged group by all),
+
+results as (
+    select
+        *,
+        internal.stated_tolerance(dtype, job, case_name, op_name, op_type) as stated,
+        if(digest is null and rtol > 0, coalesce(coarsest_rtol, rtol), rtol) as rounding
+    from judged
+    left join coarsest using (run_id, job, case_name, work_key)
+    inner join levels using (run_id, job, case_name)
 )
 
 select
@@ -25,13 +39,13 @@ select
     job,
     case_name,
     tensor_key,
-    work_key,
+    hash(work_key) as work_key,
     execution_no,
     role,
     rank,
     role = 'output' and exchange_key is not null as is_delivered,
     (blind_spot is null or exchange_key is not null) and (has_only_modules or not has_hidden_inputs) as follows_inputs,
-    if(role = 'output', nullif(concat_ws('/', other_arguments, saved_inputs), ''), null) as context,
+    if(role = 'output', hash(other_arguments, saved_inputs), null) as context,
     nan_count,
     inf_count,
     if(

@@ -7,11 +7,8 @@
 -- is_result: It is something that the run computed or was fed: no leftover or scratch memory, tiling, golden or
 --   exception dump, nothing of an attempt that a rerun replaced, and no send buffer listed again as an output.
 create view tensors as
-select
-    * exclude (
-        scope, occurrence, original_stem, work_key, is_echo, exchange_key, saved_inputs, has_hidden_inputs,
-        old_attempt, blind_spot, bears_flag, is_about_to_be_masked, is_leftover, is_result
-    ),
-    is_leftover,
-    is_result
+select * exclude (
+    scope, occurrence, original_stem, old_attempt, is_echo, bears_flag, is_about_to_be_masked, has_hidden_inputs,
+    exchange_key, saved_inputs, blind_spot, work_key
+)
 from internal.keyed_tensors;

@@ -2,13 +2,13 @@
 create macro internal.run_pairs(run_a, run_b) as table
 -- Only narrow rows go through the matching: there can be millions.
 with run_sides as (
-    select true as is_a, tensor_id, job, case_name, tensor_key, op_key, original_stem, execution_no, dtype,
-        checksum
+    select true as is_a, tensor_id, job, case_name, tensor_key, op_key, execution_no, dtype, checksum,
+        coalesce(original_stem, regexp_replace(tensor_key, '#\d+$', '')) as original_stem
     from internal.comparables
     where run_id = run_a
     union all
-    select false as is_a, tensor_id, job, case_name, tensor_key, op_key, original_stem, execution_no, dtype,
-        checksum
+    select false as is_a, tensor_id, job, case_name, tensor_key, op_key, execution_no, dtype, checksum,
+        coalesce(original_stem, regexp_replace(tensor_key, '#\d+$', '')) as original_stem
     from internal.comparables
     where run_id = run_b
 )
