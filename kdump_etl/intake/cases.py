@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kdump_etl.facts import without_dates, without_stamps
 from kdump_etl.intake.names import is_same_name, without_archive_suffix
@@ -73,6 +74,7 @@ def plain_names(folders: Sequence[Folder]) -> list[str]:
     return [without_archive_suffix(name) if packed else name for name, packed in folders]
 
 
+@lru_cache(maxsize=4096)
 def is_container(name: str) -> bool:
     return bool(_CONTAINER.fullmatch(name))
 
@@ -91,6 +93,11 @@ def repeats_root(name: str, root_name: str, *, is_packaging: bool) -> bool:
 
 
 def first_made_by_cann(names: Sequence[str]) -> int:
+    return _first_made_by_cann(tuple(names))
+
+
+@lru_cache(maxsize=1 << 16)
+def _first_made_by_cann(names: tuple[str, ...]) -> int:
     for index in range(len(names)):
         rest = "/".join(names[index:]) + "/"
         if _MADE_BY_CANN.match(rest) or (index > 0 and _MINDSPORE_STEP.match(rest)):
@@ -98,6 +105,7 @@ def first_made_by_cann(names: Sequence[str]) -> int:
     return len(names)
 
 
+@lru_cache(maxsize=4096)
 def without_passing_words(name: str) -> str:
     """The name without the times and pids that change from night to night."""
     steady = _PID_OR_EPOCH.sub("", without_stamps(name))

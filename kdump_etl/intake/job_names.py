@@ -42,7 +42,7 @@ class JobName(NamedTuple):
     attempt: int
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 16)
 def job_name(name: str) -> JobName:
     shard = ""
     if artifact := _SHARD_ARTIFACT.fullmatch(name):

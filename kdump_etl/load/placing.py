@@ -9,7 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from kdump_etl.errors import KdumpError
-from kdump_etl.intake.places import Clues, Rules, place_files
+from kdump_etl.intake.folder_groups import Clues, Rules
+from kdump_etl.intake.places import place_files
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import Manifest, read_manifests, stored_manifests
 from kdump_etl.lake.relabel import relabel
@@ -62,6 +63,7 @@ def clues_from(files: Iterable[Mapping[str, Any]], batches: Callable[[Table], It
             test_ids=tests.get(row["file_id"], ()),
             hosts=hosts.get(row["file_id"], ()),
             is_in_root=not row["job"] and not row["case_name"],
+            attempt=row.get("ci_attempt") or 1,
         )
         for row in files
     ]

@@ -7,8 +7,9 @@ from kdump_etl.decoders.formats.dump_mapping import is_mapping, may_be_hashed
 from kdump_etl.decoders.registry import decoder_version, has_improved
 from kdump_etl.decoders.support.rows import Provenance
 from kdump_etl.errors import KdumpError
+from kdump_etl.intake.folder_groups import Clues, Rules
 from kdump_etl.intake.inputs import OVER_LIMIT, Input
-from kdump_etl.intake.places import Clues, Rules, place_files
+from kdump_etl.intake.places import place_files
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.intake.unpack import Unpacker
 from kdump_etl.lake.manifest import Manifest
@@ -108,7 +109,7 @@ def _with_renamed(found: Survey) -> list[Input]:
 def _clues_in_names(stored: list[StoredInput], inputs: dict[str, Input]) -> list[Clues]:
     """What can be told before anything is decoded. The commit corrects what that gets wrong."""
     new = (
-        Clues(key, item.part, item.source, item.archive_steps, is_in_root=not item.folders)
+        Clues(key, item.part, item.source, item.archive_steps, is_in_root=not item.folders, attempt=item.attempt)
         for key, item in inputs.items()
     )
     return [*clues_from((row for row in stored if row["file_id"] not in inputs), lambda _: ()), *new]

@@ -1,7 +1,8 @@
 import pytest
 
+from kdump_etl.intake.folder_groups import Clues, Rules
 from kdump_etl.intake.job_names import job_name
-from kdump_etl.intake.places import Clues, Rules, place_files
+from kdump_etl.intake.places import place_files
 
 PLOG = "log/debug/plog/plog-7_20260304023000000.log"
 SGLANG = "main-20260520-0000-21069441999-1"
@@ -75,6 +76,13 @@ LAYOUTS = {
     "an archive that repeats its name": {"a.zip/a/junit.xml=t": "a:", f"a.zip/a/add/{PLOG}": "a:add"},
     "paths that are jobs": {"a|console.log=t": "a:", f"a|add/{PLOG}": "a:add", "night-7-b|junit.xml=t": "b:"},
     "paths that hold jobs": {"x|a/console.log=t": "a:", "y|b/console.log=t": "b:"},
+    "a test's folder beside its job": {
+        "pytest/junit.xml=test_add": "pytest:",
+        f"add/{PLOG}": "pytest:add",
+        f"x/{PLOG}": ":x",
+    },
+    "the rerun of a run with no jobs": {"out-kx3|junit.xml=t": ":", "out-z81-attempt2|junit.xml=t": ":"},
+    "the rerun of one job": {"a/junit.xml=t": "a:", "a-attempt2|junit.xml=t": "a:"},
     "paths that are files": {"junit.xml|junit.xml=t": ":", "c.log|c.log=t": ":"},
     "one path with another name each night": {"out-kx3|junit.xml=t": ":"},
 }
