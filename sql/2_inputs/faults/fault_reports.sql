@@ -34,7 +34,7 @@ openings as (
 numbered as (
     select
         * exclude (opens_report),
-        count(*) filter (opens_report) over (partition by run_id, lane order by position) as nearest_no
+        sum(opens_report::int) over (partition by run_id, lane order by position)::bigint as nearest_no
     from openings
 ),
 

@@ -4,8 +4,9 @@ create macro internal.linked_tensors(launches) as table
 with graph_lines as materialized (
     select fault_id, launch.op_name = line.op_name as is_own, line.*
     from query_table(launches) as launch
-    join memory_events as line using (run_id, pid)
-    where (event = 'zero_copy' or event in ('graph_tensor', 'graph_plan', 'refresh') and is_own)
+    join (from memory_events where event in ('zero_copy', 'graph_tensor', 'graph_plan', 'refresh')) as line
+        using (run_id, pid)
+    where (event = 'zero_copy' or is_own)
         and internal.nested_places(line.job, line.case_name, launch.job, folder_case)
         and line.logged_at <= launch.logged_at
     -- Lines repeat from step to step, and the last before the fault holds.

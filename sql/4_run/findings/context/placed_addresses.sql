@@ -36,9 +36,10 @@ lives as materialized (
     from (
         select
             *,
-            count(*) filter (block_no is null) over (
+            -- DuckDB takes quadratic time for a running count with a filter.
+            sum((block_no is null)::int) over (
                 partition by process_no order by logged_at, source, line_no, block_no nulls first rows unbounded preceding
-            ) as moments
+            )::bigint as moments
         from (
             select distinct process_no, null as block_no, failed_at as logged_at, failed_in as source, failed_line as line_no
             from asked
