@@ -15,7 +15,7 @@ from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
 from kdump_etl.lake.address import lake_address
 from kdump_etl.options import LoadOptions
-from kdump_etl.wording import place
+from kdump_etl.wording import counted, place
 
 _SHOWN_PROBLEMS = 5
 
@@ -41,8 +41,8 @@ class Subject:
         if not (count := unexamined_file_count(self.session.of_runs([self.run_id]), self.run_id)):
             return ""
         return (
-            f"Failures may be missing: {count} files of {self.run_id} were loaded by a release that looked only for"
-            " AI Core faults and memory shortages. Load the run again if its files still exist."
+            f"Failures may be missing: a release that looked only for AI Core faults and memory shortages loaded"
+            f" {counted(count, 'file')} of {self.run_id}. Load the run again if its files still exist."
         )
 
     def damage(self) -> list[str]:

@@ -24,7 +24,8 @@ FAILURE_OPENING = (
 )
 _OPENING = "|".join([CORE_OPENING, EXTEND_OPENING, FAILURE_OPENING.replace("?P<task_type>", "?:")])
 #: The rest of a message: up to the end of its line, its trailer, or the next record on a line that holds several.
-REST = rf"(?:(?!\[FUNC\b|\b(?:{_OPENING}))[^\r\n]){{0,2000}}"
+#: It goes a word at a time, since trying every opening at every character took a third of the time of a fault storm.
+REST = rf"(?:(?!\[FUNC\b|\b(?:{_OPENING}))(?:\w{{1,64}}+[ ,:=]{{0,4}}+|[^\r\n])){{0,800}}"
 #: The same without the test for records, for messages whose fields are taken one by one.
 LINE = r"(?:(?!\[FUNC\b)[^\r\n]){0,1000}"
 
@@ -45,7 +46,9 @@ def numbers(text: str) -> list[int]:
 
 @cache
 def _field(name: str, ending: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{name})\s*(?:is\s*)?(?:[=:]\s*)?\[?({WORD}){ending}", re.ASCII)
+    # A pattern that opens with a literal is searched for many times as fast as one that opens with a look-behind.
+    opening = rf"{name}(?<!\w{name})" if re.fullmatch(r"[\w ]+", name) else rf"(?<!\w)(?:{name})"
+    return re.compile(rf"{opening}\s*(?:is\s*)?(?:[=:]\s*)?\[?({WORD}){ending}", re.ASCII)
 
 
 def value(text: str, name: str, ending: str = r"\b") -> int | None:
