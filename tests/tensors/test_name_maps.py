@@ -40,6 +40,7 @@ def mapped(session, path, content):
     ("name", "content", "expected"),
     [
         ("m.csv", f'Our map\r\n\r\nNPU;GPU\r\n"{NPU.lower()}"; {GPU};a note\r\n'.encode("utf-16"), IN_ORDER),
+        ("m.csv", f"```\nReference,Tested\n{GPU},{NPU}\n```", IN_ORDER),
         ("m.yaml", "npu.npu_rms_norm: Functional.rms_norm", IN_ORDER),
         ("m.yaml", f"{NPU}.input.1: {GPU}.input.2", {("input", 1): ("input", 1)}),
         ("m.csv", f"rank0/step0/{NPU.replace('.', '_')}/output0#0,{GPU}.output.0", {("output", 0): ("output", 0)}),
@@ -61,6 +62,7 @@ def test_forms_of_a_map(session, tmp_path, name, content, expected, caplog):
         ("m.csv", f"{NPU},Functional.rmsnorm.0.forward", f"the nearest is '{GPU}'"),
         ("m.csv", f"{NPU},{GPU}\n{NPU},", "line 2"),
         ("m.csv", f"{NPU},{GPU}\n{NPU},Torch.neg.0.forward", "two references"),
+        ("m.csv", f"tested,reference\n{NPU},", "line 2: .* has no second name"),
         ("m.yaml", "a: [b", "is not YAML"),
         ("m.csv", "", "holds no pair"),
     ],

@@ -13,6 +13,9 @@ from kdump_etl.errors import KdumpError
 _MAX_BYTES = 64 << 20
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
 _DELIMITERS = "\t;,|"
+#: What can only be a name, and no heading or title.
+_NAME = re.compile(r"[^\s./]+[./]\S+")
+_REFERENCE_HEADING = re.compile(r"(reference|ref|bench|golden|baseline)([ _]names?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class NameMap:
 def read_map(path: Path) -> NameMap:
     if path.stat().st_size > _MAX_BYTES:
         raise KdumpError(f"{path} is larger than {_MAX_BYTES >> 20} MiB, the limit for a map of names")
-    text = text_of(path.read_bytes())
+    text = re.sub(r"(?m)^```.*", "", text_of(path.read_bytes())).replace("\N{NO-BREAK SPACE}", " ")
     if "\0" in text:
         raise KdumpError(f"{path} is not text; save the map as CSV or YAML")
     is_yaml = path.suffix.lower() in _YAML_SUFFIXES or not any(mark in text for mark in _DELIMITERS)
@@ -48,10 +51,10 @@ def read_map(path: Path) -> NameMap:
 
 def _from_columns(path: Path, text: str) -> list[Entry]:
     lines = text.splitlines()
-    delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
-    reader = rows_of(lines, delimiter)
+    reader = rows_of(lines, max(_DELIMITERS, key=lambda mark: sum(mark in line for line in lines)))
     entries: list[Entry] = []
-    has_begun = False
+    has_begun = is_reversed = False
+    lone = None
     try:
         for row in reader:
             cells = [cell for cell in map(str.strip, row) if cell]
@@ -60,12 +63,18 @@ def _from_columns(path: Path, text: str) -> list[Entry]:
             if not cells or cells[0].startswith("#"):
                 continue
             if len(cells) >= 2:
-                has_begun |= any(re.search(r"\w[./]\w", cell) and " " not in cell for cell in cells[:2])
-                entries.append(Entry(cells[0], cells[1], may_be_heading=not has_begun))
-            elif has_begun and " " not in cells[0]:
-                raise KdumpError(f"{path}, line {reader.line_num}: {cells[0]!r:.100} has no second name")
+                has_begun |= any(map(_NAME.fullmatch, cells[:2]))
+                is_reversed |= not entries and not has_begun and _REFERENCE_HEADING.fullmatch(cells[0]) is not None
+                tested, reference = cells[1::-1] if is_reversed else cells[:2]
+                entries.append(Entry(tested, reference, may_be_heading=not has_begun))
+            elif _NAME.fullmatch(cells[0]):
+                lone = f"{path}, line {reader.line_num}: {cells[0]!r:.100} has no second name"
+                if has_begun:
+                    raise KdumpError(lone)
     except csv.Error as error:
         raise KdumpError(f"{path}, line {reader.line_num}: {error}") from None
+    if lone and not has_begun:  # Above pairs of names it would be a title.
+        raise KdumpError(lone)
     return entries
 
 
@@ -75,7 +84,8 @@ def _from_yaml(path: Path, text: str) -> list[Entry]:
     try:
         document = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))  # Only text, lists and maps.
     except (yaml.YAMLError, RecursionError) as error:
-        raise KdumpError(f"{path} is not YAML: {' '.join(str(error).split()):.300}") from None
+        cause = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise KdumpError(f"{path} is not YAML: {cause:.300}") from None
     items = document if isinstance(document, list) else [document or {}]
     return [entry for item in items for entry in _yaml_entries(path, item)]
 
