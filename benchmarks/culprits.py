@@ -1,6 +1,6 @@
 """How often `culprits` puts a planted bug first, in generated networks with rounding noise in every operator.
 
-python -m benchmarks.culprits --seeds 1000 1040
+python -m benchmarks.culprits --seeds 2000 2030
 """
 
 import tempfile
@@ -21,30 +21,32 @@ EVIDENCE = {
 
 
 def outcomes(networks: dict[str, Network], evidence: str, folder: Path) -> dict[str, str]:
-    """For each network, whether the planted operator is `first`, `another` is, or `nobody` is blamed."""
+    """For each network, whether the planted operator is `first`, another is `blamed` or `suspected`, or `nobody`."""
     mode, values = EVIDENCE[evidence]
     for case_name, network in networks.items():
         for run in "ab":
             network.write(folder / run / case_name, is_tested=run == "b", mode=mode)
     ingest([folder / "a", folder / "b"], folder / "lake", values=values, jobs=1)
-    query = "select case_name, op_name from culprits('a', 'b') where place = 1"
-    blamed = dict(Lake(folder / "lake").sql(query).fetchall())
+    query = "select case_name, op_name, cause from culprits('a', 'b') where place = 1"
+    blamed = {case_name: rest for case_name, *rest in Lake(folder / "lake").sql(query).fetchall()}
 
     def outcome(case_name: str, network: Network) -> str:
         if case_name not in blamed:
             return "nobody"
-        is_right = network.bug and blamed[case_name] == network.op_name(network.wrong_no, as_call=mode is not None)
-        return "first" if is_right else "another"
+        op_name, cause = blamed[case_name]
+        if network.bug and op_name == network.op_name(network.wrong_no, as_call=mode is not None):
+            return "first"
+        return "blamed" if cause == "made" else "suspected"
 
     return {case_name: outcome(case_name, network) for case_name, network in networks.items()}
 
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(EVIDENCE)))
-@click.option("--seeds", nargs=2, default=(1000, 1040), show_default=True, help="From, and up to. One network a bug.")
+@click.option("--seeds", nargs=2, default=(2000, 2030), show_default=True, help="From, and up to. One network a bug.")
 @click.option("--misses", is_flag=True, help="List the networks whose bug is not first.")
 def main(names: tuple[str, ...], seeds: tuple[int, int], misses: bool) -> None:
-    """Print a Markdown table. Each cell is: planted operator first / another first / nobody blamed."""
+    """Print a Markdown table. A cell is: planted operator first / another as `made` / another as `unknown` / nobody."""
     bugs = (*BUGS, None)
     networks = {
         f"{bug}-of-{seed}x": Network.drawn(seed * len(bugs) + number, bug)
@@ -57,7 +59,9 @@ def main(names: tuple[str, ...], seeds: tuple[int, int], misses: bool) -> None:
             found = outcomes(networks, evidence, Path(folder))
         groups = [*([bug] for bug in BUGS), BUGS, [None]]
         counts = [Counter(found[name] for name in found if networks[name].bug in group) for group in groups]
-        cells = [f"{count['first']} / {count['another']} / {count['nobody']}" for count in counts]
+        cells = [
+            " / ".join(str(count[name]) for name in ("first", "blamed", "suspected", "nobody")) for count in counts
+        ]
         click.echo(f"| {evidence} | {' | '.join(cells)} |")
         for name, network in networks.items() if misses else ():
             if found[name] != ("first" if network.bug else "nobody"):

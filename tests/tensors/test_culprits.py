@@ -126,6 +126,26 @@ def backward_of_other_data(folder, bad):
 
 
 @story
+def backward_of_another_output(folder, bad):
+    calls = {"Torch.exp.0.forward": call([X], [X + bad]), "Torch.exp.0.backward": {"input": [X], "output": [X + bad]}}
+    write_calls(folder, calls)
+
+
+@story
+def dropped_mask(folder, bad):
+    write_calls(folder, {"NPU.attention.0.forward": call([X], [X + bad], mask=None if bad else X > 0)})
+
+
+@story
+def swap_that_statistics_miss(folder, bad):
+    y = X[::-1] if bad else X
+    z = X + 0.1 * (y == 5)
+    write_calls(
+        folder, {"Torch.abs.0.forward": call([X], [y]), "Torch.mm.0.forward": call([y], [z])}, mode="statistics"
+    )
+
+
+@story
 def statistics(folder, bad):
     write_calls(folder, {"Torch.abs.0.forward": call([X], [X * (1 + bad)])}, mode="statistics")
 
@@ -179,7 +199,9 @@ def by_case(lake, query):
 
 
 def test_culprits(lake):
-    query = "select case_name, op_type, rank, cause, is_proven from culprits('a', 'b') where place = 1"
+    lake.sql("create temp table ranked as from culprits('a', 'b')")
+    assert lake.sql("from ranked where case_name = 'is_backward_of_another_output' and place > 1").fetchall() == []
+    query = "select case_name, op_type, rank, cause, is_proven from ranked where place = 1"
     assert by_case(lake, query) == {
         "sender": ("mul", 2, "made", True),
         "nan_sender": ("mul", 2, "made", True),
@@ -190,6 +212,9 @@ def test_culprits(lake):
         "other_argument": ("mul", 0, "unknown", False),
         "dropout": ("dropout", 0, "unknown", False),
         "backward": ("sin", 0, "made", True),
+        "backward_of_another_output": ("exp", 0, "made", True),
+        "dropped_mask": ("attention", 0, "unknown", False),
+        "swap_that_statistics_miss": ("mm", 0, "unknown", False),
         "statistics": ("abs", 0, "made", False),
         "xor": ("sum", 0, "made", False),
         "nan_check": ("log", 0, "unknown", False),

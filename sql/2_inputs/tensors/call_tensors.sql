@@ -30,14 +30,14 @@ calls as materialized (
         regexp_matches(op_name, '^(Module|Cell)\.') as is_module,
         regexp_extract(op_name, '\.(forward|backward|parameters_grad)(\.\d+)?$', 1) as pass,
         regexp_replace(op_name, '\.(forward|backward|parameters_grad)(\.\d+)?$', '') as callee,
-        bit_xor(hash(slot, content)) filter (role = 'input' and not is_unfilled) as given,
+        bit_xor(hash(role, slot, content)) filter (not is_unfilled) as given,
         bool_and(has_bits) filter (role = 'input') as is_given_known,
         bool_or(role = 'output') as has_outputs
     from entries
     group by run_id, job, case_name, dump_id, rank, sequence_no, op_name, other_arguments
 ),
 
--- A backward call also reads what its forward call was given.
+-- A backward call also reads what its forward call was given, or what that gave.
 forwards as (
     select dump_id, callee, any_value(hash(other_arguments, given)::varchar) as saved
     from calls

@@ -8,7 +8,9 @@ fed as (
         operator.* exclude (job, case_name, work_key),
         coalesce(b.blind_spot, a.blind_spot) as blind_spot,
         -- Calls of different names list their arguments differently.
-        coalesce(op_name = op_name_a and a.other_arguments <> b.other_arguments, false) as has_other_arguments,
+        coalesce(op_name = op_name_a and a.other_arguments <> b.other_arguments, false) or lacks_input is not null
+        as has_other_arguments,
+        lacks_input,
         coalesce(inputs_compared, a.other_arguments is not null and b.other_arguments is not null, false)
         or exchange_key is not null and input_count = 0 as has_known_inputs,
         coalesce(a.has_hidden_inputs or b.has_hidden_inputs or a.saved_inputs <> b.saved_inputs, false)
@@ -22,6 +24,12 @@ fed as (
     left join internal.fed_operators('measured') as operator
         on (pair.job, pair.case_name, coalesce(pair.exchange_key, pair.op_key))
         = (operator.job, operator.case_name, operator.work_key)
+    left join (
+        select job, case_name, op_key, min(coalesce(argument, 'input ' || slot)) as lacks_input
+        from measured
+        where role = 'input' and status = 'missing' and is_result
+        group by all
+    ) as lost on (pair.job, pair.case_name, pair.op_key) = (lost.job, lost.case_name, lost.op_key)
 ),
 
 doubted as (
@@ -80,6 +88,8 @@ blamed as (
             when excess is null or status = 'close' and is_equal is null then null
             when role = 'input' then 'received'
             when not has_known_inputs then null
+            -- Four statistics miss a few wrong elements, which a later operator then shows. Those hardly move a norm.
+            when excess > 1 and inputs_may_hide_errors and errors.scale < 0.015 then 'unknown'
             when is_fed_alike or excess > 1 then if(blind_spot is null and not has_other_arguments, 'made', 'unknown')
             when not inputs_equal or earlier.differs then 'received'
             else 'unknown'
@@ -114,6 +124,7 @@ select
             then internal.other_ranks_text(sender_ranks) || ' sent other data'
         when cause = 'received' and not inputs_equal then 'its inputs differ enough to explain it'
         when cause = 'received' then 'it may read earlier results that differ enough to explain it'
+        when lacks_input is not null then format('the reference gave it {}, which is missing here', lacks_input)
         when has_other_arguments then format('it was called with {}, not {}', b.other_arguments, a.other_arguments)
         when blind_spot is not null and exchange_key is not null then concat(
             case
@@ -129,8 +140,9 @@ select
             then 'its inputs have equal XOR checksums, though those miss values that changed place'
         when is_fed_alike and exchange_key is not null then 'every rank sent the same bits'
         when is_fed_alike then 'its inputs are equal'
-        when cause = 'unknown' then 'its inputs have equal statistics, which does not show that they are equal'
-        when reads_more then 'its inputs and all before it differ far too little to explain it'
+        when cause = 'unknown' and excess <= 1
+            then 'its inputs have equal statistics, which does not show that they are equal'
+        when reads_more and cause = 'made' then 'its inputs and all before it differ far too little to explain it'
         when inputs_measured then 'its inputs differ far too little to explain it'
         else 'the statistics of its inputs do not explain it, though they can miss an earlier error'
     end as cause_reason

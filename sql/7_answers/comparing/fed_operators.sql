@@ -13,7 +13,7 @@ with results as (
         max(errors.peak) over earlier as earlier_peak,
         max(errors.spread) over earlier as earlier_spread,
         max(errors.scale) over earlier as earlier_scale,
-        max(rounding) filter (is_equal is not true) over earlier as earlier_rounding,
+        max(if(is_equal, 0, rounding)) over earlier as earlier_rounding,
         bool_or(not is_equal) over earlier as earlier_differs
     from query_table(measured_name)
     where is_result and b is not null
@@ -35,6 +35,8 @@ select
         when bool_and(coalesce(is_equal, false) or was_seen) filter (is_input) then true
     end as inputs_equal,
     bool_and(is_measured or is_equal is true or was_seen) filter (is_input) as inputs_measured,
+    bool_or(is_equal is not true and (a.position_sums is null or b.position_sums is null)) filter (is_input)
+    as inputs_may_hide_errors,
     bool_or(status = 'identical' and reason is not null) filter (is_input) as inputs_may_be_reordered,
     -- Another index, mask, shape or NaN can change a result in any way.
     bool_or(is_ruined or not is_equal and rounding = 0 and b.dtype <> 'int8') filter (is_input) as inputs_explain_all,
