@@ -33,7 +33,9 @@ openings as (
     window in_lane as (partition by lane order by place)
 ),
 
-numbered as (select *, count(*) filter (opens) over (partition by lane order by place) as report_no from openings),
+numbered as (
+    select *, sum(if(opens, 1, 0)) over (partition by lane order by place)::bigint as report_no from openings
+),
 
 gathered as (
     select
