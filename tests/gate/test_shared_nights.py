@@ -5,7 +5,6 @@ as one, in which each night is a series. Commands that need more than the verdic
 """
 
 import json
-import shutil
 from collections import defaultdict
 from functools import cache
 
@@ -15,6 +14,7 @@ import pytest
 from kdump_etl.answers.gate.judging import judge_runs
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import read_manifests
+from kdump_etl.output.gate.rendering import to_text
 from support.cli import kdump
 from support.rows import session_of
 
@@ -34,7 +34,13 @@ def is_like(value, wanted):
 
 
 def needs_own_lake(folder, command):
-    return command["args"] != PLAIN_CHECK or "says" in command or (folder / "known_issues.toml").exists()
+    """It has arguments, or which run is the latest is the question."""
+    return command["args"] != PLAIN_CHECK or "future" in folder.name
+
+
+def assert_says(text, command, name):
+    assert [wanted for wanted in command.get("says", []) if wanted not in text] == [], name
+    assert [unwanted for unwanted in command.get("never_says", []) if unwanted in text] == [], name
 
 
 @pytest.fixture(scope="module")
@@ -45,15 +51,16 @@ def nights(shared, tmp_path_factory):
         folder, expected, lake = path.parent, json.loads(path.read_text()), tmp_path_factory.mktemp("lake")
         for load in expected["loads"]:
             assert kdump("ingest", *arguments(folder, load), "--lake", lake, "--jobs", 1).status == 0
-        if (folder / "known_issues.toml").exists():
-            shutil.copy(folder / "known_issues.toml", lake)
         found[folder.name] = folder, expected, lake
     assert len(found) >= 30
     return found
 
 
 @pytest.fixture(scope="module")
-def together(nights):
+def together(nights, tmp_path_factory):
+    config = tmp_path_factory.mktemp("config")
+    issues = (path.read_text() for folder, _, _ in nights.values() for path in folder.glob("known_issues.toml"))
+    (config / "known_issues.toml").write_text("\n".join(issues))
     tables = defaultdict(list)
     for name, (_, _, lake) in nights.items():
         for file in (file for run in read_manifests(Layout.existing(lake))[0] for file in run.files):
@@ -61,7 +68,7 @@ def together(nights):
                 tables[file.table].append(
                     row | {key: f"{name}/{row[key]}" for key in ("run_id", "file_id", "series") if key in row}
                 )
-    return session_of(**tables)
+    return session_of(config_folder=config, **tables)
 
 
 def test_rows(nights, together):
@@ -85,12 +92,17 @@ def test_rows(nights, together):
 
 
 def test_verdicts(nights, together):
-    expected = {
-        f"{name}/{night['run']}": not night["is_broken"]
+    commands = {
+        f"{name}/{night['run']}": night["commands"][0]
         for name, (folder, night, _) in nights.items()
         if not needs_own_lake(folder, night["commands"][0])
     }
-    assert {verdict.run_id: verdict.passed for verdict in judge_runs(together, list(expected))} == expected
+    verdicts = judge_runs(together, list(commands))
+    assert {verdict.run_id: int(not verdict.passed) for verdict in verdicts} == {
+        run: command["exit"] for run, command in commands.items()
+    }
+    for verdict in verdicts:
+        assert_says(to_text(verdict), commands[verdict.run_id], verdict.run_id)
 
 
 def test_commands(nights, tmp_path):
@@ -102,5 +114,4 @@ def test_commands(nights, tmp_path):
             if needs_own_lake(folder, command):
                 result = kdump(*command["args"], "--lake", lake)
                 assert result.status == command["exit"], (name, result)
-                assert [text for text in command.get("says", []) if text not in result.out] == [], name
-                assert [text for text in command.get("never_says", []) if text in result.out] == [], name
+                assert_says(result.out, command, name)

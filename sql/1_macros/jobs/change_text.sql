@@ -8,6 +8,6 @@ case
         ' ',
         case fact when 'cann' then 'CANN' when 'cann_build' then 'CANN build' when 'soc' then 'SoC'
             else regexp_replace(fact, '^package\.', '') end,
-        coalesce(value_a || ' to ' || value_b, value_b || ' added', 'removed')
+        replace(coalesce(value_a || ' to ' || value_b, value_b || ' added', 'removed'), ', ', '+')
     )
 end;
