@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from benchmarks import inputs_kernel, inputs_logs, inputs_operator
+from benchmarks import inputs_kernel, inputs_logs, inputs_operator, inputs_profiles
 from benchmarks.measure import Command, Cost, kdump, measure
 from synth.history import write_history
 
@@ -135,6 +135,13 @@ def logs(bench: Bench) -> Rows:
     )
 
 
+def profiles(bench: Bench) -> Rows:
+    count = bench.scaled(1_000_000)
+    cost = bench.ingest(inputs_profiles.one_large_profile(bench.fresh("run"), count))
+    yield f"A profile of {count:,} launches in 46 columns", cost, "", f"{count / cost.seconds:,.0f} launches/s"
+    yield "`kdump diff --kernels` of it with itself", bench.ours("diff", "--kernels", "run", "run"), "", ""
+
+
 def year(bench: Bench) -> Rows:
     write_history(drop := bench.fresh("drop"), nights=bench.scaled(400), cases=100)  # Some nights have no run.
     runs = sorted(drop.iterdir())[: bench.scaled(365)]
@@ -175,5 +182,5 @@ def growth(bench: Bench) -> Rows:
 
 COMPARISONS: dict[str, Callable[[Bench], Rows]] = {
     function.__name__.replace("_", "-"): function
-    for function in (kernel_dumps, large_dumps, small_dumps, logs, year, growth)
+    for function in (kernel_dumps, large_dumps, small_dumps, logs, profiles, year, growth)
 }

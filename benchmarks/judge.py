@@ -18,6 +18,11 @@ from synth.metric_histories import HISTORY_NIGHTS, JUDGED_NIGHTS, Suite, generat
 
 _METRICS = 500
 _CHANGES = ("step 7", "step 5", "step 3", "step 2", "creep", "outlier")
+#: The rows of `regressions` of this kind, without the cost of the other kinds.
+_NEW = """
+select run_id, case_name from internal.metric_worse join internal.timeline using (line, step)
+where since_run_id = run_id order by run_id
+"""
 #: For each metric, the nights on which an incident is new.
 Alarms = list[list[int]]
 
@@ -28,7 +33,7 @@ def kdump_alarms(suites: list[Suite]) -> list[Alarms]:
     with tempfile.TemporaryDirectory(prefix="kdump-bench-") as folder:
         for number, suite in enumerate(suites):
             ingest(suite.write(Path(folder, "drop"), f"s{number}"), Path(folder, "lake"), suite=str(number), jobs=1)
-        rows = Lake(Path(folder, "lake")).sql("select run_id, case_name from regressions order by run_id").fetchall()
+        rows = Lake(Path(folder, "lake")).sql(_NEW).fetchall()
     for run_id, case_name in rows:
         number, night = map(int, run_id.removeprefix("s").removesuffix(".csv").split("-"))
         if night >= HISTORY_NIGHTS:
@@ -38,6 +43,7 @@ def kdump_alarms(suites: list[Suite]) -> list[Alarms]:
 
 def otava_alarms(suite: Suite, python: str, max_pvalue: float) -> Alarms:
     asked = {"values": suite.values.tolist(), "worse_ways": suite.worse_ways.tolist()}
+    asked["first_only"] = [change not in ("quiet", "outlier") for change in suite.changes]
     answer = subprocess.run(
         [python, "-P", Path(__file__).with_name("otava_alarms.py")],
         input=json.dumps(asked | {"first_night": HISTORY_NIGHTS, "max_pvalue": max_pvalue}),

@@ -1,7 +1,8 @@
 """Apache Otava's verdicts, night by night. It pins its own NumPy, so this runs in another environment.
 
 Standard input has `values`, `worse_ways`, `first_night` and `max_pvalue` as JSON. Standard output gets, for each
-metric, the nights on which Otava shows a change for the worse that it had not shown before.
+metric, the nights on which Otava shows a change for the worse that it had not shown before. Where
+`first_only` is true for a metric, the search ends at the first.
 """
 
 import json
@@ -12,7 +13,9 @@ from importlib import import_module
 _SAME_CHANGE_NIGHTS = 5
 
 
-def _alarm_nights(values: list[float], worse_way: int, first_night: int, max_pvalue: float) -> list[int]:
+def _alarm_nights(
+    values: list[float], worse_way: int, first_only: bool, first_night: int, max_pvalue: float
+) -> list[int]:
     compute = import_module("otava.analysis").compute_change_points
     known: list[int] = []
     nights = []
@@ -21,11 +24,13 @@ def _alarm_nights(values: list[float], worse_way: int, first_night: int, max_pva
         worse = [point.index for point in points if worse_way * (point.stats.mean_2 - point.stats.mean_1) > 0]
         if night >= first_night and any(all(abs(one - old) > _SAME_CHANGE_NIGHTS for old in known) for one in worse):
             nights.append(night)
+            if first_only:
+                break
         known += worse
     return nights
 
 
 if __name__ == "__main__":
     asked = json.load(sys.stdin)
-    metrics = zip(asked["values"], asked["worse_ways"], strict=True)
+    metrics = zip(asked["values"], asked["worse_ways"], asked["first_only"], strict=True)
     print(json.dumps([_alarm_nights(*metric, asked["first_night"], asked["max_pvalue"]) for metric in metrics]))

@@ -8,7 +8,7 @@ import pytest
 
 from kdump_etl.derive import checkpoints, conclusions
 from kdump_etl.derive.catalog import PER_RUN
-from support import gate
+from support import gate, performance
 
 NIGHTS = 36
 SHORT_MEMORY = {"history_runs": 3, "flaky_runs": 5, "slower_min_runs": 2, "memory_min_runs": 2, "outlier_runs": 1}
@@ -45,6 +45,8 @@ def random_case(rng, case):
             night += gate.tensor([rng.random() if made == "random" else made] * 16, case=case) if made else []
             night += gate.memory(100, kept_mb, case) if kept_mb is not None else []
             night += [("overflows", {"case_name": case})] * overflows
+            night += performance.result(1000 / seconds, case=case) if given else []
+            night += performance.launched({"Add": seconds}, case) if made and case < "c2" else []
         yield night
 
 

@@ -6,16 +6,12 @@ import numpy as np
 import pytest
 
 from support.gate import passed, session_of_histories
+from support.performance import launched, result
 
 #: Twenty nights whose spread is 1.
 WOBBLE = np.array(
     [0.3, -1.2, 0.9, -0.4, 1.6, -0.8, 0.1, -1.7, 0.6, 1.1, -0.2, -1.0, 1.3, 0.4, -0.6, 1.9, -1.4, 0, 0.7, -0.9]
 )
-
-
-def result(value, metric="speed", better="higher", case="c", **more):
-    row = {"test_id": case, "origin": "table", "metric": metric, "value": float(value), "better": better, "config": ""}
-    return [("metrics", row | more)]
 
 
 def speeds(*changes, spread=0.6, before=20, **more):
@@ -30,18 +26,6 @@ def together(*histories):
 
 def exactly(*values, **more):
     return [result(value, **more) for value in values]
-
-
-def launched(times, case="", **more):
-    file = {"case_name": case, "source": f"{case}/profile"}
-    return [("profile_files", file | {"profile": case, "content": "kernel_details", "launch_count": 1} | more)] + [
-        (
-            "kernel_times",
-            file
-            | {"name": name, "duration_us": time, "input_shapes": "8", "is_communication": name.startswith("hcom")},
-        )
-        for name, time in times.items()
-    ] * 4
 
 
 def profiled(last, case=""):

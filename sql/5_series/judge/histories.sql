@@ -2,11 +2,12 @@
 -- A pinned run whose baseline has too few nights to tell the noise has those of its own series as `own_earlier`.
 create view internal.histories as
 with whole as materialized (
-    select
-        line, thing,
-        list_transform(nights, lambda night: night.step) as steps,
-        list_transform(nights, lambda night: night.value) as all_values
-    from (select line, thing, list_sort(list({step: step::int, value: value})) as nights from internal.measured group by all)
+    select line, thing, list_select(steps, in_order) as steps, list_select(all_values, in_order) as all_values
+    from (
+        select line, thing, list(step::int) as steps, list(value) as all_values, list_grade_up(list(step::int)) as in_order
+        from internal.measured
+        group by line, thing
+    )
 ),
 placed as not materialized (
     select measured.*, steps, all_values, list_position(steps, step::int) - 1 as last_place

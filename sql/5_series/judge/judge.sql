@@ -6,6 +6,8 @@ select
 
     -- The spread
     3.5 as clip_spreads,  -- A night counts as at most this far off. One twice as far is an outlier, and does not count.
+    0.7 as early_ratio,  -- A few nights can agree by chance, so this share / nights^2 is no outlier, and no change.
+    3 as early_time_factor,  -- For a time, which suffers from all else on its machine, it is so many times that.
     1.25 as trend_allowance,  -- The spread is at most this many times the one from night to night.
     30 as most_borrowed_nights,  -- The spread of like things counts as at most so many nights of a thing's own;
     2 as borrowing_doubt,  -- as fewer, the more their spreads may differ, by so many standard errors;

@@ -12,7 +12,9 @@ with margins as (
         -- Where three nights would do, two equal ones do too.
         coalesce(night_count >= min_runs or (night_count = 2 and min_runs = 3 and spread = 0), false) as knows_noise,
         not has_no_direction and len(earlier) > 0 and (knows_noise or is_pinned) as is_judged,
-        greatest(min_ratio * abs(usual), min_step) as least_rise,
+        greatest(
+            min_ratio * abs(usual), min_step, if(spread > 0, early_rise * if(family = 'time', early_time_factor, 1), 0)
+        ) as least_rise,
         greatest(
             internal.margin(noise, 1, night_count),
             least_rise,

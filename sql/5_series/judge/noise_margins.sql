@@ -6,11 +6,12 @@ with sampled as (
 ),
 deviations as (
     select
-        *,
+        sampled.*,
         len(sample) as night_count,
+        early_ratio * abs(middle) / len(sample) ** 2 as early_rise,
         list_sort(list_transform(sample, lambda night: abs(night - middle))) as from_middle,
         list_sort(list_transform(sample[2:], lambda night, place: abs(night - sample[place]) / sqrt(2))) as from_previous
-    from sampled
+    from sampled cross join internal.judge
 ),
 -- A step or a trend widens the deviations from the median, but not those from night to night.
 own_spreads as (
@@ -19,48 +20,47 @@ own_spreads as (
         if(own_earlier is null, middle, list_median(earlier)) as usual,
         nullif(greatest(night_count - 1, 0), 0) as own_freedom,
         least(
-            internal.spread(from_middle, clip_spreads) * sqrt(night_count / own_freedom),
-            trend_allowance * internal.spread(from_previous, clip_spreads)
+            internal.spread(from_middle, clip_spreads, early_rise) * sqrt(night_count / own_freedom),
+            trend_allowance * internal.spread(from_previous, clip_spreads, early_rise)
         ) as own_spread
     from deviations cross join internal.judge
 ),
-relative as (
-    select *, if(night_count >= min_runs, nullif(own_spread, 0) / nullif(abs(middle), 0), null) as relative_spread
+logged as (
+    select *, if(night_count >= min_runs, ln(nullif(own_spread, 0) / nullif(abs(middle), 0)), null) as log_spread
     from own_spreads
 ),
 pooled as (
     select
         *,
-        quantile_cont(relative_spread, [0.25, 0.5, 0.75]) over alike as pool,
-        count(distinct hash(job, case_name)) filter (relative_spread is not null) over alike as pool_cases,
-        count(*) filter (night_count >= min_runs) over alike as judged_count
-    from relative
+        -- Rounded, since the last digits of a sum depend on the order of its rows.
+        round(avg(log_spread) over alike, 9) as pool_mean,
+        round(var_samp(log_spread) over alike, 9) as pool_variance,
+        approx_count_distinct(if(log_spread is null, null, hash(job, case_name))) over alike as pool_cases,
+        sum((night_count >= min_runs)::int) over alike as judged_count
+    from logged
     window alike as (partition by line, step, measure)
 ),
--- A few nights give a poor spread. If the spreads of like things differ no more than chance would have them, they
--- tell of each other. The variances here are those of the logarithm of a spread.
+-- A few nights give a poor spread. If the spreads of like things differ no more than chance would have them, they tell
+-- of each other. By chance alone the logarithm of a spread has `chance_variance`, and is about that much too small.
 borrowing as (
     select
         pooled.*,
-        1 + unlike_errors / sqrt(night_count) as leeway,
-        1 / (2 * own_freedom - 1) as chance_variance,
-        greatest(
-            (ln(pool[3] / pool[1]) / 1.35) ** 2 - chance_variance, chance_variance * borrowing_doubt / sqrt(pool_cases)
-        ) as true_variance,
+        ln(1 + unlike_errors / sqrt(nullif(night_count, 0))) as leeway,
+        1 / (2 * own_freedom - 1.7) as chance_variance,
+        greatest(pool_variance - chance_variance, chance_variance * borrowing_doubt / sqrt(pool_cases)) as true_variance,
         case
-            when relative_spread between pool[2] / leeway ** 2 and pool[2] * leeway
+            when pool_cases > 1 and log_spread - pool_mean between -2 * leeway and leeway
                 then least(1 / (2 * true_variance), most_borrowed_nights, (pool_cases - 1) * own_freedom)
             else 0
         end as borrowed,
-        -- The median of spreads that were measured is a little under the true one.
-        coalesce(pool[2] * abs(middle) / (1 - 1 / (3 * own_freedom)), 0) as pool_spread,
-        greatest(judged_count, least_count) as chances
+        coalesce(exp(pool_mean + chance_variance) * abs(middle), 0) as pool_spread,
+        greatest(judged_count::bigint, least_count) as chances
     from pooled cross join internal.judge
 )
 select
     borrowing.* exclude (
-        middle, own_freedom, own_spread, relative_spread, pool, pool_cases, judged_count, leeway, chance_variance,
-        true_variance, borrowed, pool_spread, chances
+        middle, own_freedom, own_spread, log_spread, pool_mean, pool_variance, pool_cases, judged_count, leeway,
+        chance_variance, true_variance, borrowed, pool_spread, chances
     ),
     sqrt((own_freedom * own_spread ** 2 + borrowed * pool_spread ** 2) / (own_freedom + borrowed)) as spread,
     -- Ten times the things have ten times the chances of a false alarm, so each must be ten times as rare. The tail of
