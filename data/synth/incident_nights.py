@@ -129,8 +129,8 @@ def _unnamed_kernel(night: _Night, cause: Cause) -> None:
 
 def _bad_card(night: _Night, cause: Cause) -> None:
     """Other kernels fail on it each night."""
-    for number, test in enumerate(cause.tests):
-        name = f"Fused{night.at:%a}{_letters(number)}_{night.rng.getrandbits(128):032x}_high_performance_0"
+    for test in cause.tests:
+        name = f"Fused{_letters(night.rng.getrandbits(32))}_{night.rng.getrandbits(128):032x}_high_performance_0"
         night.fault(test, Fault(name, chip_id=5, device_id=5, task_id=night.rng.randrange(60000)))
 
 

@@ -1,9 +1,9 @@
--- The rows of `internal.worse`, each with the known issues that mute it, and the words of the first.
+-- The rows of `internal.grouped_regressions`, each with the known issues that mute it, and the words of the first.
 -- A test's failure is muted with its cause, and the other way round. An entry that names a case mutes no lost job.
 create view internal.with_known_issues as
 with worse as materialized (
     select worse.*, run_id, row_number() over () as row_no
-    from internal.worse as worse join internal.timeline using (line, step)
+    from internal.grouped_regressions as worse join internal.timeline using (line, step)
 ),
 stories as (select line, step, issue_no, job, case_name, is_muted, new_signatures from internal.known_stories),
 muted as (

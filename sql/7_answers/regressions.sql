@@ -1,5 +1,5 @@
--- One row per incident, in the run where it first shows. Each thing is judged against its own history in the series,
--- so later runs never change a row. Tensor values are never read.
+-- One row per thing that got worse, in the run where it first shows. Each is judged against its own history in the
+-- series, so later runs change nothing but `incident_id`, if they make a card suspect. Tensor values are never read.
 --
 -- baseline_run_id: The last run in which the case ran, or for a failure or fault, ran well. Null if there was none.
 -- kind: One of {internal.worse}.
@@ -12,9 +12,10 @@
 -- baseline_value: What it usually is.
 -- changes: What differs in its job between the baseline and this run, in words; the macro `changes` has all of it.
 -- known_as: The reason and link of the known issue that mutes it; null if none does.
+-- incident_id: Its cause; joins to `incidents`.
 create view regressions as
 with judged as (from internal.judgements where status = 'new')
 select
     run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value,
-    job, changes, known_as
+    job, changes, known_as, incident_id
 from internal.with_changes('judged');

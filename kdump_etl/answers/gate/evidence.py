@@ -51,7 +51,13 @@ class Evidence:
 
     @cached_property
     def judgements(self) -> dict[str, list[Row]]:
-        return self._by_run("from internal.judgements order by job, case_name, subject, kind, status")
+        return self._by_run(
+            "select * exclude (incident) from internal.judgements order by job, case_name, subject, kind, status"
+        )
+
+    @cached_property
+    def incidents(self) -> dict[str, list[Row]]:
+        return self._by_run("from incidents order by place")
 
     @cached_property
     def changes(self) -> dict[tuple[str, str, str], str]:

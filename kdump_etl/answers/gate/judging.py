@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 from kdump_etl.answers.gate.evidence import Evidence, Row
+from kdump_etl.answers.gate.incidents import incidents_of
 from kdump_etl.answers.gate.kinds import kinds
 from kdump_etl.answers.gate.known_issues import idle_notes
 from kdump_etl.answers.gate.verdict import Regression, Verdict, case_label, some
@@ -64,6 +65,7 @@ def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
         has_baseline=bool(compared),
         not_judged=list(_not_judged(evidence, run_id, coverage)),
         not_recorded=[source for thing, source in _THINGS.items() if source and thing not in recorded],
+        incidents=incidents_of(evidence.incidents[run_id], regressions),
         notes=[*_notes(evidence, run_id), *idle_notes(evidence.idle_entries[run_id])],
     )
 
@@ -125,9 +127,16 @@ def _not_judged(evidence: Evidence, run_id: str, coverage: dict[str, Row]) -> It
         yield f"{counted(len(stale), 'stale fault')} from other runs or processes"
 
 
+def _fixed_name(incident: Row) -> str:
+    cases = counted(incident["case_count"], "case") if incident["case_count"] > 1 else incident["case_name"]
+    return incident["signature"] or f"{case_label(incident['job'], cases) or 'the run'} ({incident['kind']})"
+
+
 def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:
     yield from (f"Improved: {_cases(row)}." for row in evidence.coverage[run_id] if row["status"] == "improved")
-    if fixed := [row["signature"] for row in evidence.judgements[run_id] if row["status"] == "fixed"]:
+    fixed = [row["signature"] for row in evidence.judgements[run_id] if row["status"] == "fixed"]
+    fixed += [_fixed_name(row) for row in evidence.incidents[run_id] if row["status"] == "fixed"]
+    if fixed:
         yield f"Fixed: {some(fixed)}."
     if repeated := [fault for fault in evidence.faults[run_id] if fault["is_superseded"] and not fault["is_stale"]]:
         faults = (
@@ -135,5 +144,6 @@ def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:
         )
         yield f"Faulted before a rerun: {some(faults)}."
     for card in evidence.suspect_cards:
-        if evidence.faults_on(card, run_id):
+        lone_kernels = set(card["lone_kernels"])  # Their faults are an incident that names the card.
+        if any(fault["base_kernel"] not in lone_kernels for fault in evidence.faults_on(card, run_id)):
             yield f"Suspect card: {card_name(card)}, where unrelated kernels fault ({some(card['lone_kernels'])})."

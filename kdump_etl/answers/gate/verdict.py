@@ -1,9 +1,11 @@
 """What the gate concludes about one run."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from kdump_etl.answers.gate.incidents import Incident
 from kdump_etl.derive.literals import quote
 from kdump_etl.wording import counted
 
@@ -30,6 +32,9 @@ class Regression:
     is_pinned: bool = False
     #: The reason and link of the known issue that mutes it.
     known_as: str | None = None
+    incident_id: str | None = None
+    #: Of its incident's members, it tells the cause best.
+    is_lead: bool = False
 
     @property
     def is_new(self) -> bool:
@@ -74,9 +79,11 @@ class Verdict:
     not_judged: list[str] = field(default_factory=list)
     #: Kinds of input of which the run has none.
     not_recorded: list[str] = field(default_factory=list)
-    #: Sentences on fixed faults and suspect cards.
+    #: Sentences on what was fixed and suspect cards.
     notes: list[str] = field(default_factory=list)
     fails_on_ongoing: bool = False
+    #: The same regressions by cause, worst first, and then what was fixed.
+    incidents: list[Incident] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -88,10 +95,12 @@ class Verdict:
     @property
     def headline(self) -> str:
         if self.new:
-            parts = [counted(len(self.new), "new regression")]
+            causes = counted(sum(bool(incident.news) for incident in self.incidents), "incident")
+            parts = [f"{causes} ({counted(len(self.new), 'new regression')})"]
         else:
             parts = ["no new regressions" if self.has_baseline else "nothing to compare with"]
-        parts += [f"{len(rows)} {name}" for name, rows in (("ongoing", self.ongoing), ("known", self.known)) if rows]
+        standings = Counter(incident.standing for incident in self.incidents)
+        parts += [f"{standings[name]:,} {name}" for name in ("ongoing", "known") if standings[name]]
         parts += [counted(len(self.errors), "error")] if self.errors else []
         return f"{self.run_id}{f' ({self.series})' if self.series else ''}: {', '.join(parts)}"
 

@@ -1,12 +1,12 @@
 """Verdicts as text, Markdown, JUnit XML and rows."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from xml.etree import ElementTree
 
-from kdump_etl.answers.gate.verdict import Regression, Verdict, some
+from kdump_etl.answers.gate.verdict import Regression, Verdict
 from kdump_etl.output.escaping import markdown_text
-from kdump_etl.wording import counted, terminal_text
+from kdump_etl.output.gate.incidents import verdict_lines
+from kdump_etl.wording import terminal_text
 
 Line = Sequence[str]
 COLUMNS = (
@@ -21,21 +21,20 @@ COLUMNS = (
     "known_as",
     "job",
     "changes",
+    "incident_id",
 )
-#: Of one kind. More than this is one event, such as a lost shard or a dead node, and a list would bury the rest.
-_MOST_LINES = 12
 _WIDEST_COLUMN = 40
 
 
 def to_text(verdict: Verdict) -> str:
-    lines = [terminal_text(verdict.headline), *(f"  {line}" for line in aligned(list(_lines(verdict))))]
+    lines = [terminal_text(verdict.headline), *(f"  {line}" for line in aligned(verdict_lines(verdict)))]
     return "\n".join([*lines, *(f"  {terminal_text(remark)}" for remark in _remarks(verdict))])
 
 
 def to_markdown(verdict: Verdict) -> str:
     parts = [
         f"### {'✅' if verdict.passed else '❌'} {markdown_text(verdict.headline)}",
-        markdown_table(("Status", "Kind", "Case", "Detail"), list(_lines(verdict))),
+        markdown_table(("Status", "Kind", "Where", "Incident"), verdict_lines(verdict)),
         "\n".join(f"- {markdown_text(remark)}" for remark in _remarks(verdict)),
     ]
     return "\n\n".join(filter(None, parts))
@@ -72,16 +71,6 @@ def to_rows(verdict: Verdict) -> Iterator[list[str | None]]:
         yield [row.get(column) for column in COLUMNS]
 
 
-def folded(regressions: Sequence[Regression]) -> Iterator[Line]:
-    """Kind, case and detail of each regression, with a crowd of one kind cut short."""
-    for kind, group in groupby(regressions, lambda regression: regression.kind):
-        members = list(group)
-        shown = members if len(members) <= _MOST_LINES else members[: 0 if kind == "case_missing" else 3]
-        yield from ((kind, regression.label or "(no case)", _detail(regression)) for regression in shown)
-        if rest := members[len(shown) :]:
-            yield kind, counted(len(rest), "more case" if shown else "case"), some((row.label for row in rest), 6)
-
-
 def aligned(lines: Sequence[Line]) -> list[str]:
     cells = [[terminal_text(cell) for cell in line] for line in lines]
     widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
@@ -100,11 +89,6 @@ def _by_status(verdict: Verdict) -> Iterator[tuple[str, Regression]]:
 
 def _groups(verdict: Verdict) -> dict[str, list[Regression]]:
     return {"new": verdict.new, "ongoing": verdict.ongoing, "known": verdict.known}
-
-
-def _lines(verdict: Verdict) -> Iterator[Line]:
-    for status, regressions in _groups(verdict).items():
-        yield from ((status, *line) for line in folded(regressions))
 
 
 def _detail(regression: Regression) -> str:

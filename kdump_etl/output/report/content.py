@@ -1,5 +1,6 @@
 """What a report says. The dashboard's overview shows the same."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from kdump_etl.answers.diagnosis.model import Diagnosis, explain
 from kdump_etl.answers.gate.evidence import Evidence
+from kdump_etl.answers.gate.incidents import Incident
 from kdump_etl.answers.gate.judging import judge, verdict_from
 from kdump_etl.answers.gate.verdict import Regression, Verdict
 from kdump_etl.derive.session import Session
@@ -18,7 +20,7 @@ from kdump_etl.output.report.listing import Listing, listing_of
 
 # These bound the size of a page, whatever the size of the night.
 RUNS_SHOWN = 21
-_CARDS_OF_A_KIND = 10
+_CARDS = 15
 _DIAGNOSES = 10
 _LISTED_REGRESSIONS = 500
 
@@ -62,10 +64,10 @@ def shown_runs(session: Session, run_id: str, run_count: int = RUNS_SHOWN) -> di
 
 
 @dataclass(frozen=True)
-class Regressions:
-    """The first few of each kind in full, and a line for each of the rest."""
+class Incidents:
+    """The worst few, each with a card of the regression that tells it best, and a line for every other regression."""
 
-    cards: list[Card]
+    cards: list[tuple[Incident, Card]]
     rest: Listing
 
 
@@ -91,29 +93,20 @@ class Report:
         return [(name, value) for name, value in (*row.items(), *labels.items()) if value]
 
     @property
-    def new(self) -> Regressions:
-        return self._regressions(self.verdict.new)
+    def new(self) -> Incidents:
+        return self._incidents([incident for incident in self._unmuted if incident.news])
 
     @property
-    def ongoing(self) -> Regressions:
-        return self._regressions(self.verdict.ongoing)
+    def ongoing(self) -> Incidents:
+        return self._incidents([incident for incident in self._unmuted if not incident.news])
 
-    @staticmethod
-    def listed(verdict: Verdict) -> Listing:
-        """A line for each regression of another run."""
-        names = ("kind", "job", "case_name", "detail", "since_run_id")
-        rows = ([getattr(one, name) for name in names] for one in (*verdict.new, *verdict.ongoing))
-        return listing_of(names, rows, _CARDS_OF_A_KIND)
-
-    def diagnoses_of(self, regression: Regression) -> list[Section]:
-        return outline([one for one in self._diagnoses if _explains(one, regression)])[:_DIAGNOSES]
+    def diagnoses_of(self, incident: Incident) -> list[Section]:
+        return outline(self._diagnoses[incident.incident_id])[:_DIAGNOSES]
 
     @cached_property
     def other_diagnoses(self) -> list[Section]:
-        """Faults and memory shortages that are no regression."""
-        regressions = [*self.verdict.new, *self.verdict.ongoing]
-        others = [one for one in self._diagnoses if not any(_explains(one, each) for each in regressions)]
-        return outline(others)[:_DIAGNOSES]
+        """Faults and failures that are no regression."""
+        return outline(self._diagnoses[None])[:_DIAGNOSES]
 
     @property
     def grid(self) -> Grid:
@@ -155,29 +148,35 @@ class Report:
         query = "select count(*) as files from files where run_id = $run and status <> 'skipped'"
         return self._session.rows(query, self._run)[0]["files"]
 
+    @property
+    def _unmuted(self) -> list[Incident]:
+        return [incident for incident in self.verdict.incidents if incident.members and not incident.known_as]
+
     @cached_property
     def _cards(self) -> dict[Regression, Card]:
-        chosen: list[Regression] = []
-        for group in (self.verdict.new, self.verdict.ongoing):
-            for kind in dict.fromkeys(regression.kind for regression in group):
-                chosen += [regression for regression in group if regression.kind == kind][:_CARDS_OF_A_KIND]
+        groups = ([one for one in self._unmuted if bool(one.news) == is_new] for is_new in (True, False))
+        chosen = [incident.members[0] for group in groups for incident in group[:_CARDS]]
         return {card.regression: card for card in cards(self._session, chosen, self._runs)}
 
-    def _regressions(self, group: list[Regression]) -> Regressions:
-        names = ("kind", "job", "case_name", "detail", "since_run_id")
-        rest = ([getattr(one, name) for name in names] for one in group if one not in self._cards)
-        shown = [self._cards[one] for one in group if one in self._cards]
-        return Regressions(shown, listing_of(names, rest, _LISTED_REGRESSIONS))
+    def _incidents(self, group: list[Incident]) -> Incidents:
+        names = ("incident_id", "kind", "job", "case_name", "detail", "since_run_id")
+        members = (one for incident in group for one in incident.members if one not in self._cards)
+        rest = listing_of(names, ([getattr(one, name) for name in names] for one in members), _LISTED_REGRESSIONS)
+        return Incidents([(incident, self._cards[incident.members[0]]) for incident in group[:_CARDS]], rest)
 
     @cached_property
-    def _diagnoses(self) -> list[Diagnosis]:
-        shortages = "from memory_events where run_id = $run and event = 'oom' limit 1"
-        if not self._evidence.faults[self.verdict.run_id] and not self._session.rows(shortages, self._run):
-            return []  # Diagnosis is the dearest part of a report, even where there is nothing to explain.
-        return [one for one in explain(self._session, self.verdict.run_id) if not one.is_remark]
-
-
-def _explains(diagnosis: Diagnosis, regression: Regression) -> bool:
-    if diagnosis.fault_id is None:
-        return regression.kind == "case_failed" and diagnosis.case_name == regression.case_name
-    return diagnosis.signature == regression.signature
+    def _diagnoses(self) -> dict[str | None, list[Diagnosis]]:
+        """By the incident that they explain."""
+        found: dict[str | None, list[Diagnosis]] = defaultdict(list)
+        if not self._session.rows("from failures where run_id = $run limit 1", self._run):
+            return found  # Diagnosis is the dearest part of a report, even where there is nothing to explain.
+        members = [member for incident in self.verdict.incidents for member in incident.members]
+        of_signatures = {member.signature: member.incident_id for member in members if member.signature}
+        of_cases = {
+            (member.job, member.case_name): member.incident_id for member in members if member.kind == "case_failed"
+        }
+        for one in explain(self._session, self.verdict.run_id):
+            if not one.is_remark:
+                place = one.record["job"], one.case_name
+                found[of_signatures.get(one.signature or "") or of_cases.get(place)].append(one)
+        return found

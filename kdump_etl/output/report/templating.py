@@ -7,9 +7,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from kdump_etl import __version__
+from kdump_etl.answers.gate.verdict import Verdict
 from kdump_etl.output.escaping import markdown_text
+from kdump_etl.output.gate.incidents import incident_line, verdict_lines
 from kdump_etl.output.report import charts
-from kdump_etl.output.report.listing import listing
+from kdump_etl.output.report.listing import Listing, listing, listing_of
 from kdump_etl.output.report.recording import how_to_record
 from kdump_etl.wording import counted
 
@@ -28,10 +30,17 @@ def _environment(**escaping: Any) -> Environment:
         frame=charts,
         counted=counted,
         first_rows=listing,
+        incident_line=incident_line,
+        incident_table=_incident_table,
         fenced=_fenced,
         how_to_record=how_to_record,
     )
     return environment
+
+
+def _incident_table(verdict: Verdict) -> Listing:
+    lines = verdict_lines(verdict)
+    return listing_of(("status", "kind", "where", "incident"), lines, len(lines))
 
 
 def _fenced(text: str, language: str) -> Markup:

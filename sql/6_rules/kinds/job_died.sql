@@ -39,8 +39,12 @@ troubles as (
 ),
 
 spells as (
-    select *, arg_max(run_id, step) filter (trouble is null) over (partition by line, job order by step) as good_run_id
+    select
+        *,
+        arg_max(run_id, step) filter (trouble is null) over nights as good_run_id,
+        arg_max(cases, step) filter (trouble is null) over nights as good_cases
     from troubles
+    window nights as (partition by line, job order by step)
 )
 
 select
@@ -53,6 +57,7 @@ select
     trouble.detail,
     good_run_id as baseline_run_id,
     first_value(run_id) over (partition by line, job, good_run_id order by step) as since_run_id,
-    'job' as explains
+    'job' as explains,
+    greatest(good_cases - cases, 0) as cause_cases
 from spells
 where trouble is not null;

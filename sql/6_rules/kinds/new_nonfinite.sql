@@ -75,7 +75,8 @@ select
     ) as detail,
     previous_run_id as baseline_run_id,
     run_id as since_run_id,
-    tensor_key
+    tensor_key,
+    'case' as explains
 from tonight
 asof join origins
     on origins.line = tonight.line and origins.job = tonight.job and origins.case_name = tonight.case_name

@@ -31,5 +31,6 @@ select
     'overflow' as subject,
     'Opdebug recorded ' || internal.counted(overflow_count, 'overflow') as detail,
     clean_run_id as baseline_run_id,
-    since_run_id
+    since_run_id,
+    'case' as explains
 from streaks anti join internal.new_nonfinite using (line, step, case_name);

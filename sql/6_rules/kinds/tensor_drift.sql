@@ -79,5 +79,6 @@ select
     ) as detail,
     first.previous_run_id as baseline_run_id,
     first.run_id as since_run_id,
-    first.tensor_key as tensor_key
+    first.tensor_key as tensor_key,
+    'case' as explains
 from firsts;

@@ -1,0 +1,68 @@
+"""An incident in one line."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from kdump_etl.answers.gate.incidents import Incident
+from kdump_etl.answers.gate.verdict import Verdict, case_label, some
+from kdump_etl.wording import counted
+
+#: Of those that fail the gate, of the ongoing ones, and of the known ones.
+_MOST_LINES = 15
+
+
+class IncidentLine(NamedTuple):
+    standing: str
+    kind: str
+    #: Its case, or its job and how many cases.
+    where: str
+    text: str
+
+
+def incident_line(incident: Incident) -> IncidentLine:
+    return IncidentLine(incident.standing, incident.kind, _where(incident), _text(incident))
+
+
+def verdict_lines(verdict: Verdict) -> list[IncidentLine]:
+    """Worst first. What is fixed is among the verdict's notes."""
+    present = [incident for incident in verdict.incidents if incident.members]
+    groups = groupby(present, lambda incident: (bool(incident.news), bool(incident.known_as)))
+    return [line for _, incidents in groups for line in cut_lines(list(incidents))]
+
+
+def cut_lines(incidents: Sequence[Incident]) -> Iterator[IncidentLine]:
+    shown = incidents if len(incidents) <= _MOST_LINES + 1 else incidents[:_MOST_LINES]
+    yield from map(incident_line, shown)
+    if rest := incidents[len(shown) :]:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(one.kind for one in rest).most_common())
+        yield IncidentLine(rest[0].standing, "", f"{len(rest):,} more incidents", f"{kinds}; see the view `incidents`")
+
+
+def _where(incident: Incident) -> str:
+    if incident.case_count <= 1 and len(incident.jobs) <= 1:
+        return case_label(incident.job, next(iter(incident.cases), "")) or "(no case)"
+    jobs = counted(len(incident.jobs), "job") if len(incident.jobs) > 1 else "".join(incident.jobs)
+    return case_label(jobs, counted(incident.case_count, "case") if incident.case_count else "")
+
+
+def _text(incident: Incident) -> str:
+    parts = [incident.title.removesuffix(".")]
+    if incident.title:
+        lead, *followers = incident.members
+        if incident.case_count > 1 and incident.cases:
+            parts[0] += f" [{incident.reason}: {some(incident.cases, 2, total=incident.case_count)}]"
+        elif len(incident.jobs) > 1:
+            parts[0] += f" [{incident.reason}: {some(incident.jobs, 2)}]"
+        elif lead.kind != "case_failed" and any(follower.kind == "case_failed" for follower in followers):
+            parts.append("the test failed")
+        if any(follower.kind == "job_died" for follower in followers):
+            parts.append("the job died")
+        if incident.standing == "spreads":
+            parts.append(f"new in {some((member.label for member in incident.news), 2)}")
+        parts += [member.detail for member in followers if member.kind == "not_as_known"][:1]
+        parts += [f"changed: {lead.changes}"] if lead.changes else []
+    since = f"since {incident.since_run_id}" if incident.since_run_id != incident.run_id else ""
+    text = ": ".join(filter(None, (since, "; ".join(parts))))
+    return " ".join(filter(None, (text, incident.known_as and f"[{incident.known_as}]")))
