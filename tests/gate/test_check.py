@@ -39,7 +39,7 @@ def lake(tmp_path_factory):
 def test_the_latest_run_of_every_series_is_judged(lake):
     result = kdump("check", "m3", "--lake", lake)
     assert result.status == 0
-    assert result.out.startswith("m3 (main): no new regressions, 2 ongoing\n")
+    assert result.out.startswith("m3 (main): no new regressions, 1 ongoing\n")
     assert "Compared with m2 and earlier runs: 2 cases." in result.out
     assert "Not judged: 1 case skipped (sub)." in result.out
     everything = kdump("check", "--lake", lake, "--require-baseline", "--max-age", "1d 12h", "--format", "json")
@@ -64,7 +64,7 @@ def test_a_known_fault_does_not_fail_the_gate(lake, tmp_path):
     arguments = ("--known-issues", tmp_path / "known.csv", "--fail-on", "ongoing", "--format", "markdown")
     result = kdump("check", "m3", "--lake", lake, "--baseline", "m1", *arguments)
     assert result.status == 0
-    assert "no new regressions, 2 known" in result.out
+    assert "no new regressions, 1 known" in result.out
     assert "https://example.org/7" in result.out
 
 
@@ -99,6 +99,6 @@ def test_the_story_tells_each_incident_once_and_ends_with_the_verdict(lake):
     assert title == "What got worse in the 3 runs loaded"
     assert line.split()[:3] == ["m2", "new_fault", "add"]
     assert line.endswith("the test failed")
-    assert (gap, headline) == ("", "m3 (main): no new regressions, 2 ongoing")
+    assert (gap, headline) == ("", "m3 (main): no new regressions, 1 ongoing")
     assert "| m2 | new_fault | add |" in story.markdown
     assert not story.passed

@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+from kdump_etl.answers.gate.incidents import Incident
 from kdump_etl.answers.gate.verdict import Regression, Verdict
 from kdump_etl.output.gate.rendering import to_junit, to_markdown, to_text
 
@@ -7,8 +8,17 @@ NASTY = "<script>|`x`\x1b[2J\n=cmd()"
 
 
 def verdict(*rows, **more):
+    """Each regression is an incident of its own, unless `incidents` are given."""
     new, ongoing = ([row for row in rows if row.is_new == is_new] for is_new in (True, False))
+    more.setdefault("incidents", [incident(row) for row in rows])
     return Verdict("n2", None, "main", new, ongoing, compared="Compared with n1: 2 cases.", has_baseline=True, **more)
+
+
+def incident(lead, *others, reason="alone"):
+    cases = [member.case_name for member in (lead, *others)]
+    status = "new" if lead.is_new else "ongoing"
+    words = (status, lead.kind, lead.detail, reason, lead.since_run_id)
+    return Incident("n2", lead.case_name, *words, case_count=len(cases), cases=cases, members=(lead, *others))
 
 
 def row(kind, case, detail="worse", since="n2"):
@@ -20,7 +30,7 @@ def test_the_text_is_a_headline_the_regressions_and_what_was_compared():
         row("slower", "add"), row("case_failed", "matmul", "failed", "n1"), not_judged=["1 case skipped (x)"]
     )
     assert to_text(told).splitlines() == [
-        "n2 (main): 1 new regression, 1 ongoing",
+        "n2 (main): 1 incident (1 new regression), 1 ongoing",
         "  new      slower       add     worse",
         "  ongoing  case_failed  matmul  since n1: failed",
         "  Compared with n1: 2 cases.",
@@ -29,8 +39,24 @@ def test_the_text_is_a_headline_the_regressions_and_what_was_compared():
 
 
 def test_a_lost_shard_is_one_line():
-    lines = to_text(verdict(*(row("case_missing", f"c{n}") for n in range(40)))).splitlines()
-    assert lines[1:-1] == ["  new  case_missing  40 cases  c0, c1, c2, c3, c4, c5 and 34 more"]
+    rows = [row("case_missing", f"c{n}", "left no result") for n in range(40)]
+    lines = to_text(verdict(*rows, incidents=[incident(*rows, reason="gone together")])).splitlines()
+    assert lines[:-1] == [
+        "n2 (main): 1 incident (40 new regressions)",
+        "  new  case_missing  40 cases  left no result [gone together: c0, c1 and 38 more]",
+    ]
+
+
+def test_an_ongoing_incident_that_takes_another_case_down_spreads():
+    rows = row("case_failed", "a", "KeyError", "n1"), row("case_failed", "b")
+    [_, line, _] = to_text(verdict(*rows, incidents=[incident(*rows, reason="one message")])).splitlines()
+    assert line == "  spreads  case_failed  2 cases  since n1: KeyError [one message: a, b]; new in b"
+
+
+def test_a_long_list_of_incidents_is_cut_and_says_so():
+    lines = to_text(verdict(*(row("slower", f"c{n}") for n in range(40)))).splitlines()
+    assert len(lines) == 18
+    assert lines[-2].split(None, 1)[1] == "25 more incidents  25 slower; see the view `incidents`"
 
 
 def test_names_stay_text_in_every_form():

@@ -129,7 +129,8 @@ def _not_judged(evidence: Evidence, run_id: str, coverage: dict[str, Row]) -> It
 
 def _fixed_name(incident: Row) -> str:
     cases = counted(incident["case_count"], "case") if incident["case_count"] > 1 else incident["case_name"]
-    return incident["signature"] or f"{case_label(incident['job'], cases) or 'the run'} ({incident['kind']})"
+    job = incident["job"] if len(incident["jobs"]) <= 1 else ""
+    return incident["signature"] or f"{case_label(job, cases) or 'the run'} ({incident['kind']})"
 
 
 def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:

@@ -59,7 +59,7 @@ def _text(incident: Incident) -> str:
             parts.append("the test failed")
         if any(follower.kind == "job_died" for follower in followers):
             parts.append("the job died")
-        if incident.standing == "spreads":
+        if incident.standing == "spreads" and len(incident.news) < len(incident.members):
             parts.append(f"new in {some((member.label for member in incident.news), 2)}")
         parts += [member.detail for member in followers if member.kind == "not_as_known"][:1]
         parts += [f"changed: {lead.changes}"] if lead.changes else []

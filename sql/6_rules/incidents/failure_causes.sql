@@ -55,7 +55,7 @@ select
     title,
     has_culprit,
     case
-        when card is not null then 'faults of one suspect card'
+        when card is not null then 'faults of one card'
         when roots.kind = 'other' then 'one message'
         else 'one failure signature'
     end as reason
