@@ -4,6 +4,8 @@ from datetime import datetime
 
 import pytest
 
+from kdump_etl.answers.diagnosis.inputs import Subject
+from kdump_etl.answers.gate.judging import judge_runs
 from support import gate
 
 HCCL = "EI0002: The wait execution of the Notify register times out. tag[AllReduce_group_name_1]"
@@ -91,6 +93,12 @@ def test_a_pull_requests_job_is_judged_by_the_job_that_runs_the_same_tests():
     session = gate.session_of_histories({"main": [night("nightly")], "pr": [night("quick", HCCL)]})
     query = "select job, baseline_run_id from regressions where kind = 'new_failure'"
     assert session.against("pr:1", "main:1").sql(query).fetchall() == [("quick", "main:1")]
+
+
+def test_check_and_diagnose_say_which_runs_were_not_examined(session):
+    old, new = "loaded by the first release:1", "loaded by the first release:3"
+    said = ["did not look" in "".join(verdict.not_judged) for verdict in judge_runs(session, [old, new])]
+    assert said == [bool(Subject(session, run_id, in_lake=True).doubt()) for run_id in (old, new)] == [True, False]
 
 
 def test_a_baseline_that_was_not_examined_is_said_to_be(session):

@@ -92,6 +92,10 @@ class Evidence:
         return self._by_run("select distinct run_id, case_name from memory_peaks where not is_complete order by all")
 
     @cached_property
+    def unexamined(self) -> dict[str, list[Row]]:
+        return self._by_run("select run_id, count(*) as file_count from internal.unexamined_files group by all")
+
+    @cached_property
     def flaky(self) -> dict[str, list[Row]]:
         """Cases known to flip, in the runs where they failed at least once."""
         return self._by_run(

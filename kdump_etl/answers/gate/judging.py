@@ -125,6 +125,9 @@ def _not_judged(evidence: Evidence, run_id: str, coverage: dict[str, Row]) -> It
         yield f"the memory of {counted(len(cut), 'case')} whose log lacks lines ({some(cut)})"
     if stale := [fault for fault in evidence.faults[run_id] if fault["is_stale"]]:
         yield f"{counted(len(stale), 'stale fault')} from other runs or processes"
+    for old in evidence.unexamined[run_id]:
+        files = counted(old["file_count"], "file")
+        yield f"failures other than faults in {files}, loaded by a release that did not look for them"
 
 
 def _fixed_name(incident: Row) -> str:
