@@ -10,10 +10,10 @@ import numpy as np
 
 from synth import story
 from synth.archives import tar_gz, write_files
-from synth.sample_jobs import Night, ops_310p, ops_910b, serve_910b
+from synth.sample_jobs import Night, ops_310p, ops_910b, serve_910b, train_910b
 
 FIRST_EVENING = datetime(2026, 9, 1, 21, tzinfo=timezone(timedelta(hours=8)))
-JOBS = (ops_910b.write, ops_310p.write, serve_910b.write)
+JOBS = (ops_910b.write, ops_310p.write, serve_910b.write, train_910b.write)
 
 
 def write_nightlies(root: Path) -> None:

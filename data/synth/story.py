@@ -11,6 +11,7 @@ SLOWDOWN_FROM = 9
 DRIFT_FROM = 11
 LEAK_FROM = 12
 NAN_FROM = 14
+SILENT_RANK_NIGHT = 14
 
 #: Not a fault, but what `fault_history` should name as changed when the fault comes back.
 NEW_CANN_FROM = 14

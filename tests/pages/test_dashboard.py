@@ -35,7 +35,7 @@ def status_of(address, **headers):
 
 def test_the_menu_leads_through_the_story(address, tab):
     tab.goto(address)
-    expect(tab.locator(".k-verdict")).to_contain_text("4 new regressions")
+    expect(tab.locator(".k-verdict")).to_contain_text("6 new regressions")
     expect(tab.locator(".k-card svg")).to_have_count(7)
     tab.get_by_placeholder("Filter cases").fill("MAT")
     tab.keyboard.press("Enter")

@@ -68,11 +68,23 @@ def test_the_regressions_are_the_planted_story_and_nothing_else(sql):
         ("09-12", "kv_cache", "memory_growth"),
         ("09-13", "", "slower"),
         ("09-13", "chat-7b", "metric_worse"),
+        ("09-14", "four_ranks", "case_failed"),
+        ("09-14", "four_ranks", "new_failure"),
         ("09-14", "gather", "case_failed"),
         ("09-14", "gather", "fault_back"),
         ("09-14", "mlp_block", "case_failed"),
         ("09-14", "mlp_block", "new_nonfinite"),
     ]
+
+
+def test_they_are_ten_incidents_and_the_fault_comes_back_under_its_id(sql):
+    found = sql(f"select run_id[6:], status, case_count, incident_id from incidents where {SAMPLE} and new_count > 0")
+    assert len(found) == 10
+    assert [count for night, _, count, _ in found if night == "09-07"] == [3]
+    [back] = (incident_id for _, status, _, incident_id in found if status == "back")
+    states = sql(f"select run_id[6:], status from incidents where incident_id = '{back}' and {SAMPLE} order by all")
+    assert states == [("09-03", "new"), ("09-04", "ongoing"), ("09-05", "fixed"), ("09-14", "back")]
+    assert sql(f"select rank, host from ranks where state = 'root' and {SAMPLE}") == [(2, "npu-ci-03")]
 
 
 def test_one_test_has_a_history_on_each_chip(sql):

@@ -31,12 +31,12 @@ def last_night(lake):
 def test_the_page_gives_the_verdict_and_then_each_incident_with_its_evidence(last_night, tab, tmp_path):
     (tmp_path / "report.html").write_text(last_night[0], encoding="utf-8")
     tab.goto((tmp_path / "report.html").as_uri())
-    expect(tab.locator("main > :first-child h1")).to_contain_text("2 incidents (4 new regressions), 4 ongoing")
+    expect(tab.locator("main > :first-child h1")).to_contain_text("3 incidents (6 new regressions), 4 ongoing")
     assert tab.locator("h2").all_inner_texts() == [
         *("New", "Ongoing", "Other failures", "Jobs", "Cases by night"),
         *("Cards with faults", "Flaky cases", "Not judged", "Load problems"),
     ]
-    assert tab.locator("article").count() == tab.locator("article svg").count() == 6
+    assert tab.locator("article").count() == tab.locator("article svg").count() == 7
     fault = tab.locator("article", has_text="Fault is back")
     assert fault.locator(".k-mark rect").count() == 3
     fault.locator("summary").click()
@@ -52,9 +52,9 @@ def test_the_page_gives_the_verdict_and_then_each_incident_with_its_evidence(las
 def test_markdown_says_the_same(last_night):
     markdown = last_night[1]
     assert markdown.startswith("# 2026-09-14")
-    assert markdown.count("```sql") == markdown.count("**Trend:**") == 6
+    assert markdown.count("```sql") == markdown.count("**Trend:**") == 7
     assert "used freed memory" in markdown
-    assert as_html(markdown).count("<table>") == 6 + 7
+    assert as_html(markdown).count("<table>") == 7 + 7
 
 
 def test_names_and_messages_stay_text(lake, tab):
