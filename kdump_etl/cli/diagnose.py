@@ -42,6 +42,7 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
       kdump diagnose job.log ~/ascend/log --format markdown
       pbpaste | kdump diagnose -
     """
+    from kdump_etl.answers.diagnosis.causes import causes_of
     from kdump_etl.answers.diagnosis.inputs import open_subject
     from kdump_etl.answers.diagnosis.model import explain, whole_records
     from kdump_etl.answers.diagnosis.ranks import failed_launches
@@ -60,6 +61,8 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
         if fault is not None or case is not None:
             ids = {name for one in found for name in one.ids}
             launches = [launch for launch in launches if ids & launch.failure_ids]
+        is_whole = fault is None and case is None
+        causes = causes_of(subject.session, subject.run_id) if is_whole and len(found) > 1 else []
         if not found and (fault is not None or case is not None):
             wanted = " and ".join(repr(text) for text in (fault, case) if text is not None)
             raise KdumpError(f"no failure of {subject.run_id} matches {wanted}; drop --fault and --case to see all")
@@ -77,9 +80,9 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
             if remarks := to_text([one for one in found if one.is_remark]) or terminal_text(nothing):
                 click.echo(remarks, err=True)
         elif output_format in ("markdown", "md"):
-            click.echo(to_markdown(found, launches) or markdown_text(nothing))
+            click.echo(to_markdown(found, launches, causes) or markdown_text(nothing))
         else:
-            click.echo(to_text(found, launches) or terminal_text(nothing))
+            click.echo(to_text(found, launches, causes) or terminal_text(nothing))
     if doubt:
         click.echo(terminal_text(doubt), err=output_format in ("json", "csv"))
     for line in damage:

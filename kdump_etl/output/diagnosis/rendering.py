@@ -2,23 +2,32 @@
 
 from collections.abc import Sequence
 
-from kdump_etl.answers.diagnosis.model import Diagnosis
+from kdump_etl.answers.diagnosis.model import Diagnosis, Record
 from kdump_etl.answers.diagnosis.ranks import Launch
+from kdump_etl.output.diagnosis.causes import overview
 from kdump_etl.output.diagnosis.outline import Section, outline
 from kdump_etl.output.diagnosis.ranks import with_launches
 from kdump_etl.output.escaping import markdown_text
 from kdump_etl.wording import terminal_text
 
 
-def to_text(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch] = ()) -> str:
+def to_text(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch] = (), causes: Sequence[Record] = ()) -> str:
     """Lines are never wrapped: names and paths must survive being copied."""
-    return "\n\n".join(map(_text_section, with_launches(outline(diagnoses), launches)))
+    return "\n\n".join(map(_text_section, _sections(diagnoses, launches, causes)))
 
 
-def to_markdown(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch] = (), *, heading_level: int = 2) -> str:
-    return "\n\n".join(
-        _markdown_section(section, heading_level) for section in with_launches(outline(diagnoses), launches)
-    )
+def to_markdown(
+    diagnoses: Sequence[Diagnosis],
+    launches: Sequence[Launch] = (),
+    causes: Sequence[Record] = (),
+    *,
+    heading_level: int = 2,
+) -> str:
+    return "\n\n".join(_markdown_section(section, heading_level) for section in _sections(diagnoses, launches, causes))
+
+
+def _sections(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch], causes: Sequence[Record]) -> list[Section]:
+    return [*overview(causes), *with_launches(outline(diagnoses), launches)]
 
 
 def _text_section(section: Section) -> str:

@@ -152,7 +152,7 @@ led as (
 
 select
     led.* exclude (run_id, cause, cause_title, cause_reason, cause_cases, explains, way),
-    left(md5(cause), 10) as incident_id,
+    internal.incident_id(cause) as incident_id,
     {
         -- A test that fails alone keeps its own words, which say how it ended.
         title: any_value(if(kind = 'case_failed' and case_count = 1 or kind = 'not_as_known', detail, cause_title)) filter (is_lead) over incident,

@@ -35,7 +35,7 @@ records as (
 
 -- A file can hold many launches, and a core runs another block in each. Its last stretch is of the last.
 stretches as (
-    select *, count(*) filter (is_new) over (core order by place) as stretch_no
+    select *, sum(is_new::int) over (core order by place) as stretch_no
     from (
         select
             *,
@@ -45,7 +45,7 @@ stretches as (
         window in_order as (partition by run_id, file_id, core_type, coalesce(core_id, block) order by place)
     )
     window core as (partition by run_id, file_id, core_type, coalesce(core_id, block))
-    qualify stretch_no = count(*) filter (is_new) over core
+    qualify stretch_no = sum(is_new::int) over core
 ),
 
 blocks as (
