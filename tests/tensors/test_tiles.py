@@ -71,5 +71,5 @@ def test_diff_names_block_tile_and_elements(tmp_path):
         f"  The first is [5, 86] of the golden; greatest error {abs(FLAT[586:590]).max():.4g}.",
     ]
     assert (result.status, result.out.count("Wrong: ")) == (1, 1)
-    rows = kdump("diff", tmp_path / "golden.npy", tmp_path / "dump", "--format", "json", "--atol", 9).json
+    rows = kdump("diff", tmp_path / "golden.npy", tmp_path, "--format", "json", "--atol", 9).json
     assert [row["status"] for row in rows].count("identical") == len(rows) - 1 == 15

@@ -56,10 +56,14 @@ def compare_tiles(session: Session, sides: Sides, filters: Filters, tolerance: T
     [golden], dumped = goldens, session.rows(query, {"run": sides.run_b} | patterns)
     if not dumped or not session.rows(f"from internal.stored_tensors where run_id = ? and {_USABLE}", [sides.run_a]):
         return None
-    if session.rows(
-        f"from tensors where run_id = $run and numel = $numel and ({condition}) limit 1",
-        {"run": sides.run_b, "numel": golden["numel"]} | patterns,
-    ):
+    # The golden itself and the kernel's inputs may lie beside the dumps.
+    whole = f"""
+        from tensors
+        where run_id = $run and numel = $numel and ({condition})
+            and (not internal.is_saved_array(origin) or role = 'output' and not is_golden)
+        limit 1
+    """
+    if session.rows(whole, {"run": sides.run_b, "numel": golden["numel"]} | patterns):
         return None
     labels: dict[Any, list[Row]] = defaultdict(list)
     for tensor in dumped:
