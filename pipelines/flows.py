@@ -9,7 +9,6 @@ from typing import Any
 
 from prefect import flow, get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
-from prefect.blocks.core import Block
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.futures import as_completed
@@ -31,6 +30,7 @@ from kdump_etl.load.run import loading
 from kdump_etl.load.workers import Workers, core_count
 from kdump_etl.options import SETTLE_S, Limits, LoadOptions
 from kdump_etl.output.morning import conclude
+from kdump_etl.pipelines.notifying import NotDeliveredError, notify_all
 
 
 @dataclass(frozen=True)
@@ -126,6 +126,7 @@ def nightly(
     """Load each new or grown run in a drop folder, publish the verdict and write the report.
 
     The arguments are the flags of `kdump nightly`. If a run cannot be loaded, the flow does the rest, then fails.
+    Prefect stores these arguments, so give a secret URL in `$KDUMP_NOTIFY`, not as `notify`.
     """
     options = LoadOptions.among(locals())
     progress, logger = listener(), get_run_logger()
@@ -145,10 +146,10 @@ def nightly(
     create_markdown_artifact(morning.markdown, key="kdump-verdict", description="What was loaded, and what got worse.")
     logger.info("%s", morning.text)
     progress.concluded(results, morning.text)
-    if notify and morning.needs_attention:
-        block: Any = Block.load(notify)
-        block.notify(morning.text, subject=f"kdump: {drop.name}")
-    if errors := [f"{result.run_id}: {result.error}" for result in results if result.error]:
+    errors = [f"{result.run_id}: {result.error}" for result in results if result.error]
+    if undelivered := notify_all(layout, morning.news, notify):
+        raise NotDeliveredError("; ".join(undelivered + errors))
+    if errors:
         raise KdumpError("; ".join(errors))
     return results
 

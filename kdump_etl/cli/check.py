@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from kdump_etl.cli.options import NamedPath, lake_option
+from kdump_etl.cli.options import NamedPath, lake_option, notify_option
 from kdump_etl.durations import duration
 
 _OUTPUT_FILE = NamedPath(dir_okay=False, path_type=Path)
@@ -44,6 +44,7 @@ def _age(text: str) -> timedelta:
 )
 @click.option("--junit", type=_OUTPUT_FILE, help="Also write it to this file as JUnit XML.")
 @click.option("--markdown", type=_OUTPUT_FILE, help="Also write it to this file as Markdown.")
+@notify_option
 def command(
     run: str | None,
     lake: str,
@@ -56,6 +57,7 @@ def command(
     output_format: str,
     junit: Path | None,
     markdown: Path | None,
+    notify: tuple[str, ...],
 ) -> int:
     """Fail CI if a run got worse.
 
@@ -73,7 +75,9 @@ def command(
     from kdump_etl.derive.opening import open_session
     from kdump_etl.lake.layout import Layout
     from kdump_etl.output.gate import rendering
+    from kdump_etl.output.notify.news import news_of
     from kdump_etl.output.rows import print_rows
+    from kdump_etl.pipelines.notifying import notify_all
 
     if baseline is not None and against is not None:
         raise click.UsageError("give --baseline or --against, not both")
@@ -99,5 +103,10 @@ def command(
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(documents[name] + "\n", encoding="utf-8")
+    undelivered = notify_all(Layout(lake), news_of(verdicts), notify)
+    for error in undelivered:
+        click.echo(f"kdump: {error}", err=True)
     share_conclusions(Layout(lake))
-    return int(not all(verdict.passed for verdict in verdicts))
+    if not all(verdict.passed for verdict in verdicts):
+        return 1
+    return 2 if undelivered else 0

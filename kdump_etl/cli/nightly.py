@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kdump_etl.cli.loading import dry_run_status, exit_status, load_options
-from kdump_etl.cli.options import lake_option
+from kdump_etl.cli.options import lake_option, notify_option
 from kdump_etl.durations import duration_s
 from kdump_etl.errors import KdumpError
 from kdump_etl.lake.address import absolute
 from kdump_etl.options import SETTLE_S, LoadOptions
+from kdump_etl.wording import terminal_text
 
 if TYPE_CHECKING:
     from kdump_etl.load.result import RunResult
@@ -26,9 +27,7 @@ if TYPE_CHECKING:
 @click.option("--cron", metavar="EXPR", help="Serve the flow on this schedule. Needs a Prefect server.")
 @click.option("--cron-tz", metavar="ZONE", help="Zone of the schedule.  [default: --tz, else UTC]")
 @click.option("--dask", metavar="ADDRESS", help="Decode on the Dask cluster of this scheduler.")
-@click.option(
-    "--notify", metavar="TYPE/NAME", help="Prefect notification block to tell of regressions and failed loads."
-)
+@notify_option
 @click.option(
     "--settle",
     type=duration_s,
@@ -64,6 +63,7 @@ def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, 
         return dry_run_status(runs_of(entries, run_pattern=arguments["run_pattern"]), lake, options)
     if Layout(lake).store.is_remote:
         Layout.create(lake)  # What is wrong with the bucket is told before Prefect starts.
+    arguments |= _without_secrets(arguments["notify"], options)
     if cron is not None:
         from kdump_etl.pipelines.schedule import serve
 
@@ -72,10 +72,24 @@ def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, 
         }
         serve(cron, cron_tz or arguments["tz"] or "UTC", parameters | {"lake": absolute(lake)})
         return 0
-    return exit_status(_one_pass(arguments), lake, strict=strict)
+    results, was_delivered = _one_pass(arguments)
+    return exit_status(results, lake, strict=strict) or (0 if was_delivered else 2)
 
 
-def _one_pass(arguments: dict[str, Any]) -> list["RunResult"]:
+def _without_secrets(notify: tuple[str, ...], options: LoadOptions) -> dict[str, str | None]:
+    """Prefect stores a flow's arguments, so a URL reaches the flow in the environment."""
+    from kdump_etl.output.notify.targets import is_block_name
+    from kdump_etl.pipelines.notifying import VARIABLE
+
+    are_blocks = all(map(is_block_name, notify))
+    if not are_blocks:
+        os.environ[VARIABLE] = "\n".join(notify)
+    links = {name: options.facts.get(name) for name in ("url", "repository")}
+    return {"notify": "\n".join(notify) if notify and are_blocks else None, **links}
+
+
+def _one_pass(arguments: dict[str, Any]) -> tuple[list["RunResult"], bool]:
+    """The results, and whether every notification was delivered."""
     # Prefect's logs still reach its server. The terminal gets our lines instead.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     from kdump_etl.pipelines.server import some_server
@@ -84,16 +98,20 @@ def _one_pass(arguments: dict[str, Any]) -> list["RunResult"]:
         from kdump_etl.load.progress import listen
         from kdump_etl.output.progress import ShownProgress
         from kdump_etl.pipelines.flows import nightly
+        from kdump_etl.pipelines.notifying import NotDeliveredError
 
         try:
             with ShownProgress("starting Prefect") as progress:
                 wait_for_server()
                 listen(progress)
                 nightly(**arguments)
+        except NotDeliveredError as error:
+            click.echo(terminal_text(f"kdump: {error}"), err=True)
+            return progress.results, False
         except KdumpError:
             if not any(result.error for result in progress.results):  # Those were told as they happened.
                 raise
         finally:
             if progress.conclusion:
                 click.echo(progress.conclusion)
-    return progress.results
+    return progress.results, True

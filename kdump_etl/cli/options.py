@@ -34,6 +34,13 @@ lake_option = click.option(
     help="The lake: a folder, or s3://bucket/prefix.  [default: $KDUMP_LAKE, else ./lake]",
 )
 
+notify_option = click.option(
+    "--notify",
+    multiple=True,
+    metavar="URL",
+    help="Send new incidents to this Apprise URL or Prefect block (TYPE/NAME); repeatable.  [default: $KDUMP_NOTIFY]",
+)
+
 format_option = click.option(
     "--format",
     "output_format",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from kdump_etl.derive import known_issues
+from kdump_etl.derive import known_issues, owners
 from kdump_etl.derive.catalog import view_statement
 from kdump_etl.derive.failure_rules import FAILURE_RULES
 from kdump_etl.derive.literals import values
@@ -22,6 +22,7 @@ RELATIONS: dict[str, Callable[[Path], str]] = {
         "internal.error_bit_names", f"from {values(named_bits())} as bits (generation, bit, name, unit)"
     ),
     known_issues.RELATION: known_issues.statement_in,
+    owners.RELATION: owners.statement_in,
     **FAILURE_RULES,
 }
 

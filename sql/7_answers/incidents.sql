@@ -18,7 +18,9 @@
 -- since_run_id: The run in which it began, or last came back.
 -- baseline_run_id: The last good run of that regression.
 -- known_as: The known issue, if every member is muted by one.
--- owner: Whose it is.
+-- owner: Whose it is, from `owners.toml`.
+-- url: The page of `job` at the CI service, else that of the run.
+-- commits_url: The page of the commits up to `since_run_id`, from `baseline_run_id` or else the run before.
 create view incidents as
 with muted as (
     select run_id, incident_id, if(count(known_as) = count(*), mode(known_as order by known_as), null) as known_as,
@@ -50,7 +52,18 @@ select
     since_run_id,
     baseline_run_id,
     known_as,
-    null::varchar as owner
+    owner,
+    internal.web_link(coalesce(job_url, run_url)) as url,
+    internal.commits_link(repository, coalesce(run_url, job_url), coalesce(good_commit, commit_before), bad_commit)
+        as commits_url
 from internal.incident_states
 join internal.timeline using (line, step)
-left join muted using (run_id, incident_id);
+left join muted using (run_id, incident_id)
+left join internal.incident_owners using (run_id, incident_id)
+left join (select run_id, job, url as job_url from internal.job_results) using (run_id, job)
+left join (select run_id, url as run_url, repository from internal.ordered_runs) using (run_id)
+left join (select run_id as baseline_run_id, commit_sha as good_commit from internal.ordered_runs) using (baseline_run_id)
+left join (
+    select run_id as since_run_id, commit_sha as bad_commit, lag(commit_sha) over (partition by series order by run_no) as commit_before
+    from internal.ordered_runs
+) using (since_run_id);

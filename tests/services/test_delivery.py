@@ -7,8 +7,9 @@ from apprise.plugins import dingtalk, feishu, slack, wecombot
 
 from kdump_etl import KdumpError
 from kdump_etl.lake.layout import Layout
-from kdump_etl.output.notify.delivery import News, deliver
+from kdump_etl.output.notify.delivery import deliver
 from kdump_etl.output.notify.message import inert
+from kdump_etl.output.notify.news import News
 from kdump_etl.output.notify.targets import AppriseTarget, addresses_in
 from support.buckets import LoopbackServer, Reply
 
@@ -35,7 +36,7 @@ def layout(tmp_path):
 
 
 def news(*subjects, text="broke"):
-    return [News("night", subject, f"{subject} {text}") for subject in subjects]
+    return [News("night", "night", subject, f"{subject} {text}") for subject in subjects]
 
 
 @pytest.mark.parametrize(("name", "most_bytes"), [("dingtalk", 20_000), ("feishu", 20_000), ("wecombot", 2048)])

@@ -21,8 +21,24 @@ class IncidentLine(NamedTuple):
     text: str
 
 
-def incident_line(incident: Incident) -> IncidentLine:
-    return IncidentLine(incident.standing, incident.kind, _where(incident), _text(incident))
+def incident_line(incident: Incident, *, with_owner: bool = True) -> IncidentLine:
+    owner = f" (owner: {incident.owner})" if with_owner and incident.owner else ""
+    return IncidentLine(incident.standing, incident.kind, _where(incident), (_text(incident) + owner).lstrip())
+
+
+def links_of(incident: Incident) -> list[tuple[str, str]]:
+    """Each with its name. They hold no character that is special in a link of HTML or Markdown."""
+    return [(name, url) for name, url in (("CI job", incident.url), ("commits", incident.commits_url)) if url]
+
+
+def new_links(verdict: Verdict) -> dict[tuple[str, str], None]:
+    """Those of the first new incidents, each once, named with its job."""
+    news = [incident for incident in verdict.incidents if incident.news][:_MOST_LINES]
+    return dict.fromkeys(
+        (f"{name} {incident.job}".strip() if url == incident.url else name, url)
+        for incident in news
+        for name, url in links_of(incident)
+    )
 
 
 def verdict_lines(verdict: Verdict) -> list[IncidentLine]:

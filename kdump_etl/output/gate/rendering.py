@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from kdump_etl.answers.gate.verdict import Regression, Verdict
 from kdump_etl.output.escaping import markdown_text
-from kdump_etl.output.gate.incidents import verdict_lines
+from kdump_etl.output.gate.incidents import new_links, verdict_lines
 from kdump_etl.wording import terminal_text
 
 Line = Sequence[str]
@@ -28,6 +28,7 @@ _WIDEST_COLUMN = 40
 
 def to_text(verdict: Verdict) -> str:
     lines = [terminal_text(verdict.headline), *(f"  {line}" for line in aligned(verdict_lines(verdict)))]
+    lines += (f"  {terminal_text(name)}: {url}" for name, url in new_links(verdict))
     return "\n".join([*lines, *(f"  {terminal_text(remark)}" for remark in _remarks(verdict))])
 
 
@@ -35,6 +36,7 @@ def to_markdown(verdict: Verdict) -> str:
     parts = [
         f"### {'✅' if verdict.passed else '❌'} {markdown_text(verdict.headline)}",
         markdown_table(("Status", "Kind", "Where", "Incident"), verdict_lines(verdict)),
+        " · ".join(f"[{markdown_text(name)}]({url})" for name, url in new_links(verdict)),
         "\n".join(f"- {markdown_text(remark)}" for remark in _remarks(verdict)),
     ]
     return "\n\n".join(filter(None, parts))

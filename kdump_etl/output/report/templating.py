@@ -9,7 +9,7 @@ from markupsafe import Markup
 from kdump_etl import __version__
 from kdump_etl.answers.gate.verdict import Verdict
 from kdump_etl.output.escaping import markdown_text
-from kdump_etl.output.gate.incidents import incident_line, verdict_lines
+from kdump_etl.output.gate.incidents import incident_line, links_of, verdict_lines
 from kdump_etl.output.report import charts
 from kdump_etl.output.report.listing import Listing, listing, listing_of
 from kdump_etl.output.report.recording import how_to_record
@@ -31,6 +31,7 @@ def _environment(**escaping: Any) -> Environment:
         counted=counted,
         first_rows=listing,
         incident_line=incident_line,
+        links_of=links_of,
         incident_table=_incident_table,
         fenced=_fenced,
         how_to_record=how_to_record,

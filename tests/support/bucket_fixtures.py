@@ -1,3 +1,5 @@
+"""Fixtures of a lake in a bucket."""
+
 import os
 from uuid import uuid4
 
