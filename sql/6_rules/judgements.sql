@@ -6,9 +6,12 @@ create view internal.judgements as
 with concluded as (
     select
         worse.*,
+        changes,
         case when since_run_id is null then 'unconfirmed' when since_run_id = run_id then 'new' else 'ongoing' end
             as status
-    from internal.with_known_issues as worse join internal.timeline using (line, step)
+    from internal.with_known_issues as worse
+    join internal.timeline using (line, step)
+    left join internal.regression_changes using (line, step, job, baseline_run_id, since_run_id)
     union all by name
     select line, step, status, job, case_name, signature from internal.fault_stories where status = 'fixed'
 ),

@@ -11,11 +11,12 @@
 -- metric: Of a time, as in `timing_history`; or `peak_bytes` or `live_bytes`.
 -- value: That time or size.
 -- baseline_value: What it usually is.
+-- changes: As in `regressions`, between the baseline and `since_run_id`.
 -- known_as: The reason and link of the known issue that mutes it; null if none does.
 -- incident_id: Its cause; joins to `incidents`.
 create view ongoing_regressions as
 select
     run_id, since_run_id, baseline_run_id, kind, case_name, subject, detail,
-    signature, tensor_key, metric, value, baseline_value, job, known_as, incident_id
+    signature, tensor_key, metric, value, baseline_value, job, changes, known_as, incident_id
 from internal.judgements
 where status = 'ongoing';

@@ -14,8 +14,8 @@
 -- known_as: The reason and link of the known issue that mutes it; null if none does.
 -- incident_id: Its cause; joins to `incidents`.
 create macro regressions_against(run, baseline) as table
-with judged as (from internal.judgements_against(run, baseline) where status = 'new' and run_id = run)
 select
     run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value,
     job, changes, known_as, incident_id
-from internal.with_changes('judged');
+from internal.judgements_against(run, baseline)
+where status = 'new' and run_id = run;

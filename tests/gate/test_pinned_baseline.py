@@ -28,8 +28,8 @@ def against():
     )
 
     def found(run, baseline):
-        rows = session.rows("select * exclude (changes) from regressions_against($1, $2)", [run, baseline])
-        stored = session.against(run, baseline).rows("select * exclude (changes) from regressions")
+        rows = session.rows("from regressions_against($1, $2)", [run, baseline])
+        stored = session.against(run, baseline).rows("from regressions")
         assert sorted(map(str, stored)) == sorted(map(str, rows))
         assert {(row["run_id"], row["baseline_run_id"]) for row in rows} <= {(run, baseline)}
         return sorted((row["kind"], row["case_name"]) for row in rows)

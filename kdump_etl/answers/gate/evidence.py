@@ -23,17 +23,6 @@ losses as (
 select runs.*, recognised.run_id is not null as has_files, loss_count, first_loss
 from runs left join recognised using (run_id) left join losses using (run_id)
 """
-# The baseline of a lasting slowdown is the night before, which had it too.
-_CHANGES = """
-with spells as (
-    select spell[1] as job, spell[2] as from_run, spell[3] as to_run
-    from (select unnest($spells) as spell)
-    join runs as good on good.run_id = spell[2]
-    join runs as bad on bad.run_id = spell[3]
-    where good.series <> bad.series or (good.started_at > bad.started_at) is not true
-)
-from internal.change_summaries('spells')
-"""
 
 
 class Evidence:
@@ -41,7 +30,6 @@ class Evidence:
 
     def __init__(self, session: Session, run_ids: Sequence[str], baseline: str | None = None) -> None:
         """A baseline goes with a single run."""
-        self._lake = session
         self.session = session.of_runs(run_ids) if baseline is None else session.against(run_ids[0], baseline)
         self.run_ids, self.baseline = list(dict.fromkeys(run_ids)), baseline
 
@@ -58,17 +46,6 @@ class Evidence:
     @cached_property
     def incidents(self) -> dict[str, list[Row]]:
         return self._by_run("from incidents order by place")
-
-    @cached_property
-    def changes(self) -> dict[tuple[str, str, str], str]:
-        """By job, baseline and the run in which a regression began: what differs between the two."""
-        rows = (row for rows in self.judgements.values() for row in rows if row["status"] in ("new", "ongoing"))
-        spells = {(row["job"], row["baseline_run_id"], row["since_run_id"]) for row in rows if row["baseline_run_id"]}
-        if not spells:
-            return {}
-        session = self._lake.of_runs({run_id for _, *run_ids in spells for run_id in run_ids})
-        found = session.rows(_CHANGES, {"spells": list(map(list, spells))})
-        return {(row["job"], row["from_run"], row["to_run"]): row["changes"] for row in found}
 
     @cached_property
     def idle_entries(self) -> dict[str, list[Row]]:

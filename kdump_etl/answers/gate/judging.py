@@ -77,11 +77,7 @@ def card_name(card: Row) -> str:
 
 def _regression(row: Row, evidence: Evidence) -> Regression:
     columns = {column.name: row[column.name] for column in fields(Regression) if column.name in row}
-    return Regression(
-        **columns,
-        changes=evidence.changes.get((row["job"], row["baseline_run_id"], row["since_run_id"])),
-        is_pinned=evidence.baseline is not None,
-    )
+    return Regression(**columns, is_pinned=evidence.baseline is not None)
 
 
 def _errors(run: Row) -> Iterator[str]:
