@@ -88,6 +88,7 @@ def with_row_lengths(tiles: list[Tile], golden: Golden) -> tuple[list[Tile], Gol
 
     best = tiles[0].width, golden.width
     if (tiles[0].width is None) != (golden.width is None) and fit(*best) * 2 < len(probes):
+        others: list[tuple[int, int | None]]
         if tiles[0].width:
             others = [(tiles[0].width, n) for n in _divisors(len(golden.values)) if n > tiles[0].width]
         else:
