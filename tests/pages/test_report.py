@@ -33,7 +33,7 @@ def test_the_page_gives_the_verdict_and_then_each_incident_with_its_evidence(las
     tab.goto((tmp_path / "report.html").as_uri())
     expect(tab.locator("main > :first-child h1")).to_contain_text("3 incidents (6 new regressions), 4 ongoing")
     assert tab.locator("h2").all_inner_texts() == [
-        *("New", "Ongoing", "Other failures", "Jobs", "Cases by night"),
+        *("New", "Ongoing", "Other failures", "Benchmarks", "Kernels", "Jobs", "Cases by night"),
         *("Cards with faults", "Flaky cases", "Not judged", "Load problems"),
     ]
     assert tab.locator("article").count() == tab.locator("article svg").count() == 7
@@ -46,7 +46,7 @@ def test_the_page_gives_the_verdict_and_then_each_incident_with_its_evidence(las
     for width in (1280, 390):
         tab.set_viewport_size({"width": width, "height": 800})
         assert tab.evaluate("document.documentElement.scrollWidth") == width
-    assert len(last_night[0]) < 100_000
+    assert len(last_night[0]) < 150_000
 
 
 def test_markdown_says_the_same(last_night):

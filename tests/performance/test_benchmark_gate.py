@@ -1,6 +1,7 @@
 """Benchmark files, from a folder of nights to what `kdump check` and `kdump report` say."""
 
 import json
+import re
 from datetime import datetime
 
 import pytest
@@ -51,6 +52,13 @@ def test_a_throughput_that_fell_by_a_third_fails_and_names_the_kernel(lake):
         ("metric_worse", "serve"),
         ("slower", ""),
     ]
+
+
+def test_the_report_charts_metrics_and_kernels(lake, tmp_path):
+    assert kdump("report", "-o", tmp_path / "report.html", "--lake", lake).status == 0
+    titles = re.findall("<figcaption>(.*?)</figcaption>", (tmp_path / "report.html").read_text())
+    expected = {"output_throughput, tokens/s", "bench: own depth, not judged", "bench MatMul, us, 8,64, rank 0"}
+    assert expected <= set(titles)
 
 
 @pytest.mark.parametrize(

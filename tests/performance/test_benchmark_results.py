@@ -194,7 +194,7 @@ def test_a_result_that_was_cut_is_an_error():
 @pytest.mark.parametrize(
     "text",
     [
-        "case,metric,value,unit,better\nc,speed,1234.5,img/s,higher\n",
+        "case,metric,value,unit,better\nc,speed,1234.5,img/s,higher\nTotal,,1234.5,,\n",
         "\ufeffNightly figures\r\n\r\nCase;Metric;Value;Unit;Better\r\n;;;;\r\nc;speed;1234,5;img/s;HIGHER\r\n",
         'value, case, unit, metric\r"1,234.5", c, img/s, speed\r',
         "case\tmetric\tvalue\tunit\tbetter\nc\tspeed\t1234.5\timg/s\thigher is better",
@@ -255,3 +255,10 @@ def test_numeric_junit_properties_are_results():
     expected = [("t", "latency_ms", 2.5, "ms", "lower"), ("t", "depth", 3, None, None)]
     assert results(tables) == [*expected, ("s", "total_tflops", 90, "TFLOPS", "higher")]
     assert tables["metrics"][0]["config"] == "batch_size=8"
+
+
+def test_outcomes_beside_results_are_not_lost():
+    tables = decode_bytes(b"case,status,metric,value\nadd,FAIL,latency_ms,3\n")
+    assert (verdicts(tables), len(tables["metrics"])) == ([("add", "failed", None)], 1)
+    report = {"results": [{"nodeid": "a.py::t", "status": "failed", "benchmarks": []}]}
+    assert verdicts(read(report)) == [("a.py::t", "failed", None)]

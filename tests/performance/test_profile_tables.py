@@ -26,6 +26,7 @@ def test_a_row_keeps_every_digit_and_loses_its_decorations():
 @pytest.mark.parametrize(
     ("text", "line_no"),
     [
+        ("Start Time(us), Name, Duration(us)\n5.0, k , 1234.5\nTotal,,1234.5\n", 2),
         ("Name,Start Time(us),Duration(us)\rk,5.0,1234.5\r", 2),
         ("\ufeffmy profile\r\n\r\nNAME;Start Time (us);Duration (us)\r\n;;\r\n\r\nk;1,73641E+15;1234,5\r\n", 6),
         ('Name,Start Time(us),Duration(us),\nk, 5.0\t,"1,234.5",', 2),

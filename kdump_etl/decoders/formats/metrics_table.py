@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from kdump_etl.decoders.formats import results_csv
 from kdump_etl.decoders.formats.benchmark.document import Document
 from kdump_etl.decoders.formats.benchmark.own_results import read_records
 from kdump_etl.decoders.support.base import Decoder, Source
@@ -48,6 +49,8 @@ def _records(source: Source, out: Output, heading: Heading) -> Iterator[Document
 def _decode(source: Source, out: Output) -> None:
     if heading := _heading(source):
         read_records(list(_records(source, out, heading)), source, out)
+    if results_csv.DECODER.recognises(source):  # It has a column of outcomes too.
+        results_csv.DECODER.decode(source, out)
 
 
 DECODER = Decoder("metrics_table", 18, lambda source: _heading(source) is not None, _decode)

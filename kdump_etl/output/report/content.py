@@ -17,6 +17,7 @@ from kdump_etl.output.diagnosis.outline import Section, outline
 from kdump_etl.output.report.cards import Card, cards
 from kdump_etl.output.report.grid import Grid, grid
 from kdump_etl.output.report.listing import Listing, listing_of
+from kdump_etl.output.report.trends import Trends, trends
 
 # These bound the size of a page, whatever the size of the night.
 RUNS_SHOWN = 21
@@ -107,6 +108,10 @@ class Report:
     def other_diagnoses(self) -> list[Section]:
         """Faults and failures that are no regression."""
         return outline(self._diagnoses[None])[:_DIAGNOSES]
+
+    @property
+    def trends(self) -> list[Trends]:
+        return trends(self._session, self.verdict.run_id, self._runs)
 
     @property
     def grid(self) -> Grid:

@@ -34,7 +34,8 @@ def read_records(documents: list[Document], source: Source, out: Output) -> None
         fields = {plain_name(key): value for key, value in document.fields.items()}
         case, metric = _text(fields, *_CASE_KEYS) or unnamed, _text(fields, "metric")
         if not metric:
-            out.problem(MALFORMED, "the record names no metric", line_no=document.line_no)
+            if as_number(fields.get("value")) is not None and case.casefold() not in ("total", "sum"):
+                out.problem(MALFORMED, "the value has no metric", line_no=document.line_no)
         elif is_setting(metric) and not _text(fields, "better", "unit"):
             of_case[case][metric] = fields.get("value")
         else:

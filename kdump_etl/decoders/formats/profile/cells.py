@@ -1,5 +1,6 @@
 """The cells of a profiler table as Arrow columns, a block of lines at a time. A damaged row is reported whole."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,6 +20,9 @@ from kdump_etl.problems import MALFORMED
 _BLOCK_BYTES = 4 << 20
 _THREADS = 2
 _MISSING = ["", "N/A", "NA", "n/a", "N/A\t", "#N/A", "None", "nan", "NaN"]
+#: A sum that someone added below the table.
+_TOTAL = re.compile(rb"(?i)\n(?:total|sum)[,;\t]")
+_LAST_LINE_BYTES = 1000
 _WHOLE = r"^-?\d{1,18}(\.0*)?$"
 _REAL = r"^-?(\d{1,30}\.?\d*|\.\d+)([eE][-+]?\d\d?)?$"
 #: A start has 19 digits, more than a float holds.
@@ -36,17 +40,23 @@ class _Block:
 
     layout: Layout
     first_line: int
+    has_spaces: bool = False
     damage: dict[int, str] = field(default_factory=dict)
 
     def parse(self, data: bytes) -> pa.Table:
         if not data.isascii():
             data = decoded(data).encode()
+        self.has_spaces = b" " in data
         rows = self._split(data)
         if rows is None:
             self.damage.clear()
             rows = self._split(self._without_open_quotes(data))
         assert rows is not None
-        columns = {name: self._numbers(rows, name) if name in _NUMBERS else rows[name] for name in rows.column_names}
+        if is_total := _TOTAL.search(data, max(len(data) - _LAST_LINE_BYTES, 0)):
+            rows = rows.filter(
+                pc.not_equal(rows["line_no"], self.first_line + data.count(b"\n", 0, is_total.start() + 1))
+            )
+        columns = {name: self._column(rows, name) for name in rows.column_names}
         sound = ~np.isin(rows["line_no"].to_numpy(), list(self.damage))
         return pa.table(columns).filter(sound) if self.damage else pa.table(columns)
 
@@ -85,6 +95,14 @@ class _Block:
         """The same lines, with one cell in place of each whose quotes do not pair up. A lone CR ends a line too."""
         lines = data.splitlines()
         return b"".join((line if _closes_quotes(line, self.layout) else b"?") + b"\n" for line in lines)
+
+    def _column(self, rows: pa.Table, name: str) -> pa.ChunkedArray:
+        if name in _NUMBERS:
+            return self._numbers(rows, name)
+        if name == "line_no" or not self.has_spaces:
+            return rows[name]
+        text = pc.ascii_trim_whitespace(rows[name])
+        return pc.if_else(pc.is_in(text, pa.array(_MISSING)), None, text)
 
     def _numbers(self, rows: pa.Table, name: str) -> pa.ChunkedArray:
         """Text where a number belongs means that the row's cells have shifted."""

@@ -29,7 +29,8 @@ def _matches(rows: pa.Table, name: str, pattern: str) -> pa.Array:
 
 
 def _timed_launches(rows: pa.Table, out: Output) -> pa.Table:
-    is_launch = pc.and_not(rows["name"].is_valid(), _matches(rows, "task_type", _CONTROL_TASKS))
+    is_filled = pc.or_(rows["name"].is_valid(), rows["duration_us"].is_valid())
+    is_launch = pc.and_not(is_filled, _matches(rows, "task_type", _CONTROL_TASKS))
     is_timed = pc.and_(pc.greater_equal(rows["duration_us"], 0), pc.is_finite(rows["duration_us"])).fill_null(False)
     for line_no in rows["line_no"].filter(pc.and_not(is_launch, is_timed)).to_pylist():
         out.problem(MALFORMED, "the launch has no duration; the row is left out", line_no=line_no)
@@ -43,6 +44,7 @@ def write_launches(blocks: Iterable[pa.Table], out: Output) -> dict[str, Any]:
     for block in blocks:
         rows = _timed_launches(block, out)
         columns = {name: rows[name] for name in rows.column_names if name in KERNEL_TIMES.schema.names}
+        columns["name"] = columns["name"].fill_null("N/A")
         for name in _DECORATIONS.keys() & columns.keys():
             columns[name] = pc.replace_substring(columns[name], _DECORATIONS[name], "")
         if "start_us" in rows.column_names:
