@@ -73,6 +73,10 @@ class Catalog:
             } | conditions
         return conditions
 
+    def needs_rows_of(self, name: str) -> list[str]:
+        """The view has no rows for a run for which none of these inputs has any."""
+        return self.definitions[name].tags.get("needs", [])
+
     def steps_ahead(self, name: str) -> int:
         return int(self.definitions[name].tag("looks") == "one run ahead")
 

@@ -62,6 +62,11 @@ class Past:
                 parts.append(select_steps(self.name, steps))
         return " union all ".join(f"({part})" for part in parts)
 
+    def row_count(self, contents: Contents) -> int:
+        since = [step for line in self.spans for step in self._since(line, self.timeline.lines[line][0].origin)]
+        kept = sum(piece.rows for _, piece in self._covered.values() if piece)
+        return kept + sum(content.rows for content in contents(self.name, since))
+
     def renewal(self, contents: Contents) -> tuple[str, dict[str, Piece]] | None:
         """The SELECT of the checkpoints that are due, over the rows of `select`, and those pieces by key."""
         if self._condition is None or PINNED in self.spans:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
+from threading import RLock
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -22,8 +23,10 @@ from kdump_etl.derive.keys import Keys
 from kdump_etl.derive.linking import catalog_for
 from kdump_etl.derive.literals import quote, quoted_list, values
 from kdump_etl.derive.pieces import PIECE_NO, Piece, PieceStore, digest_of, worth_reading
+from kdump_etl.derive.schedule import make_all, needed_steps
 from kdump_etl.derive.source import Content, Source
 from kdump_etl.derive.timeline import ALL_RUNS, PINNED, STEPS, Step, Timeline
+from kdump_etl.derive.workshop import Workshop
 from kdump_etl.tables.runs import RUNS
 
 #: One query takes runs until their inputs have this many rows.
@@ -45,12 +48,28 @@ class Conclusions:
         self._keys = Keys(self.catalog, config, self._contents)
         self._found: dict[str, dict[Step, Piece]] = {name: {} for name in self.catalog.scopes}
         self._pin: _Pin | None = None
+        self._workshop = Workshop()
+        self._locks = {name: RLock() for name in self.catalog.scopes}
 
     def against(self, run_id: str, baseline: str) -> "Conclusions":
         """Those that hold if the run is judged as if it came right after the baseline."""
         pinned = Conclusions(self.source, self.config, self.store)
-        pinned._pin = _Pin(run_id, baseline, self)
+        pinned._pin, pinned._workshop = _Pin(run_id, baseline, self), self._workshop
         return pinned
+
+    def prepare(self, names: Collection[str], run_ids: Collection[str] | None) -> None:
+        """Make the pieces that `select` will need for these names, several at a time."""
+        scopes = self.catalog.scopes
+        leaves = [name for name in self.catalog.in_order(names, scopes.__contains__) if name in scopes]
+        if self._pin or not self.source.run_ids or set(leaves) <= {ORDERED_RUNS}:
+            return
+        wanted = {name: self._steps(name, run_ids) for name in leaves if name != ORDERED_RUNS}
+        wanted = {name: steps for name, steps in wanted.items() if not self._recalls(name, steps)}
+        if needed := needed_steps(wanted, self._found, self.catalog, self._timeline):
+            make_all(needed, lambda name: self._pieces(name, needed[name]), self.catalog, self._workshop)
+        for name in wanted if self.source.state else ():
+            pieces = [(step.run_id, piece) for step, piece in self._found[name].items()]
+            self.store.write_current(name, digest_of(self._keys.of_code(name), self.source.state), dict(pieces))
 
     def statements(self, names: Collection[str], select: Callable[[str], str | None]) -> dict[str, str]:
         """What defines these names and all that they read. A name for which `select` gives rows holds those."""
@@ -74,11 +93,7 @@ class Conclusions:
             return self.select_source(name, run_ids)
         if not self.source.run_ids:
             return self._select_no_rows(name)
-        if self.catalog.scopes[name] == WHOLE:
-            return self._select_steps(name, [ALL_RUNS])
-        if self._pin and name in self.catalog.on_timeline:
-            return self._select_steps(name, self._timeline.lines[PINNED][-1:])
-        steps = [step for run_id, step in self._timeline.of_run.items() if run_ids is None or run_id in run_ids]
+        steps = self._steps(name, run_ids)
         return self._select_steps(name, steps) if steps else self._select_no_rows(name)
 
     def select_source(self, name: str, run_ids: Collection[str] | None = None) -> str | None:
@@ -87,19 +102,30 @@ class Conclusions:
             return self.source.select(STORED_TABLES[name], run_ids)
         return self.source.select_damage(run_ids) if name == LAKE_DAMAGE else None
 
+    def _steps(self, name: str, run_ids: Collection[str] | None) -> list[Step]:
+        if self.catalog.scopes[name] == WHOLE:
+            return [ALL_RUNS]
+        if self._pin and name in self.catalog.on_timeline:
+            return self._timeline.lines[PINNED][-1:]
+        return [step for run_id, step in self._timeline.of_run.items() if run_ids is None or run_id in run_ids]
+
+    def _recalls(self, name: str, steps: Sequence[Step]) -> bool:
+        """Whether these pieces are known, or were last found in a lake just like this. That spares all keys below."""
+        found = self._found[name]
+        if self.source.state and not all(step in found for step in steps):
+            current = self.store.read_current(name, digest_of(self._keys.of_code(name), self.source.state))
+            found |= {self._timeline.of_run.get(run_id, ALL_RUNS): piece for run_id, piece in current.items()}
+        return all(step in found for step in steps)
+
     def _written(self, name: str) -> str:
         if name == TIMELINE and self._pin:
             return view_statement(name, f"from {_PINNED_TIMELINE}({', '.join(map(quote, self._pin[:2]))})")
         return self.config[name] if name in RELATIONS else self.catalog.statement(name)
 
     @cached_property
-    def _database(self) -> Database:
-        return Database()
-
-    @cached_property
     def _timeline(self) -> Timeline:
-        self._database.define(self.statements([TIMELINE], lambda name: self.select(name, None)))
-        steps = [Step(*row) for row in self._database.connection.execute(STEPS).fetchall()]
+        with self._workshop.database(self.statements([TIMELINE], lambda name: self.select(name, None))) as database:
+            steps = [Step(*row) for row in database.connection.execute(STEPS).fetchall()]
         if self._pin:
             steps = [*self._pin.plain._timeline.of_run.values(), *(step for step in steps if step.line == PINNED)]
         return Timeline(steps)
@@ -119,17 +145,19 @@ class Conclusions:
             if not (lost := {pack for pack in packs if not self.store.is_sound(name, pack)}):
                 rows = self.store.select(name, pieces)
                 return on_pinned_line(rows) if steps[0].line == PINNED else rows
-            for found in (self._found, *([self._pin.plain._found] if self._pin else [])):
-                found[name] = {step: piece for step, piece in found[name].items() if piece.pack not in lost}
+            with self._locks[name]:
+                for found in (self._found, *([self._pin.plain._found] if self._pin else [])):
+                    found[name] = {step: piece for step, piece in found[name].items() if piece.pack not in lost}
 
     def _select_no_rows(self, name: str) -> str:
         """Even the columns of a view are dear to work out from all that lies below it."""
         key = self._keys.of_code(name)
         if not (piece := self.store.index(name).get(key)) or not self.store.is_sound(name, piece.pack):
-            self._database.define(
-                self.statements([name], lambda other: None if other == name else self.select(other, ()))
-            )
-            self._write(name, f"select 0 as {PIECE_NO}, * from {name} limit 0", {key: Piece(0, "", "no rows")})
+            statements = self.statements([name], lambda other: None if other == name else self.select(other, ()))
+            with self._workshop.database(statements) as database:
+                self._write(
+                    database, name, f"select 0 as {PIECE_NO}, * from {name} limit 0", {key: Piece(0, "", "no rows")}
+                )
         return self.store.select(name, [self.store.index(name)[key]])
 
     def _pieces(self, name: str, steps: Sequence[Step]) -> list[Piece]:
@@ -138,11 +166,12 @@ class Conclusions:
             is_altered = name in self.catalog.on_timeline
             shared = [step for step in own if not is_altered or own[step].identity == step.identity]
             self._found[name] |= zip(shared, self._pin.plain._pieces(name, [own[step] for step in shared]), strict=True)
-        if missing := self._look_up(name, [step for step in steps if step not in self._found[name]]):
-            for chunk in self._chunks(name, list(missing.values())):
-                self._derive(name, chunk)
-            self._look_up(name, [step for step in steps if step not in self._found[name]])
-        return [self._found[name][step] for step in steps]
+        with self._locks[name]:
+            if missing := self._look_up(name, [step for step in steps if step not in self._found[name]]):
+                for chunk in self._chunks(name, list(missing.values())):
+                    self._derive(name, chunk)
+                self._look_up(name, [step for step in steps if step not in self._found[name]])
+            return [self._found[name][step] for step in steps]
 
     def _look_up(self, name: str, steps: Sequence[Step]) -> dict[str, Step]:
         """Note the pieces that are stored, and give the other steps by key."""
@@ -187,18 +216,28 @@ class Conclusions:
         # Opening the inputs may have shown damage, which changes the keys.
         if not (missing := self._look_up(name, steps)):
             return
-        self._database.define(statements)
         pieces = {
             key: Piece(number, step.run_id, PINNED * (step.line == PINNED))
             for number, (key, step) in enumerate(missing.items())
         }
         rows = self._numbered_rows(name, list(missing.values()))
-        needed = self.catalog.definitions[name].tag("needs")
-        is_empty = needed and not any(content.rows for content in self._contents(needed, list(missing.values())))
-        self._write(name, f"{rows} limit 0" if is_empty else rows, pieces)
-        for past in pasts.values():
-            if renewal := past.renewal(self._contents):
-                self._write(name, *renewal)
+        counts = {
+            other: pasts[other].row_count(self._contents) if other in pasts else self._row_count(other, steps)
+            for other in self.catalog.inputs(name)
+            if name != ORDERED_RUNS
+        }
+        if (needs := self.catalog.needs_rows_of(name)) and not any(self._row_count(other, steps) for other in needs):
+            rows, counts = f"{rows} limit 0", {}
+        with self._workshop.database(statements, sum(counts.values())) as database:
+            self._write(database, name, rows, pieces)
+            for past in pasts.values():
+                if renewal := past.renewal(self._contents):
+                    self._write(database, name, *renewal)
+
+    def _row_count(self, name: str, steps: Sequence[Step]) -> int:
+        if self.catalog.scopes.get(name) == WHOLE:
+            return self._pieces(name, [ALL_RUNS])[0].rows
+        return 0 if name == STORED_RUNS else sum(content.rows for content in self._contents(name, steps))
 
     def _pasts(self, name: str, steps: list[Step]) -> dict[str, Past]:
         spans = self._timeline.spans(steps, self.catalog.steps_ahead(name))
@@ -221,9 +260,9 @@ class Conclusions:
             f" where made.step >= {min(step.step for step in steps)}"  # It lets DuckDB leave earlier rows out sooner.
         )
 
-    def _write(self, name: str, select: str, pieces: Mapping[str, Piece]) -> None:
+    def _write(self, database: Database, name: str, select: str, pieces: Mapping[str, Piece]) -> None:
         draft = self.store.scratch / f"{uuid4().hex}.parquet"
-        contents = self._database.write_numbered(select, draft, PIECE_NO)
+        contents = database.write_numbered(select, draft, PIECE_NO)
         filled = {
             key: piece._replace(**contents.get(piece.number, Content("", 0))._asdict()) for key, piece in pieces.items()
         }

@@ -19,26 +19,36 @@ from kdump_etl.sizes import size_bytes
 Result = TypeVar("Result")
 _BYTES_PER_THREAD = 250_000_000
 _MOST_DEFAULT_BYTES = 8_000_000_000
+#: On deep plans, these take longer than all the rest of the query.
+_SLOW_PASSES = ("projection_pullup",)
+_PASSES_FOR_MANY_ROWS = (
+    *("statistics_propagation", "compressed_materialization", "join_filter_pushdown", "common_subexpressions"),
+    *("common_subplan", "window_self_join", "self_join_aggregate", "aggregate_reuse", "duplicate_groups"),
+    "projection_placement",
+)
 _log = logging.getLogger("kdump")
 
 
 class Database:
-    def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._stated_bytes = _stated_limit()
-        self._limit_bytes = self._stated_bytes or min(max(cores, 2) * _BYTES_PER_THREAD, _MOST_DEFAULT_BYTES)
+    def __init__(self, *, for_small_queries: bool = False) -> None:
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
-                # On deep plans, this pass takes longer than all the rest of the query.
-                "disabled_optimizers": "projection_pullup",
-                "memory_limit": f"{self._limit_bytes}B",
-                "threads": max(1, min(cores, self._limit_bytes // _BYTES_PER_THREAD)),
+                "disabled_optimizers": ",".join((*_SLOW_PASSES, *(_PASSES_FOR_MANY_ROWS if for_small_queries else ()))),
                 # DuckDB would spill into the working directory, which may be read-only.
                 "temp_directory": str(spill_folder() / f"kdump-spill-{uuid4().hex}"),
+                **({"threads": 1} if for_small_queries else {}),
             }
         )
+        [(cores,)] = self.connection.execute(
+            "select current_setting('threads')"
+        ).fetchall()  # A container's quota counts.
+        cores = min(cores, allowed_cores())
+        self._stated_bytes = _stated_limit()
+        self._limit_bytes = self._stated_bytes or min(max(cores, 2) * _BYTES_PER_THREAD, _MOST_DEFAULT_BYTES)
         self.connection.execute(
+            f"set memory_limit = '{self._limit_bytes}B';"
+            f"set threads = {max(1, min(cores, self._limit_bytes // _BYTES_PER_THREAD))};"
             "set global TimeZone = 'UTC'; set enable_progress_bar = false; set enable_external_file_cache = false;"
             "create schema internal"
         )
@@ -75,6 +85,10 @@ class Database:
                 self._limit_bytes *= 2
                 _log.info("kdump: a query needs more memory; trying with %s MB", self._limit_bytes // 10**6)
                 self.connection.execute(f"set memory_limit = '{self._limit_bytes}B'")
+
+
+def allowed_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def out_of_memory_advice() -> str:

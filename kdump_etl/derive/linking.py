@@ -67,7 +67,7 @@ def _broken_rules(catalog: Catalog) -> Iterator[str]:
             yield f"{name} reads the order of runs, so it must be stored {PER_STEP}"
         if scope != PER_RUN and (tables := set(inputs) & STORED_TABLES.keys() - {STORED_RUNS}):
             yield f"{name} spans runs, so it must read {', '.join(sorted(tables))} through a view stored {PER_RUN}"
-        if (needed := catalog.definitions[name].tag("needs")) and needed not in inputs:
+        for needed in set(catalog.needs_rows_of(name)) - set(inputs):
             yield f"{name} needs {needed}, which is no stored input of it"
         for remembered in catalog.remembered(name):
             if scope == PER_RUN or remembered not in inputs or catalog.scopes.get(remembered, WHOLE) == WHOLE:

@@ -37,6 +37,7 @@ def empty_session() -> Session:
 
 class _NoRuns:
     run_ids = ()
+    state = None
 
     def content(self, table: Table, run_id: str) -> Content:
         raise KeyError(run_id)

@@ -27,7 +27,7 @@ from kdump_etl.options import GRACE_S
 
 #: The column of a pack that says which piece a row belongs to.
 PIECE_NO = "_piece_no"
-_INDEX = "index"
+_INDEX, _CURRENT = "index", "current"
 
 
 class Piece(NamedTuple):
@@ -111,6 +111,14 @@ class PieceStore:
                 self._update_index(self._folder / view, added, run_ids)
         self._sound[view, pack] = path, _look(path)
 
+    def read_current(self, view: str, state: str) -> dict[str, Piece]:
+        """By run, the pieces that were noted as right for this state of the lake and of the view."""
+        noted_state, pieces = json.loads(self.read_text(f"{view}/{_CURRENT}") or '["", {}]')
+        return {run_id: Piece(*fields) for run_id, fields in pieces.items()} if noted_state == state else {}
+
+    def write_current(self, view: str, state: str, pieces: Mapping[str, Piece]) -> None:
+        self.write_text(f"{view}/{_CURRENT}", json.dumps([state, pieces]))
+
     def read_text(self, name: str) -> str | None:
         """None unless it is exactly what `write_text` wrote under that name."""
         with suppress(OSError, ValueError):
@@ -140,7 +148,7 @@ class PieceStore:
             if (piece.run_id, piece.role) not in replaced and (not piece.run_id or piece.run_id in run_ids)
         } | dict(added)
         # A running query may still read a pack, so it stays for the same grace as a replaced file of a table.
-        now, used = time.time(), {_INDEX, *(f"{piece.pack}.parquet" for piece in pieces.values())}
+        now, used = time.time(), {_INDEX, _CURRENT, *(f"{piece.pack}.parquet" for piece in pieces.values())}
         unused = {path.name: unused.get(path.name, now) for path in folder.iterdir() if path.name not in used}
         for name in [name for name, since in unused.items() if now - since >= GRACE_S]:
             (folder / name).unlink(missing_ok=True)

@@ -43,6 +43,7 @@ class Session:
     def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
         conclusions, database = self.conclusions, self._database
         named = conclusions.catalog.named_in(query)
+        conclusions.prepare(named, self._run_ids)
         database.define(conclusions.statements(named, lambda name: conclusions.select(name, self._run_ids)))
         if _LISTS_VIEWS.search(query):  # The others need only their columns.
             empty = conclusions.statements(conclusions.catalog.reads, lambda name: conclusions.select(name, ()))

@@ -3,8 +3,11 @@
 import glob
 import logging
 from collections.abc import Collection, Iterable
+from functools import cached_property
+from threading import Lock
 
 from kdump_etl.derive.literals import quote, values
+from kdump_etl.derive.pieces import digest_of
 from kdump_etl.derive.source import Content
 from kdump_etl.lake.damage import LAKE_DAMAGED, find_damage
 from kdump_etl.lake.layout import Layout
@@ -26,8 +29,17 @@ class Snapshot:
         self._opened: set[StoredFile] = set()
         self._left_out: set[StoredFile] = set()
         self._damage: list[Damage] = []
+        self._checking = Lock()
         for item in damaged:
             self._report(item)
+
+    @property
+    def state(self) -> str | None:
+        return None if self._damage else self._digest
+
+    @cached_property
+    def _digest(self) -> str:
+        return digest_of([(run_id, [file.digest for file in one.files]) for run_id, one in self._manifests.items()])
 
     def content(self, table: Table, run_id: str) -> Content:
         files = self._sound(self._manifests[run_id].files_of(table.name))
@@ -61,9 +73,10 @@ class Snapshot:
         return [file for file in files if not self._left_out or file not in self._left_out]
 
     def _check(self, owners: dict[StoredFile, Manifest], *, fetch: bool) -> None:
-        for file, problem in find_damage(self._layout, self._sound(owners), fetch=fetch).items():
-            self._left_out.add(file)
-            self._report(Damage(owners[file].run_id, f"{file.path} {problem}"))
+        with self._checking:
+            for file, problem in find_damage(self._layout, self._sound(owners), fetch=fetch).items():
+                self._left_out.add(file)
+                self._report(Damage(owners[file].run_id, f"{file.path} {problem}"))
 
     def _report(self, item: Damage) -> None:
         _log.warning("kdump: run %s is damaged, and its rows are incomplete: %s", item.run_id, item.message)

@@ -17,6 +17,10 @@ class Source(Protocol):
     @property
     def run_ids(self) -> Collection[str]: ...
 
+    @property
+    def state(self) -> str | None:
+        """A digest of all the tables; None once damage was met."""
+
     def content(self, table: Table, run_id: str) -> Content:
         """Of a run's rows, without reading them. It leaves out the damaged files that `select` has met."""
 

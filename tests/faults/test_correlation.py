@@ -64,7 +64,7 @@ def test_equal_ids_elsewhere_are_other_faults(night):
     night.log(101).fault(ADD).write(night.root / "node0")
     night.log(100, seconds=1).fault(ADD).write(night.root / "node1")
     yield
-    assert sorted(night.select("case_name, pid, core_count, is_first", "faults")) == [
+    assert night.select("case_name, pid, core_count, is_first", "faults") == [
         ("", 100, 2, True),
         ("", 100, 2, True),
         ("", 101, 2, True),

@@ -64,6 +64,8 @@ def session_of(*, settings=None, config_folder=None, **tables):
 class _Rows:
     """Tables as a source of conclusions. They never change, so their content needs no digest."""
 
+    state = None
+
     def __init__(self, tables):
         self.run_ids = {row["run_id"] for row in tables["runs"]}
         self._counts = Counter((name, row["run_id"]) for name, rows in tables.items() for row in rows)
