@@ -2,6 +2,7 @@
 -- `history_step` is where its history begins.
 --
 -- @stored per step
+-- @needs internal.judged_tensors
 -- @remembers internal.judged_tensors: last(history_runs + 1 per job, case_name, tensor_key)
 create view internal.nonfinite_tensors as
 with affected as materialized (

@@ -2,6 +2,7 @@
 -- or Inf is left out of the history of the finite nights.
 --
 -- @stored per step
+-- @needs internal.judged_tensors
 -- @remembers internal.judged_tensors: last(4 per job, case_name, tensor_key, nonfinite)
 create view internal.tensor_distances as
 with paired as (

@@ -1,6 +1,7 @@
 -- `internal.tensor_distances`, with whether a tensor's history makes a move mean something.
 --
 -- @stored per step
+-- @needs internal.tensor_distances
 -- @remembers internal.tensor_distances: last(history_runs per job, case_name, tensor_key, nonfinite)
 --   or distance > 1 and step > last_step - 2 * history_runs
 create view internal.tensor_moves as

@@ -2,6 +2,7 @@
 -- carries only `record_no` and a few fields.
 --
 -- @stored per run
+-- @needs internal.stored_aic_errors
 create view internal.core_records as
 -- A 9201 core can hold two tasks. The second is to blame if both ran at once and the scalar unit failed.
 select

@@ -11,6 +11,7 @@
 -- is_complete: False if there are any of those, or the log fills exactly the ten files that CANN keeps by default.
 --
 -- @stored per run
+-- @needs internal.stored_memory_events
 create view memory_peaks as
 with every_event as not materialized (from internal.block_events)
 from internal.process_peaks('every_event');

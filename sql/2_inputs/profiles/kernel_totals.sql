@@ -4,6 +4,7 @@
 -- `round_count` is the number of steps over which the launches were counted, and 1 for a profile with no steps.
 --
 -- @stored per run
+-- @needs internal.stored_kernel_times
 create view internal.kernel_totals as
 with launches as not materialized (
     select

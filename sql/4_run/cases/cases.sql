@@ -7,6 +7,7 @@
 -- is_final: The case's last attempt in this run, which decides its outcome.
 --
 -- @stored per run
+-- @needs internal.stored_cases
 create view cases as
 with named as (
     select

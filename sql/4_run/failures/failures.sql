@@ -27,6 +27,7 @@
 -- evidence: The lines that show it.
 --
 -- @stored per run
+-- @needs internal.failure_reports
 create view failures as
 with recursive parents as materialized (from internal.failure_parents),
 

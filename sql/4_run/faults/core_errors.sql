@@ -34,6 +34,7 @@
 -- message: The record as written.
 --
 -- @stored per run
+-- @needs internal.failed_launches
 create view core_errors as
 with records as not materialized (
     select

@@ -1,6 +1,7 @@
 -- `internal.judged_launches`, with the kind of failure and the signature. It is `faults` with its lines still attached.
 --
 -- @stored per run
+-- @needs internal.failed_launches
 create view internal.fault_details as
 with cores as (
     select

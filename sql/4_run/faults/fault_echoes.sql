@@ -5,6 +5,7 @@
 -- fault_case_name: The case of that fault.
 --
 -- @stored per run
+-- @needs faults
 create view fault_echoes as
 with own as materialized (
     select run_id, job, case_name, fault_id, first_fault_id, is_first, pid, logged_at, origins from faults

@@ -2,6 +2,7 @@
 -- then the facts. The cause is the best finding that is at least likely, else what the error bits or the result say.
 --
 -- @stored per run
+-- @needs internal.fault_context
 create view internal.diagnoses as
 with found as (
     select

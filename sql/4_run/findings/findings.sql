@@ -9,6 +9,7 @@
 -- next_step: What to try.
 --
 -- @stored per run
+-- @needs internal.fault_context
 create view findings as
 select
     run_id,

@@ -3,6 +3,7 @@
 -- given. `follows_inputs` is false if equal inputs need not give it again. `is_delivered`: a collective brought it.
 --
 -- @stored per run
+-- @needs internal.tensor_keys
 create view internal.judged_tensors as
 with judged as not materialized (
     from internal.keyed_tensors

@@ -6,6 +6,7 @@
 -- @evidence internal.tensor_evidence
 -- @bars NaN and Inf values in {subject}
 -- @stored per step
+-- @needs internal.nonfinite_tensors
 -- @remembers internal.nonfinite_tensors: before & ~nonfinite > 0
 --   or step = max(step) over (partition by line, job, case_name)
 --   or bool_or(gained > 0)

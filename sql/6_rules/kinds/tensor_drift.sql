@@ -6,6 +6,7 @@
 -- @evidence internal.tensor_evidence
 -- @chart Estimated distance from {baseline}, %
 -- @stored per step
+-- @needs internal.tensor_moves
 -- @remembers internal.tensor_moves: distance > 1 and step >= coalesce(
 --     max(step) filter (distance > 1 and not goes_back and step <= last_step - history_runs)
 --     over (partition by line, job, case_name, tensor_key, nonfinite), 0)

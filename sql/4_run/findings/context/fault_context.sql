@@ -2,6 +2,7 @@
 -- `cores` has one of the `core_count` cores for each way in which they failed.
 --
 -- @stored per run
+-- @needs internal.fault_details
 create view internal.fault_context as
 with chosen as materialized (
     select *, [it.file_id for it in sightings] as file_ids
