@@ -11,7 +11,14 @@ from kdump_etl.derive.catalog import PER_RUN
 from support import gate, performance
 
 NIGHTS = 36
-SHORT_MEMORY = {"history_runs": 3, "flaky_runs": 5, "slower_min_runs": 2, "memory_min_runs": 2, "outlier_runs": 1}
+SHORT_MEMORY = {
+    "usual_job_runs": 3,
+    "history_runs": 3,
+    "flaky_runs": 5,
+    "slower_min_runs": 2,
+    "memory_min_runs": 2,
+    "outlier_runs": 1,
+}
 
 
 def moods(rng, *choices):
@@ -50,9 +57,24 @@ def random_case(rng, case):
         yield night
 
 
+def random_job(rng, job):
+    states = moods(rng, "well", "well", "absent", "died", "silent", "faulted", "one node")
+    for state, cann, is_failed in zip(states, moods(rng, "8.2", "8.3"), moods(rng, False, True), strict=True):
+        night = [("run_facts", {"name": "cann", "value": cann, "trust": 30})]
+        night += [
+            ("files", {"kind": "console", "node": f"node{n}", "source": f"{n}"})
+            for n in range(2 - (state == "one node"))
+        ]
+        night += [] if state == "silent" else gate.result("failed" if is_failed else "passed") + gate.passed("d")
+        night += [("console_ends", {"ending": "signal"})] * (state == "died")
+        night += gate.fault(case="", pid=rng.randrange(1 << 20)) if state == "faulted" else []
+        yield [(table, row | {"job": job}) for table, row in night if state != "absent"]
+
+
 def random_history(seed):
     rng = random.Random(seed)
     cases = [list(random_case(rng, f"c{number}")) for number in range(30)]
+    cases += [list(random_job(rng, f"j{number}")) for number in range(8)]
     terse = [("problems", {"code": "unnamed_tests", "severity": "info"})]
     return [
         [fact for case in night for fact in case] + terse * (rng.random() < 0.2) for night in zip(*cases, strict=True)

@@ -25,7 +25,7 @@ _FAULTS_PER_QUERY = 100
 _OF_A_FAULT = ("failure_id", "job", "code", "rank", "is_root", "root_failure_id", "consequences")
 _ECHOES = "select fault_id, list(case_name order by case_name) from fault_echoes where run_id = $run group by all"
 _HISTORY = """
-    select signature, status, first_run_id, since_run_id, last_good_run_id, changes
+    select job, signature, status, first_run_id, since_run_id, last_good_run_id, changes
     from fault_history
     where run_id = $run
 """
@@ -116,9 +116,11 @@ def _faults(session: Session, run_id: str, with_history: bool) -> list[Record]:
     run = {"run": run_id}
     faults = json_records(session.sql(_FAULTS))
     echoes = dict(session.sql(_ECHOES, run).fetchall())
-    history = {row.pop("signature"): row for row in session.rows(_HISTORY, run)} if with_history else {}
+    history = (
+        {(row.pop("job"), row.pop("signature")): row for row in session.rows(_HISTORY, run)} if with_history else {}
+    )
     for fault in faults:
         fault["attributes"] = json.loads(fault["attributes"] or "null", parse_constant=str)
         fault["echo_cases"] = echoes.get(fault["fault_id"], [])
-        fault["history"] = history.get(fault["signature"])
+        fault["history"] = history.get((fault["job"], fault["signature"]))
     return faults

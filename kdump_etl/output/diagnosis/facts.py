@@ -83,6 +83,7 @@ def _core_names(cores: Sequence[Record]) -> str:
 def _device(fault: Record) -> str:
     return phrase(
         fault | {"logged_at": fault["logged_at"] and fault["logged_at"][:19].replace("T", " ")},
+        host="host {}",
         device_id="device {}",
         chip_id="chip {}",
         die_id="die {}",

@@ -38,7 +38,7 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns]:
 @app.cell
 def _(lake: ShownRuns) -> None:
     _history = """
-        select run_id, label, signature, status, case_name, fault_count, first_run_id, last_good_run_id, changes
+        select run_id, label, signature, status, job, case_name, fault_count, first_run_id, last_good_run_id, changes
         from fault_history join shown_runs using (run_id)
         order by run_no desc, signature
     """
