@@ -10,6 +10,7 @@ import pytest
 from kdump_etl import ingest
 from kdump_etl.derive.opening import open_session
 from support.cli import kdump
+from synth import results
 from synth.cluster import Cluster
 from synth.rank_failures import SCENARIOS, write_job
 
@@ -60,6 +61,21 @@ def console(root, text):
 @job
 def healthy(root):
     cluster(8).write(root)
+
+
+@job
+def slow_but_healthy(root):
+    """One rank saved a checkpoint while the others waited, and the test passed."""
+    write_job(root, "stalled", seed=1, size=4)
+    console(root, results.console([results.Result("tests/test_train.py::test_checkpoint")]))
+
+
+@job
+def all_stalled_for_a_while(root):
+    made = cluster(4)
+    for rank in made.ranks:
+        rank.say(700, "EVENT", "ReportTimeoutProc: report timeout! streamId=3", "RUNTIME")
+    made.write(root)
 
 
 @job
@@ -217,8 +233,9 @@ def test_the_roots_of_other_jobs(ranks, name, roots):
     assert having(ranks[name], "root") == roots
 
 
-def test_a_healthy_job_has_no_rows(ranks):
-    assert "healthy" not in ranks
+@pytest.mark.parametrize("name", ["healthy", "slow_but_healthy", "all_stalled_for_a_while"])
+def test_a_healthy_job_has_no_rows(ranks, name):
+    assert not ranks.get(name)
 
 
 def test_the_root_has_its_own_first_error_and_its_host(ranks):

@@ -1,4 +1,5 @@
--- The conclusion on a launch, from its root ranks, a trail that left the logs, and the ranks that are missing or silent.
+-- The conclusion on a launch, from its root ranks, a trail that left the logs, and the ranks that are missing or
+-- silent.
 create macro internal.rank_verdict(roots, lost_trail, missing, silent, waiter_count, log_count) as
 concat_ws(
     ' ',

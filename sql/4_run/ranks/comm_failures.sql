@@ -10,7 +10,8 @@ with reports as materialized (
     where not is_wrapper and not is_provoked
 ),
 
-writers as (select process_id, launch_id, run_id, pid, rank, sound_at, unnest(file_ids) as file_id from query_table(process_table)),
+writers as (select process_id, launch_id, run_id, pid, rank, sound_at, unnest(file_ids) as file_id
+    from query_table(process_table)),
 
 matches as (
     select failure_id, process_id, launch_id, sound_at, 1 as way

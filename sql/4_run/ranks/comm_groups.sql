@@ -27,7 +27,8 @@ memberships as (
 ),
 
 by_case as (
-    select * replace (if(bool_or(is_in_two_cases) over (partition by namesake), namesake || '|' || case_name, namesake) as namesake)
+    select * replace (if(bool_or(is_in_two_cases) over (partition by namesake), namesake || '|'
+        || case_name, namesake) as namesake)
     from (
         select *, not is_unique and min(case_name) over holders <> max(case_name) over holders as is_in_two_cases
         from memberships
@@ -50,7 +51,8 @@ boundaries as (
 instances as materialized (
     select
         * exclude (boundaries, namesake, case_name),
-        namesake || '|' || coalesce(len([it for it in boundaries if coalesce(it < epoch(joined_at), true)]), 0) as group_id
+        namesake || '|' || coalesce(len([it for it in boundaries if coalesce(it < epoch(joined_at), true)]), 0)
+            as group_id
     from by_case
     left join boundaries using (namesake)
 ),

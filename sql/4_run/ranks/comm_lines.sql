@@ -48,7 +48,9 @@ completed as (
 ),
 
 keyed as materialized (
-    select *, concat_ws('|', run_id, folder, pid, if(is_console, concat_ws('|', source, coalesce(global_rank, if(pid is null, group_rank, null))), null)) as voice_id
+    select *, concat_ws('|', run_id, folder, pid,
+        if(is_console, concat_ws('|', source, coalesce(global_rank, if(pid is null, group_rank, null))), null))
+            as voice_id
     from completed
     where pid is not null or global_rank is not null or group_name is not null and group_rank is not null
 ),
@@ -73,7 +75,8 @@ voices as materialized (
 logs_of_consoles as (
     select
         console.voice_id,
-        arg_max(log.voice_id, (coalesce(log.widest_rank = console.global_rank, false), jaro_winkler_similarity(log.folder, console.folder), log.voice_id))
+        arg_max(log.voice_id, (coalesce(log.widest_rank = console.global_rank, false),
+            jaro_winkler_similarity(log.folder, console.folder), log.voice_id))
             as process_id
     from (from voices where is_console) as console
     join (from voices where not is_console) as log using (run_id, job, pid)
@@ -86,7 +89,8 @@ timed as (
     select
         * exclude (voice_id, process_id),
         coalesce(process_id, voice_id) as process_id,
-        if(count(*) filter (event = 'start') over process > 1, max(logged_at) filter (event = 'start') over process, null)
+        if(count(*) filter (event = 'start') over process > 1, max(logged_at) filter (event = 'start') over process,
+            null)
             as restarted_at,
         greatest(restarted_at, max(logged_at) filter (event = 'resumed') over process) as sound_at
     from keyed
@@ -97,6 +101,7 @@ timed as (
 select * exclude (restarted_at)
 from timed
 where not coalesce(
-    logged_at < if(event in ('member', 'group_root', 'address', 'nic', 'tls', 'connect_limit', 'exec_limit'), restarted_at, sound_at),
+    logged_at < if(event in ('member', 'group_root', 'address', 'nic', 'tls', 'connect_limit', 'exec_limit'),
+        restarted_at, sound_at),
     false
 );

@@ -42,7 +42,8 @@ processes as materialized (
 widest as (
     select launch_id, process_id, pid, group_id, group_rank, group_size
     from query_table(group_table)
-    qualify rank() over (partition by launch_id order by group_name <> 'hccl_world_group', group_size desc nulls last) = 1
+    qualify rank() over (partition by launch_id order by group_name <> 'hccl_world_group',
+        group_size desc nulls last) = 1
 ),
 
 members as materialized (
@@ -52,13 +53,15 @@ members as materialized (
         group_rank,
         group_size,
         is_ambiguous or count(distinct pid) over (partition by launch_id, group_rank) > 1 and group_rank is not null
-            or count(distinct machine) filter (server is not null) over (partition by launch_id, group_rank) > 1 and group_rank is not null
+            or count(distinct machine) filter (server is not null) over (partition by launch_id, group_rank) > 1
+                and group_rank is not null
             or stated_rank <> group_rank or stated_rank >= max(group_size) over (partition by launch_id)
             as contradicts
     from processes
     join (select distinct process_id, launch_id from query_table(group_table)) using (process_id)
     left join (
-        select process_id, min(group_rank) as group_rank, max(group_size) as group_size, min(group_rank) <> max(group_rank) as is_ambiguous
+        select process_id, min(group_rank) as group_rank, max(group_size) as group_size,
+            min(group_rank) <> max(group_rank) as is_ambiguous
         from widest
         group by process_id
     ) using (process_id)
@@ -131,7 +134,8 @@ from (
     select
         *,
         launch_id is null or coalesce(
-            not has_group and rank is not null and pid <> min(pid) filter (has_group) over (partition by launch_id, rank), false
+            not has_group and rank is not null
+                and pid <> min(pid) filter (has_group) over (partition by launch_id, rank), false
         ) as is_foreign
     from placed
 );

@@ -34,8 +34,10 @@ grouped as materialized (
             * exclude (groups),
             case
                 when group_name in [it.name for it in groups] then [it for it in groups if it.name = group_name]
-                when event in ('group_wait', 'arrived', 'absent') then [coalesce([it for it in groups if it.name is not null][-1], groups[1])]
-                else [it for it in groups if internal.agrees(it.rank, group_rank) and not coalesce(peer_rank >= it.size, false)]
+                when event in ('group_wait', 'arrived', 'absent')
+                    then [coalesce([it for it in groups if it.name is not null][-1], groups[1])]
+                else [it for it in groups if internal.agrees(it.rank, group_rank)
+                    and not coalesce(peer_rank >= it.size, false)]
             end as fitting
         from own
     )
@@ -53,7 +55,8 @@ layouts as (
 aliases as (
     select launch_id, alias, any_value(seat_id) as seat_id
     from (
-        select launch_id, seat_id, unnest([it.key || ' rank ' || it.rank for it in groups]) as alias from query_table(seat_table)
+        select launch_id, seat_id, unnest([it.key || ' rank ' || it.rank for it in groups]) as alias
+            from query_table(seat_table)
         union all
         select launch_id, seat_id, machine || '/' || coalesce(physical_id, device_id) from query_table(seat_table)
         union all
@@ -99,7 +102,8 @@ select
     if(event in ('probe', 'heartbeat'), informer.seat_id, grouped.seat_id) as informer_id,
     coalesce(
         'device ' || peer_physical_id || ' of ' || coalesce('server ' || peer_server, 'its server'),
-        'rank ' || nullif(peer_rank, -1) || ' of ' || coalesce('group ' || group_name, 'its group') || coalesce(', at ' || peer_ip, ''),
+        'rank ' || nullif(peer_rank, -1) || ' of ' || coalesce('group ' || group_name, 'its group')
+            || coalesce(', at ' || peer_ip, ''),
         'the device at ' || peer_ip
     ) as peer_text
 from grouped

@@ -3,6 +3,7 @@
 --
 -- wait: Its first wait that timed out. The fullest record counts, since the runtime and PyTorch repeat HCCL's.
 -- error: Its first failure that is no wait, unless that came after the waits had run out.
+-- has_failed: A rank of its launch timed out or failed. Otherwise there are only hints, which a healthy job leaves too.
 -- is_stalled: It was still reporting a wait that had not run out when the job ended.
 create macro internal.rank_facts(seat_table, event_table, seated_table, failure_table) as table
 with reports as materialized (
@@ -24,9 +25,11 @@ waits as materialized (
                 element_count: element_count, data_type: data_type, timeout_s: timeout_s, at_s: at_s,
                 source: source, line_no: line_no, text: message
             },
-            (stage = 'unknown', event is null, is_console, coalesce(at_s, 0) // 60, op_index is null, at_s, source, line_no)
+            (stage = 'unknown', event is null, is_console, coalesce(at_s, 0) // 60, op_index is null, at_s, source,
+                line_no)
         ) as wait,
-        arg_min({peer_id: peer_id, peer_text: peer_text}, (peer_id is null, at_s, line_no)) filter (peer_text is not null) as peer,
+        arg_min({peer_id: peer_id, peer_text: peer_text}, (peer_id is null, at_s, line_no))
+            filter (peer_text is not null) as peer,
         min(at_s) as waited_s
     from (
         from query_table(event_table) where stage is not null
@@ -42,7 +45,8 @@ notes as (
         max(at_s) filter (event = 'stall') as stalled_s,
         bool_or(event = 'stopped') as is_stopped,
         bool_or(event = 'group_root' or event = 'group_wait' and text = 'server') as is_group_root,
-        bool_or(event in ('mismatch', 'port_taken', 'copy_failed', 'verdict', 'heartbeat', 'probe', 'stall')) as has_alarm,
+        bool_or(event in ('mismatch', 'port_taken', 'copy_failed', 'verdict', 'probe')) as has_alarm,
+        bool_or(event in ('heartbeat', 'stall')) as has_hint,
         mode(text) filter (event = 'tls') as tls,
         arg_min(text, (source, line_no)) filter (event = 'nic') as nic,
         max(timeout_s) filter (event = 'connect_limit') as connect_limit_s,
@@ -63,7 +67,8 @@ timed as materialized (
 ),
 
 own_errors as (
-    select seat_id, failure_id, kind, summary, at_s, source, line_no, kind in ('core_error', 'aicpu_error', 'hardware') as is_fatal
+    select seat_id, failure_id, kind, summary, at_s, source, line_no, kind in ('core_error', 'aicpu_error', 'hardware')
+        as is_fatal
     from reports
     where not is_wait and not is_stale
     union all by name
@@ -84,12 +89,14 @@ errors as (
     join timed using (seat_id)
     -- Ranks that the launcher stops, and ranks that gave up waiting, fail in all sorts of ways.
     where not coalesce(at_s > first_wait_s + 1, false)
-        and (wait is null or is_fatal or kind not in ('communication', 'hang', 'crash', 'other') and at_s < waited_s - 1)
+        and (wait is null or is_fatal or kind not in ('communication', 'hang', 'crash', 'other')
+            and at_s < waited_s - 1)
     group by seat_id
 ),
 
 report_lists as (
-    select seat_id, list(failure_id order by failure_id) as failure_ids, bool_and(is_stale) as is_stale from reports group by seat_id
+    select seat_id, list(failure_id order by failure_id) as failure_ids, bool_and(is_stale) as is_stale
+        from reports group by seat_id
 )
 
 select
@@ -102,14 +109,16 @@ select
         'rank ' || groups[1].rank || ' of group ' || groups[1].name,
         'process ' || pid,
         'a process'
-    ) as name
+    ) as name,
+    bool_or(
+        wait is not null or has_alarm or error.kind = 'communication'
+            or error.kind <> 'other' and groups[1].name is not null and world_size > 1
+    ) over launch is true as has_failed
 from timed
+left join (select run_id, job, outcome from internal.job_results) using (run_id, job)
 left join errors using (seat_id)
 left join report_lists using (seat_id)
 window launch as (partition by launch_id)
-qualify bool_or(
-        wait is not null or has_alarm or error.kind = 'communication'
-            or error.kind <> 'other' and groups[1].name is not null and world_size > 1
-    ) over launch
+qualify (has_failed or bool_or(has_hint and outcome is distinct from 'passed') over launch)
     and bool_or(len(groups) > 0) over launch
     and not coalesce(bool_and(is_stale) over launch, false);

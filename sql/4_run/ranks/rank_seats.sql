@@ -36,7 +36,8 @@ launches as (
 
 absent as (
     select *, launch_id || '|' || rank as seat_id, false as has_log
-    from (select launch_id, run_id, job, unnest(range(world_size)) as rank from launches where is_all_ranked or proven_size > 0)
+    from (select launch_id, run_id, job, unnest(range(world_size)) as rank from launches where is_all_ranked
+        or proven_size > 0)
     anti join logged using (launch_id, rank)
 ),
 
@@ -45,7 +46,8 @@ memberships as materialized (
         seat_id,
         seated.launch_id,
         machine,
-        if(group_size = world_size and bool_and(group_rank = rank) over (partition by group_id), 'world', group_id) as group_key,
+        if(group_size = world_size and bool_and(group_rank = rank) over (partition by group_id), 'world',
+            group_id) as group_key,
         group_name,
         group_rank,
         group_size,
@@ -57,7 +59,8 @@ memberships as materialized (
 group_lists as (
     select
         seat_id,
-        list({key: group_key, name: group_name, rank: group_rank, size: group_size} order by joined_at, group_name) as groups
+        list({key: group_key, name: group_name, rank: group_rank, size: group_size} order by joined_at, group_name)
+            as groups
     from memberships
     group by seat_id
 ),
@@ -66,7 +69,8 @@ clocks as (
     select launch_id, machine, started_s - quantile_disc(started_s, 0.5) over (partition by launch_id) as clock_s
     from (
         select launch_id, machine, median(started_s) as started_s
-        from (select launch_id, machine, min(epoch(joined_at)) as started_s from memberships group by launch_id, machine, seat_id)
+        from (select launch_id, machine, min(epoch(joined_at)) as started_s from memberships group by launch_id,
+            machine, seat_id)
         group by all
     )
 )

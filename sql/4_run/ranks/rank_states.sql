@@ -89,6 +89,7 @@ launches as (
         ) as verdict
     from judged
     group by launch_id
+    having bool_or(has_failed or rule is not null)
 ),
 
 -- A launcher that starts a job again leaves the logs of every attempt, and the last one counts.
@@ -97,7 +98,8 @@ last_launches as (
     from launches
     join (select distinct launch_id, run_id, job from judged) using (launch_id)
     qualify rank() over (
-        partition by run_id, job, shared_case, coalesce(first_device, launch_id) order by ended_s desc nulls last, launch_id desc
+        partition by run_id, job, shared_case, coalesce(first_device, launch_id) order by ended_s desc nulls last,
+        launch_id desc
     ) = 1
 )
 

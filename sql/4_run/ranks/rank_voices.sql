@@ -13,7 +13,8 @@ from (
         host,
         state,
         verdict,
-        arg_min(states.failure_id, (rank, name)) filter (state = 'root') over (partition by launch_id) as culprit_failure_id
+        arg_min(states.failure_id, (rank, name)) filter (state = 'root') over (partition by launch_id)
+            as culprit_failure_id
     from internal.rank_states as states
 )
 order by failure_id, launch_id;

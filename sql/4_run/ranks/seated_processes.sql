@@ -19,7 +19,8 @@ launches as (
         list(distinct rank) filter (rank is not null) as ranks,
         count(*) filter (rank is null) as unranked_count,
         launch_id in (
-            select launch_id from everyone semi join (from query_table(line_table) where event = 'group_wait') using (process_id)
+            select launch_id from everyone semi join (from query_table(line_table) where event = 'group_wait')
+                using (process_id)
         ) as has_failed_to_form
     from everyone
     group by launch_id

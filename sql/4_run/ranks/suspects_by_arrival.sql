@@ -24,7 +24,8 @@ roll_call as materialized (
         any_value(nic) filter (is_group_root) over whole as root_nic
     from members
     join (select launch_id, group_key, event from lists) using (launch_id, group_key)
-    left join (select launch_id, group_key, unnest(ranks) as group_rank from lists) as listed using (launch_id, group_key, group_rank)
+    left join (select launch_id, group_key, unnest(ranks) as group_rank from lists) as listed
+        using (launch_id, group_key, group_rank)
     window whole as (partition by launch_id, group_key)
 ),
 
@@ -51,16 +52,19 @@ select
 from roll_call
 where is_away and (2 * away_count <= member_count or not has_log or wait is null and away_count < member_count - 1)
 union all
-select launch_id, 'not_arrived', seat_id, 'it is the root of a group that was being created, and no other rank reached it'
+select launch_id, 'not_arrived', seat_id,
+    'it is the root of a group that was being created, and no other rank reached it'
 from roll_call
 where not is_away and away_count = member_count - 1 and away_count > 1
     and (launch_id, group_key) in (select (launch_id, group_key) from failing where waiter_count = member_count)
 union all
-select launch_id, 'other_nic', seat_id, 'it chose the network interface ' || nic || ' where the root of its group chose ' || root_nic
+select launch_id, 'other_nic', seat_id, 'it chose the network interface ' || nic
+    || ' where the root of its group chose ' || root_nic
 from failing
 where nic <> root_nic and wait is not null
 qualify 2 * count(*) over (partition by launch_id, group_key) <= member_count
 union all
-select launch_id, 'group_root', seat_id, 'it is the root of a group that no member could create, and no other member stands out'
+select launch_id, 'group_root', seat_id,
+    'it is the root of a group that no member could create, and no other member stands out'
 from failing
 where is_group_root and waiter_count = member_count;

@@ -31,7 +31,8 @@ link_ends as (
 ),
 
 suspicions as materialized (
-    select events.launch_id, peer_id, any_value(peer_text) as peer_text, text, count(distinct coalesce(informer_id, events.seat_id)) as votes
+    select events.launch_id, peer_id, any_value(peer_text) as peer_text, text,
+        count(distinct coalesce(informer_id, events.seat_id)) as votes
     from query_table(event_table) as events
     left join (select seat_id as peer_id, waited_s from query_table(fact_table)) using (peer_id)
     -- A rank that gave up waiting and ended is reported as lost half a minute later.
@@ -42,7 +43,8 @@ suspicions as materialized (
 select launch_id, rule, seat_id, 'it failed first, with an error of its own' as reason
 from failed
 qualify count(*) over (partition by launch_id, rule) < log_count
-    and internal.are_few(count(wait) over (partition by launch_id, rule), log_count - count(wait) over (partition by launch_id, rule))
+    and internal.are_few(count(wait) over (partition by launch_id, rule),
+        log_count - count(wait) over (partition by launch_id, rule))
 union all
 select
     link_ends.launch_id,
@@ -50,7 +52,8 @@ select
     seat_id,
     if(
         own_count > 1 and own_count = link_count,
-        own_count || ' links that ran out of RoCE retries all lead to ' || if(seat_id is null, 'the device at ' || end_id, 'its device'),
+        own_count || ' links that ran out of RoCE retries all lead to '
+            || if(seat_id is null, 'the device at ' || end_id, 'its device'),
         'it is an end of a link that ran out of RoCE retries; the other end or the network may as well be at fault'
     )
 from link_ends
@@ -69,6 +72,7 @@ from (
         partition by launch_id, peer_id is null order by list_position(['cqe', 'stuck', 'lost'], text), votes desc
     ) = 1
 )
-join (select launch_id, count(*) as rank_count, bool_and(has_log) as is_whole from query_table(fact_table) group by all) using (launch_id)
+join (select launch_id, count(*) as rank_count, bool_and(has_log) as is_whole
+    from query_table(fact_table) group by all) using (launch_id)
 where peer_id is not null or not is_whole
 qualify count(*) over (partition by launch_id, peer_id is null) <= greatest(2, rank_count // 2);

@@ -9,7 +9,8 @@ with steps as materialized (
         min(at_s) as at_s,
         arg_min(
             coalesce(peer_id, '?' || peer_text),
-            (case when not peer.has_log or peer_id is null then 1 when peer.wait is null then 0 else 2 end, peer_id, peer_text)
+            (case when not peer.has_log or peer_id is null then 1 when peer.wait is null then 0 else 2 end, peer_id,
+                peer_text)
         ) as next_id
     from query_table(event_table) as events
     left join query_table(fact_table) as peer on peer.seat_id = peer_id
@@ -20,10 +21,12 @@ with steps as materialized (
 -- Each round doubles the distance, so twenty cross a chain of a million ranks. What is left on a cycle stays on it.
 trails as materialized (
     with recursive jumps as (
-        select launch_id, is_exact, seat_id, next_id, 1::bigint as distance, count(*) over (partition by launch_id) as step_count
+        select launch_id, is_exact, seat_id, next_id, 1::bigint as distance, count(*) over (partition by launch_id)
+            as step_count
         from steps
         union all
-        select jump.launch_id, jump.is_exact, jump.seat_id, coalesce(further.next_id, jump.next_id), 2 * jump.distance, jump.step_count
+        select jump.launch_id, jump.is_exact, jump.seat_id, coalesce(further.next_id, jump.next_id), 2 * jump.distance,
+            jump.step_count
         from jumps as jump
         left join jumps as further on further.seat_id = jump.next_id and further.is_exact = jump.is_exact
         where jump.distance <= jump.step_count
@@ -64,7 +67,8 @@ from ends
 where is_exact and ending = 'silent'
 window earliest as (partition by launch_id order by at_s, waiter_count desc, seat_id)
 qualify row_number() over earliest = 1
-    or machine = first_value(machine) over earliest and (launch_id, machine) in (select (launch_id, machine) from quiet_machines)
+    or machine = first_value(machine) over earliest
+        and (launch_id, machine) in (select (launch_id, machine) from quiet_machines)
 union all
 -- The peer of a task is only a neighbour in the algorithm.
 select launch_id, 'awaited', seat_id, chain || ', and it logged no wait of its own'
@@ -80,13 +84,15 @@ from ends
 where ending = 'local'
 qualify count(*) over (partition by launch_id) = 1
 union all
-select launch_id, 'link_cycle', seat_id, 'it is one of ' || count(*) over launch || ' ranks that wait for each other to set up a link'
+select launch_id, 'link_cycle', seat_id, 'it is one of ' || count(*) over launch
+    || ' ranks that wait for each other to set up a link'
 from ends
 join sizes using (launch_id)
 where is_exact and ending = 'cycle' and seat_id in (select seat_id from query_table(event_table) where stage = 'link')
 window launch as (partition by launch_id)
 qualify count(*) over launch <= greatest(2, log_count - 1)
 union all
-select distinct launch_id, 'probe', unnest([informer_id, peer_id]), 'it is an end of the link that HCCL''s own probe found broken'
+select distinct launch_id, 'probe', unnest([informer_id, peer_id]),
+    'it is an end of the link that HCCL''s own probe found broken'
 from query_table(event_table)
 where event = 'probe' and informer_id is not null and peer_id is not null;

@@ -3,7 +3,8 @@
 create view internal.failure_causes as
 with on_cards as (
     select run_id, signature, any_value(card) as card
-    from (select run_id, signature, host, chip_id, die_id, base_kernel from faults where is_first and not is_stale) as fault
+    from (select run_id, signature, host, chip_id, die_id, base_kernel from faults where is_first and not is_stale)
+        as fault
     left join internal.suspect_kernels as suspect
         on suspect.host is not distinct from fault.host and suspect.chip_id = fault.chip_id
         and suspect.die_id is not distinct from fault.die_id and suspect.base_kernel = fault.base_kernel
@@ -12,7 +13,8 @@ with on_cards as (
 ),
 
 blaming as materialized (
-    select run_id, job, case_name, failure_id, root_failure_id, is_root, kind, signature, summary, operator, is_wait, logged_at
+    select run_id, job, case_name, failure_id, root_failure_id, is_root, kind, signature, summary, operator, is_wait,
+        logged_at
     from failures
     where not is_stale and not is_provoked
 ),

@@ -11,18 +11,22 @@
 create view internal.grouped_regressions as
 with worse as materialized (
     select *, row_number() over () as row_no
-    from (from internal.worse union all by name select null::varchar as cause, null::varchar as cause_title, null::varchar as cause_reason where false)
+    from (from internal.worse union all by name select null::varchar as cause, null::varchar as cause_title,
+        null::varchar as cause_reason where false)
     join (select line, step, run_id from internal.timeline) using (line, step)
 ),
 
 causes as materialized (from internal.failure_causes semi join worse using (run_id)),
 
 results as materialized (
-    select run_id, job, case_name, is_failed, outcome from internal.case_runs semi join worse using (run_id) where outcome is not null
+    select run_id, job, case_name, is_failed, outcome from internal.case_runs semi join worse using (run_id)
+        where outcome is not null
 ),
 
 of_signatures as (
-    select run_id, own_signature as signature, unnest(arg_min({cause: cause, title: title, reason: reason, has_culprit: has_culprit}, (not is_root, job, case_name, title)))
+    select run_id, own_signature as signature,
+        unnest(arg_min({cause: cause, title: title, reason: reason, has_culprit: has_culprit},
+            (not is_root, job, case_name, title)))
     from causes
     group by run_id, own_signature
 ),
@@ -31,9 +35,11 @@ of_signatures as (
 own as materialized (
     select
         worse.* replace (
-            coalesce(worse.cause, of_signatures.cause, 'failure ' || signature, concat_ws('|', kind, job, case_name, subject))
+            coalesce(worse.cause, of_signatures.cause, 'failure '
+                || signature, concat_ws('|', kind, job, case_name, subject))
                 as cause,
-            coalesce(cause_title, if(has_culprit, title, null), regexp_replace(detail, '[,;] in \d+ cases', '')) as cause_title,
+            coalesce(cause_title, if(has_culprit, title, null),
+                regexp_replace(detail, '[,;] in \d+ cases', '')) as cause_title,
             coalesce(cause_reason, reason) as cause_reason
         )
     from worse
@@ -43,7 +49,8 @@ own as materialized (
 of_cases as materialized (
     select
         run_id, job, case_name,
-        unnest(arg_min({cause: cause, title: title, reason: reason, is_plain: kind = 'other'}, (kind = 'other', is_root, logged_at, cause)))
+        unnest(arg_min({cause: cause, title: title, reason: reason, is_plain: kind = 'other'},
+            (kind = 'other', is_root, logged_at, cause)))
     from causes
     group by run_id, job, case_name
 ),
@@ -52,7 +59,8 @@ of_cases as materialized (
 of_jobs as materialized (
     select run_id, job, unnest(arg_max({cause: cause, title: title}, (kind <> 'other', logged_at, cause)))
     from causes
-    anti join (select run_id, job, cause from of_cases semi join (from results where is_failed) using (run_id, job, case_name))
+    anti join (select run_id, job, cause from of_cases semi join (from results where is_failed)
+        using (run_id, job, case_name))
         using (run_id, job, cause)
     group by run_id, job
 ),
@@ -85,7 +93,8 @@ followers as (
     from own join of_cases using (run_id, job, case_name)
     where kind in ('case_failed', 'not_as_known') and not is_plain
     union all
-    select own.row_no, 2, source.cause, source.cause_title, coalesce(source.cause_reason, 'a test, and the values that failed it')
+    select own.row_no, 2, source.cause, source.cause_title,
+        coalesce(source.cause_reason, 'a test, and the values that failed it')
     from own
     join (from own where explains = 'case') as source using (line, step, job, case_name, since_run_id)
     where own.kind = 'case_failed'
@@ -105,7 +114,8 @@ followers as (
     union all
     select row_no, 6, stopped.cause, title, 'a module that could not be imported'
     from own
-    join (select run_id, job, unnest(min({cause: cause, title: title})) from modules where not has_gone_on group by run_id, job) as stopped
+    join (select run_id, job, unnest(min({cause: cause, title: title})) from modules
+        where not has_gone_on group by run_id, job) as stopped
         using (run_id, job)
     where kind = 'case_missing'
     union all
@@ -123,19 +133,22 @@ members as materialized (
         ),
         followed.way
     from own
-    left join (from followers qualify row_number() over (partition by row_no order by way, cause) = 1) as followed using (row_no)
+    left join (from followers qualify row_number() over (partition by row_no order by way, cause) = 1) as followed
+        using (row_no)
 ),
 
 -- A test that an echo took down, or that never passed, has no regression of its own.
 cases as (
-    select line, step, cause, count(*) as case_count, list_sort(list_distinct(min(case_name, 20))) as cases, list_sort(list_distinct(list(job))) as jobs
+    select line, step, cause, count(*) as case_count, list_sort(list_distinct(min(case_name, 20))) as cases,
+        list_sort(list_distinct(list(job))) as jobs
     from (
         select line, step, cause, job, case_name from members
         union
         select line, step, cause, job, case_name
         from causes
         join (select distinct line, step, run_id, cause from members) using (run_id, cause)
-        anti join (select line, step, job, case_name from members where kind = 'case_failed') using (line, step, job, case_name)
+        anti join (select line, step, job, case_name from members where kind = 'case_failed')
+            using (line, step, job, case_name)
     )
     where case_name <> ''
     group by all
@@ -155,7 +168,8 @@ select
     internal.incident_id(cause) as incident_id,
     {
         -- A test that fails alone keeps its own words, which say how it ended.
-        title: any_value(if(kind = 'case_failed' and case_count = 1 or kind = 'not_as_known', detail, cause_title)) filter (is_lead) over incident,
+        title: any_value(if(kind = 'case_failed' and case_count = 1 or kind = 'not_as_known', detail, cause_title))
+            filter (is_lead) over incident,
         reason: coalesce(
             arg_max(cause_reason, coalesce(way in (2, 4, 5, 6), false)::int * 2 + is_lead::int) over incident,
             if(count(*) over incident > 1, 'one cause', 'alone')
@@ -167,7 +181,8 @@ select
         is_card: starts_with(cause, 'card '),
         case_count: greatest(coalesce(case_count, 0), coalesce(sum(cause_cases) over incident, 0))::bigint,
         cases: coalesce(cases, []),
-        jobs: [it for it in list_sort(list_distinct(coalesce(jobs, []) || list(distinct job) over incident)) if it <> '']
+        jobs: [it for it in list_sort(list_distinct(coalesce(jobs, [])
+            || list(distinct job) over incident)) if it <> '']
     } as incident
 from led
 left join (select line, run_id as since_run_id, step as since_step from internal.timeline) using (line, since_run_id)

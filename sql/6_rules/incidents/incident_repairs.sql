@@ -15,7 +15,8 @@ with sightings as (
 asked as materialized (
     select member.* exclude (step, incident), member.step as seen_step, tonight.step, tonight.run_id, history_runs
     from (
-        select line, incident_id, step as seen_step, history_runs, unnest(range(step + 1, least(next_step, step + 1 + history_runs))) as step
+        select line, incident_id, step as seen_step, history_runs,
+            unnest(range(step + 1, least(next_step, step + 1 + history_runs))) as step
         from sightings cross join settings
     ) as gaps
     join internal.timeline as tonight using (line, step)
@@ -37,7 +38,8 @@ answers as (
                     then abs(measured.value - baseline_value) < abs(measured.value - asked.value)
                 -- A drift that lasts is accepted in the end, and that is no repair.
                 when tensor_key is not null
-                    then measured.subject is not null and (kind <> 'tensor_drift' or asked.step < since.step + history_runs)
+                    then measured.subject is not null
+                        and (kind <> 'tensor_drift' or asked.step < since.step + history_runs)
                 when kind = 'case_missing' then ran
                 when asked.case_name <> '' then ran and not is_failed
                 else job_outcome = 'passed' or job_outcome = 'failed' and kind <> 'new_failure'
@@ -45,7 +47,8 @@ answers as (
             false
         ) as is_well
     from asked
-    left join (select line, step, signature from internal.fault_stories where status = 'fixed') as gone using (line, step, signature)
+    left join (select line, step, signature from internal.fault_stories where status = 'fixed') as gone
+        using (line, step, signature)
     left join internal.remeasured as measured using (line, step, job, case_name, subject)
     left join (select run_id, job, case_name, ran, is_failed from internal.case_runs) using (run_id, job, case_name)
     left join (select run_id, job, outcome as job_outcome from internal.job_results) using (run_id, job)

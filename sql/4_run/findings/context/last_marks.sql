@@ -6,7 +6,8 @@
 -- record_count: How many records it wrote in that launch.
 create macro internal.last_marks(timeouts) as table
 with places as materialized (
-    select distinct run_id, job, fault_id, case_name as own_case, file_ids, unnest([case_name, folder_case]) as case_name
+    select distinct run_id, job, fault_id, case_name as own_case, file_ids, unnest([case_name, folder_case])
+        as case_name
     from query_table(timeouts)
 ),
 
