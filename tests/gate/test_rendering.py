@@ -1,7 +1,6 @@
 from xml.etree import ElementTree
 
-from kdump_etl.answers.gate.incidents import Incident
-from kdump_etl.answers.gate.verdict import Regression, Verdict
+from kdump_etl.answers.gate.verdict import Incident, Regression, Verdict
 from kdump_etl.output.gate.rendering import to_junit, to_markdown, to_text
 
 NASTY = "<script>|`x`\x1b[2J\n=cmd()"

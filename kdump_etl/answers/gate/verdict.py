@@ -1,11 +1,10 @@
 """What the gate concludes about one run."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from kdump_etl.answers.gate.incidents import Incident
 from kdump_etl.derive.literals import quote
 from kdump_etl.wording import counted
 
@@ -59,6 +58,45 @@ class Regression:
         columns = {"run_id": self.run_id, "kind": self.kind, "case_name": self.case_name}
         columns |= {"job": self.job} if self.job else {}
         return f"from {source}\nwhere " + " and ".join(f"{name} = {quote(text)}" for name, text in columns.items())
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A row of `incidents`."""
+
+    run_id: str
+    incident_id: str
+    status: str
+    kind: str
+    title: str
+    reason: str
+    since_run_id: str
+    job: str = ""
+    case_name: str = ""
+    signature: str | None = None
+    case_count: int = 0
+    cases: Sequence[str] = ()
+    jobs: Sequence[str] = ()
+    known_as: str | None = None
+    owner: str | None = None
+    url: str | None = None
+    commits_url: str | None = None
+    #: The one that tells it best comes first. A fixed incident has none.
+    members: Sequence[Regression] = ()
+
+    @property
+    def news(self) -> list[Regression]:
+        """The members that are new, and that no known issue mutes."""
+        return [member for member in self.members if member.is_new and not member.known_as]
+
+    @property
+    def standing(self) -> str:
+        """Its status, or `known`, or `spreads` if it is ongoing and took something new down."""
+        if self.known_as:
+            return "known"
+        if self.status == "fixed" or (self.news and self.status != "ongoing"):
+            return self.status
+        return "spreads" if self.news else "ongoing"
 
 
 @dataclass

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from kdump_etl.answers.gate.incidents import Incident
-from kdump_etl.answers.gate.verdict import Verdict, case_label, some
+from kdump_etl.answers.gate.verdict import Incident, Verdict, case_label, some
 from kdump_etl.wording import counted
 
 #: Of those that fail the gate, of the ongoing ones, and of the known ones.

@@ -9,9 +9,8 @@ import pyarrow as pa
 
 from kdump_etl.answers.diagnosis.model import Diagnosis, explain
 from kdump_etl.answers.gate.evidence import Evidence
-from kdump_etl.answers.gate.incidents import Incident
 from kdump_etl.answers.gate.judging import judge, verdict_from
-from kdump_etl.answers.gate.verdict import Regression, Verdict
+from kdump_etl.answers.gate.verdict import Incident, Regression, Verdict
 from kdump_etl.derive.session import Session
 from kdump_etl.output.diagnosis.outline import Section, outline
 from kdump_etl.output.report.cards import Card, cards
