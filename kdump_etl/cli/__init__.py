@@ -86,7 +86,10 @@ def main() -> None:
 
         if not isinstance(error, duckdb.Error):
             raise
-        status = _fail(str(error).partition("\n\nLINE ")[0])
+        from kdump_etl.derive.database import out_of_memory_advice
+
+        is_memory = isinstance(error, duckdb.OutOfMemoryException)
+        status = _fail(out_of_memory_advice() if is_memory else str(error).partition("\n\nLINE ")[0])
     sys.exit(status)
 
 

@@ -2,14 +2,20 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from kdump_etl.cli.options import format_option, lake_option
 from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
+
+if TYPE_CHECKING:
+    import duckdb
 
 
 class _SqlCommand(click.Command):
@@ -39,9 +45,10 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: str
     """
     import duckdb
 
+    from kdump_etl.derive.json_values import json_rows
     from kdump_etl.derive.opening import open_session
     from kdump_etl.derive.reference import entry
-    from kdump_etl.output.rows import print_relation
+    from kdump_etl.output.rows import print_rows
 
     written_as = output.suffix.lower().removeprefix(".") if output else None
     if written_as not in (None, "parquet", "csv", "json"):
@@ -49,8 +56,9 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: str
     if output and not output.parent.is_dir():
         raise KdumpError(f"cannot write {output}: there is no folder {output.parent}")
     text = _query_text(query, file)
+    session = open_session(lake)
     try:
-        result = open_session(lake).sql(text)
+        result = session.sql(text)
     except duckdb.CatalogException as error:
         # DuckDB suggests only among the views created so far.
         if unknown := re.search(r"Table with name (\S+) does not exist", str(error)):
@@ -60,17 +68,28 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: str
         if output:
             raise KdumpError(f"the query returns no rows to write to {output}")
     elif output is None or written_as is None:
-        print_relation(result, output_format)
+        print_rows(result.columns, session.within_memory(lambda: _begun(json_rows(result))), output_format)
     else:
         # A query can fail after its first rows, and must then leave the file as it was.
         with TemporaryDirectory(prefix=".kdump-", dir=output.parent) as folder:
             draft = Path(folder, output.name).absolute()
-            if written_as == "parquet":
-                result.write_parquet(str(draft), compression="zstd")
-            else:
-                with draft.open("w", encoding="utf-8", newline="") as stream:
-                    print_relation(result, written_as, stream)
+            session.within_memory(lambda: _write(result, written_as, draft))
             draft.replace(output)
+
+
+def _begun(rows: Iterator[list[Any]]) -> Iterator[list[Any]]:
+    """A query needs its memory before its first row, while it can still be tried again."""
+    return chain(list(islice(rows, 1)), rows)
+
+
+def _write(result: "duckdb.DuckDBPyRelation", written_as: str, path: Path) -> None:
+    from kdump_etl.output.rows import print_relation
+
+    if written_as == "parquet":
+        result.write_parquet(str(path), compression="zstd")
+    else:
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            print_relation(result, written_as, stream)
 
 
 def _query_text(query: str | None, file: Path | None) -> str:

@@ -1,7 +1,7 @@
 """Questions to a lake. A view is created when a query first needs it, and a stored one is read from its pieces."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from kdump_etl.derive.conclusions import Conclusions
-from kdump_etl.derive.database import Database
+from kdump_etl.derive.database import Database, Result
 from kdump_etl.errors import KdumpError
 
 Params = Sequence[Any] | Mapping[str, Any] | None
@@ -50,8 +50,12 @@ class Session:
             database.define({name: text for name, text in empty.items() if not database.is_defined(name)})
         return database.connection.sql(query, params=params)
 
+    def within_memory(self, work: Callable[[], Result]) -> Result:
+        """Run what fetches from a relation, and again with more memory if the limit is too low."""
+        return self._database.within_memory(work)
+
     def arrow(self, query: str, params: Params = None) -> pa.Table:
-        return self._database.within_memory(lambda: self.sql(query, params).to_arrow_table())
+        return self.within_memory(lambda: self.sql(query, params).to_arrow_table())
 
     def rows(self, query: str, params: Params = None) -> list[dict[str, Any]]:
         def fetch() -> list[dict[str, Any]]:
@@ -59,7 +63,7 @@ class Session:
             names = result.columns
             return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
-        return self._database.within_memory(fetch)
+        return self.within_memory(fetch)
 
     def run_id(self, wanted: str | None) -> str:
         """The run that a command's RUN argument means: if there is none, the latest that is not in the future."""

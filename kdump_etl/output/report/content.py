@@ -14,7 +14,7 @@ from kdump_etl.answers.gate.verdict import Incident, Regression, Verdict
 from kdump_etl.derive.session import Session
 from kdump_etl.output.diagnosis.outline import Section, outline
 from kdump_etl.output.report.cards import Card, cards
-from kdump_etl.output.report.grid import Grid, grid
+from kdump_etl.output.report.grid import Grid
 from kdump_etl.output.report.listing import Listing, listing_of
 from kdump_etl.output.report.trends import Trends, trends
 
@@ -114,7 +114,7 @@ class Report:
 
     @property
     def grid(self) -> Grid:
-        return grid(self._session, self._runs, self.verdicts)
+        return Grid(self._session, self._runs, self.verdicts)
 
     @property
     def story(self) -> duckdb.DuckDBPyRelation:

@@ -1,8 +1,9 @@
 """The grid of cases by runs."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+import pyarrow as pa
 
 from kdump_etl.answers.gate.verdict import Verdict
 from kdump_etl.derive.session import Session
@@ -28,12 +29,11 @@ STATES = {
     "skipped": State("skipped", "–", "skipped"),
     "absent": State("absent", "", "absent"),
 }
-_TROUBLE = {"faulted": 3, "failed": 3, "regressed": 3, "ongoing": 2, "retried": 1}
 _MOST_CASES = 150
 
 
 @dataclass(frozen=True)
-class Grid:
+class ShownGrid:
     #: Each run's label, oldest first.
     runs: Mapping[str, str]
     #: Each case's state in those runs. The cases with the latest trouble come first.
@@ -45,25 +45,25 @@ class Grid:
         used = {state for states in self.cases.values() for state in states}
         return [state for state in STATES.values() if state in used]
 
-    def shown(self, containing: str = "") -> "Grid":
+
+class Grid:
+    """A suite can have 50,000 cases, so only those that a page shows are fetched."""
+
+    def __init__(self, session: Session, runs: Mapping[str, str], verdicts: Sequence[Verdict]) -> None:
+        self._session, self._runs = session, runs
+        marks = [
+            (verdict.run_id, one.label, "regressed" if one.is_new else "ongoing")
+            for verdict in verdicts
+            for one in (*verdict.new, *verdict.ongoing)
+        ]
+        names = ("run_id", "label", "state")
+        self._marks = pa.table(
+            {name: pa.array([mark[at] for mark in marks], pa.string()) for at, name in enumerate(names)}
+        )
+
+    def shown(self, containing: str = "") -> ShownGrid:
         """As many cases as suit a page, of those whose name contains the text."""
-        names = [name for name in self.cases if containing.casefold() in name.casefold()]
-        return Grid(self.runs, {name: self.cases[name] for name in names[:_MOST_CASES]}, len(names[_MOST_CASES:]))
-
-
-def grid(session: Session, runs: Mapping[str, str], verdicts: Sequence[Verdict]) -> Grid:
-    found: dict[str, dict[str, str]] = defaultdict(dict)
-    query = (
-        "select internal.case_label(job, case_name) as label, run_id, state from internal.case_states"
-        " where run_id in $runs order by label"
-    )
-    for case_name, run_id, state in session.sql(query, {"runs": list(runs)}).fetchall():
-        found[case_name][run_id] = state
-    for verdict in verdicts:
-        for regression in (*verdict.new, *verdict.ongoing):
-            states = found[regression.label]
-            if states.get(verdict.run_id) not in ("faulted", "failed", "regressed"):
-                states[verdict.run_id] = "regressed" if regression.is_new else "ongoing"
-    cases = {name: [states.get(run_id, "absent") for run_id in runs] for name, states in found.items()}
-    names = sorted(cases, key=lambda name: [_TROUBLE.get(state, 0) for state in reversed(cases[name])], reverse=True)
-    return Grid(runs, {name: [STATES[state] for state in cases[name]] for name in names})
+        self._session.connection.register("grid_marks", self._marks)
+        rows = self._session.rows("from internal.case_grid('grid_marks', $1, $2)", [containing, _MOST_CASES])
+        cases = {row["label"]: [STATES[row["states"].get(run_id, "absent")] for run_id in self._runs] for row in rows}
+        return ShownGrid(self._runs, cases, rows[0]["case_count"] - len(rows) if rows else 0)

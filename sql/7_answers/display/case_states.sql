@@ -12,5 +12,5 @@ select
         else coalesce(outcome, 'ran')
     end as state
 from internal.case_runs
-qualify case_name <> '' or has_fault or job_outcome = 'died'
-    or count(*) over (partition by run_id, job) = 1 and job_outcome is not null;
+left join (select run_id, job, count(*) as row_count from internal.case_runs group by all) using (run_id, job)
+where case_name <> '' or has_fault or job_outcome = 'died' or row_count = 1 and job_outcome is not null;
