@@ -72,6 +72,9 @@ stretched as (
             list_filter(stretch_nights, lambda nights:
                 nights <= least(repair_ago - 1, len(rises) - greatest(min_runs, 2))
                 and (nights <= sudden_nights or not has_gained)
+                -- A plain mean is cheap, and rules most stretches out.
+                and list_avg(rises[:nights]) - least(way * (older - level), 0)
+                    > stretch_margins * greatest(least_rise, noise / sqrt(nights))
             ),
             has_gained, spread, noise, least_rise, clip_spreads, stretch_margins
         ) end as stretch

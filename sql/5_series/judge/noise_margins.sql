@@ -9,8 +9,8 @@ deviations as (
         sampled.*,
         len(sample) as night_count,
         early_ratio * abs(middle) / len(sample) ** 2 as early_rise,
-        list_sort(list_transform(sample, lambda night: abs(night - middle))) as from_middle,
-        list_sort(list_transform(sample[2:], lambda night, place: abs(night - sample[place]) / sqrt(2))) as from_previous
+        list_transform(sample, lambda night: abs(night - middle)) as from_middle,
+        list_transform(sample[2:], lambda night, place: abs(night - sample[place]) / sqrt(2)) as from_previous
     from sampled cross join internal.judge
 ),
 -- A step or a trend widens the deviations from the median, but not those from night to night.
