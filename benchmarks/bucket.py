@@ -43,14 +43,16 @@ def main(nights: int, cases: int, delay_ms: int) -> None:
                 if is_fresh:
                     shutil.rmtree(folder / "cache", ignore_errors=True)
                 proxy.requests.clear()
+                before = sum(os.times()[2:4])
                 cost = measure(kdump(*arguments, "--lake", lake))
+                cpu_s = sum(os.times()[2:4]) - before
                 values = sum(
                     "/tensor_values/run" in request.target for request in proxy.requests if request.method == "GET"
                 )
-                click.echo(f"| {name} | {cost} | {len(proxy.requests):,} | {values} |")
+                click.echo(f"| {name} | {cost} | {cpu_s:.1f} s | {len(proxy.requests):,} | {values} |")
 
-            click.echo(f"| {len(earlier)} runs, {delay_ms} ms a request | Cost | Requests | Files of values read |")
-            click.echo("|---|---|---|---|")
+            click.echo(f"| {len(earlier)} runs, {delay_ms} ms a request | Cost | CPU | Requests | Files of values read |")
+            click.echo("|---|---|---|---|---|")
             show("The first `check` ever, which concludes the whole year", "check")
             show("`check` with an empty cache", "check")
             show("`ingest` of one more night, with an empty cache", "ingest", last)

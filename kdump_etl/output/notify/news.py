@@ -52,4 +52,4 @@ def _text(incident: Incident) -> str:
     line = incident_line(incident, with_owner=False)
     owner = f" (owner: {incident.owner})" if incident.owner else ""
     links = (f"{name}: {address.replace('@', '%40')}" for name, address in links_of(incident))
-    return "\n".join((inert(f"{line.standing} {line.kind} in {line.where}") + owner, inert(line.text), *links))
+    return "\n".join((inert(f"{line.standing}: {line.kind} in {line.where}") + owner, inert(line.text), *links))
