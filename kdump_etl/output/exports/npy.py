@@ -43,7 +43,7 @@ def export(what: str | None, out: Path, lake: str, filters: Filters, *, widen: b
         if not tensors:
             raise KdumpError(f"{name} has only statistics for these {len(matching):,} tensors, and no values")
         paths = _targets(tensors, out, widen)
-        write_all(session, tensors, paths, widen=widen)
+        write_all(session.of_runs([run_id]), tensors, paths, widen=widen)
     return paths, len(matching) - len(tensors)
 
 
