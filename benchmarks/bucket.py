@@ -51,7 +51,7 @@ def main(nights: int, cases: int, delay_ms: int) -> None:
                 )
                 click.echo(f"| {name} | {cost} | {cpu_s:.1f} s | {len(proxy.requests):,} | {values} |")
 
-            click.echo(f"| {len(earlier)} runs, {delay_ms} ms a request | Cost | CPU | Requests | Files of values read |")
+            click.echo(f"| {len(earlier)} runs, {delay_ms} ms each | Cost | CPU | Requests | Files of values read |")
             click.echo("|---|---|---|---|---|")
             show("The first `check` ever, which concludes the whole year", "check")
             show("`check` with an empty cache", "check")
