@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import xxhash
 
-from kdump_etl.answers.gate.incidents import Incident
-from kdump_etl.answers.gate.verdict import Verdict
+from kdump_etl.answers.gate.verdict import Incident, Verdict
 from kdump_etl.load.result import RunResult
 from kdump_etl.output.gate.incidents import incident_line, links_of
 from kdump_etl.output.notify.message import inert
