@@ -87,7 +87,7 @@ def share_conclusions(layout: Layout, made_for: Layout | None = None) -> None:
         wanted = {name for name in {*local, *bundles.members} if _MEMBER.fullmatch(name)}
         wanted = {name for name in wanted if name in used or not _is_pack(name)}
         added = {name for name in wanted & local.keys() if not bundles.has(name, local[name])}
-        if not added:
+        if all(name.endswith("/current") for name in added):  # Those only note which pieces a question found.
             return
         merges = len(bundles.names) >= _MOST_BUNDLES
         draft = Path(scratch, "bundle.zip")
