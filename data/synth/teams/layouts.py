@@ -79,8 +79,10 @@ def _folders(story: Story, night: Night, job: Job) -> Files:
     if job.kept != "console" and job.ending not in ("in_a_test", "before_totals"):
         files["junit.xml"] = _saved(job, runners.report(job, job.tests))
     if job.has_exception_dump:
-        dump = operator.exception_dump([np.ones(8, np.float16)], [], op_name="", at=night.started_at)
-        files[f"extra-info/data-dump/0/exception_info.2.7.{night.started_at:%Y%m%d%H%M%S}000"] = dump
+        # Teams share a lake, in which the same fault at the same time would be a stale copy.
+        at, task_id = night.started_at + timedelta(seconds=story.seed % 3600), story.seed % 60_000
+        dump = operator.exception_dump([np.ones(8, np.float16)], [], op_name="", at=at)
+        files[f"extra-info/data-dump/0/exception_info.2.{task_id}.{at:%Y%m%d%H%M%S}000"] = dump
     if job.conclusion:
         files["run.toml"] = f'conclusion = "{job.conclusion}"\n'.encode()
     folder = f"{job.name}-build-{700 + night.number}" if story.has_numbered_jobs else job.name

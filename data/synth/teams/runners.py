@@ -93,7 +93,10 @@ def _unittest(job: Job, tests: Sequence[Result]) -> list[str]:
             reports += ["=" * 70, f"{word}: {name}", "-" * 70, "Traceback (most recent call last):"]
             reports += ['  File "test_ops.py", line 31, in check', test.reason, *test.traceback.splitlines(), ""]
     failed = sum(test.outcome in FAILING for test in tests)
-    totals = ["-" * 70, f"Ran {len(tests)} tests in 9.000s", "", f"FAILED (failures={failed})" if failed else "OK"]
+    counts = {"failures": failed, "skipped": sum(test.outcome == "skipped" for test in tests)}
+    listed = ", ".join(f"{name}={count}" for name, count in counts.items() if count)
+    verdict = ("FAILED" if failed else "OK") + (listed and f" ({listed})")
+    totals = ["-" * 70, f"Ran {len(tests)} tests in 9.000s", "", verdict]
     return [*lines, "", *reports, *totals]
 
 
