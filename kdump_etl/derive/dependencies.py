@@ -15,6 +15,7 @@ def names_read(definitions: Sequence[Definition]) -> dict[str, set[str]]:
     """For each, the tables and functions that it names, in lower case. Its own CTEs are left out."""
     selects = [f"select {one.body}" if one.kind == "macro" else one.body for one in definitions]
     with duckdb.connect() as connection:
+        connection.execute("set enable_progress_bar = false")
         trees = [json.loads(text) for (text,) in connection.execute(_PARSE, [selects]).fetchall()]
     for definition, tree in zip(definitions, trees, strict=True):
         if tree["error"]:
