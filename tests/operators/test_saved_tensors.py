@@ -1,8 +1,10 @@
 """`.pt` and `.safetensors`."""
 
+import io
 import json
 import os
 import pickle
+import zipfile
 
 import ml_dtypes
 import numpy as np
@@ -130,3 +132,27 @@ def test_arrays_of_a_folder_and_of_weights(tmp_path):
         "y": 100,
     }
     assert set(kdump_etl.arrays(tmp_path)) == {"saved.npz/x", "saved.npz/y"}
+
+
+@pytest.mark.parametrize(
+    ("pushes", "message"),
+    [
+        (b"ccollections\nOrderedDict\nq\0}NNsq\1" + b"h\0h\1h\1\x86Rq\1" * 20, "OrderedDict with arguments"),
+        (b"ctorch._utils\n_rebuild_tensor_v2\n]R", "no tuple"),
+        (b"ctorch._utils\n_rebuild_tensor_v2\n(" + b"N" * 99 + b"tR", "not those of a tensor"),
+        (tensor_opcodes("float32", 0, 0, (1,) * 65, (1,) * 65), "over 64 dimensions"),
+    ],
+    ids=["doubling dict", "list of arguments", "many arguments", "many dimensions"],
+)
+def test_what_a_pickle_could_repeat_at_no_cost_is_refused(pushes, message):
+    [problem] = decoded(archive(pushes, X.tobytes()), "x.pt")["problems"]
+    assert message in problem["message"]
+
+
+def test_a_file_from_a_big_endian_machine():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as saved:
+        saved.writestr("x/data.pkl", b"\x80\x02" + tensor_opcodes("float32", 0, 0, (3, 2), (1, 3)) + b".")
+        saved.writestr("x/byteorder", "big")
+        saved.writestr("x/data/0", X.byteswap().tobytes())
+    np.testing.assert_array_equal(values(decoded(buffer.getvalue(), "x.pt"), 0), X.T, strict=True)

@@ -3,6 +3,7 @@
 import struct
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from kdump_etl.decoders.formats.bundles import Saved, decode_bundle
 from kdump_etl.decoders.formats.npy import PICKLE, ArrayFileError
+from kdump_etl.decoders.formats.operator_dump.payloads import MAX_RANK
 from kdump_etl.decoders.formats.torch_file.pickles import Call, Pairs, plain_data
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.ge_codes import dtype_named
@@ -49,6 +51,8 @@ _TYPE_NAMES = {f"torch.{name}" for name, kind in DTYPES.items() if kind.bits >= 
 
 _MAX_PICKLE_BYTES = 64 << 20
 _MAX_DEPTH = 64
+#: Of a key that is a tuple, the arguments of a call and its flags. A pickle can repeat a long one for two bytes.
+_MOST_ITEMS = 8
 #: Views can repeat a storage without end. All tensors together may be this much, and this many times the file.
 _FREE_BYTES, _MAX_GROWTH = 1 << 30, 16
 
@@ -72,7 +76,7 @@ def read_torch(source: Source) -> tuple[list[Saved], list[ArrayFileError]]:
     for path, call in _calls(content, limit=size + (1 << 16)):
         what = f"{'.'.join(map(str, path))!r:.100}" if path else "the tensor"
         try:
-            tensor = _tensor(source, members, path, call, is_big_endian)
+            tensor = _tensor(source, members, path, call)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
             errors.append(ArrayFileError(MALFORMED, f"{what} cannot be read: {error!s:.200}"))
             continue
@@ -81,7 +85,7 @@ def read_torch(source: Source) -> tuple[list[Saved], list[ArrayFileError]]:
             errors.append(ArrayFileError(MALFORMED, message))
             continue
         room -= tensor.elements.nbytes
-        tensors.append(tensor)
+        tensors.append(replace(tensor, elements=tensor.elements.byteswap()) if is_big_endian else tensor)
     return tensors, errors
 
 
@@ -117,35 +121,37 @@ def _calls(content: Any, limit: int) -> Iterator[tuple[tuple[str | int, ...], Ca
 
 
 def _key(key: Any) -> str:
-    parts = key if isinstance(key, tuple) else (key,)
+    parts = key[:_MOST_ITEMS] if isinstance(key, tuple) else (key,)
     plain = [
         part for part in parts if isinstance(part, str | float) or (isinstance(part, int) and part.bit_length() < 99)
     ]
     return ".".join(map(str, plain)).encode(errors="replace").decode()[:1000]
 
 
-def _tensor(source: Source, members: Members, path: tuple[str | int, ...], call: Call, is_big_endian: bool) -> Saved:
+def _tensor(source: Source, members: Members, path: tuple[str | int, ...], call: Call) -> Saved:
     if call.function == _PARAMETER:
         call = call.arguments[0]
+    if not isinstance(call, Call) or not 6 <= len(call.arguments) <= _MOST_ITEMS:
+        raise ValueError("its arguments are not those of a tensor")
     storage, offset, shape, strides, _requires_grad, _hooks, *rest = call.arguments
-    _, storage_type, key, *_ = storage.id
+    _, storage_type, key = storage.id[:3]
     dtype = dtype_named(rest[0].text) if call.function == _TYPED else _STORAGES[storage_type.text]
-    if any(is_set is True for flags in rest if isinstance(flags, Pairs) for _, is_set in flags):
+    if any(is_set is True for flags in rest if isinstance(flags, Pairs) for _, is_set in flags[:_MOST_ITEMS]):
         raise ValueError("it is a conjugated or negated view; save it after resolve_conj() and resolve_neg()")
+    if max(len(shape), len(strides)) > MAX_RANK:
+        raise ValueError(f"it has over {MAX_RANK} dimensions")
     numbers = (offset, *shape, *strides)
     if len(shape) != len(strides) or not all(isinstance(n, int) and 0 <= n < 1 << 63 for n in numbers):
         raise ValueError("its offset, shape or strides are not counts")
     if not isinstance(key, str) or f"data/{key}" not in members:
         raise ValueError("the archive lacks its storage")
     holder, (start, size) = DTYPES[dtype or ""].holder, members[f"data/{key}"]
-    if not prod(shape[:_MAX_DEPTH]):
+    if not prod(shape):
         return Saved(path, dtype, np.empty(shape, holder), start)
     stored = memoryview(source.data)[start : start + size]
     needed = (offset + 1 + sum((n - 1) * stride for n, stride in zip(shape, strides, strict=True))) * holder.itemsize
     if needed > len(stored):
         raise ValueError(f"it needs {needed:,} bytes, and its storage has {len(stored):,}")
-    if is_big_endian:
-        stored = np.frombuffer(stored[:needed], holder).byteswap().data
     steps = [stride * holder.itemsize for stride in strides]
     elements = np.ndarray(shape, holder, stored, offset * holder.itemsize, steps)
     return Saved(path, dtype, elements, start + offset * holder.itemsize)

@@ -16,6 +16,8 @@ _LITERALS = {
     *("BINBYTES", "SHORT_BINBYTES"),
 }
 _TUPLE_SIZES = {"EMPTY_TUPLE": 0, "TUPLE1": 1, "TUPLE2": 2, "TUPLE3": 3}
+#: Texts serve only as names, and a pickle can repeat one for two bytes.
+_LONGEST_TEXT = 1000
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class _Machine:
             case "PROTO" | "FRAME" | "STOP":
                 pass
             case _ if opcode in _LITERALS:
-                stack.append(argument)
+                stack.append(argument[:_LONGEST_TEXT] if isinstance(argument, str) else argument)
             case _ if opcode in _CONSTANTS:
                 stack.append(_CONSTANTS[opcode])
             case _ if opcode in _TUPLE_SIZES:
@@ -122,9 +124,14 @@ class _Machine:
     def _call(self, function: Name, arguments: tuple[Any, ...]) -> Any:
         if function.text not in self._functions:
             raise _refusal(f"a call of {function.text}")
-        if function.text == _ORDERED_DICT:
-            return Pairs((key, value) for items in arguments for key, value in items)
-        return Call(function.text, tuple(arguments))
+        # Nothing is copied here: a few bytes can repeat a call, and give it what an earlier one returned.
+        if not isinstance(arguments, tuple):
+            raise TypeError("the arguments of a call are no tuple")
+        if function.text != _ORDERED_DICT:
+            return Call(function.text, arguments)
+        if arguments:
+            raise _refusal(f"a call of {_ORDERED_DICT} with arguments")
+        return Pairs()
 
 
 def _refusal(what: str) -> ArrayFileError:
