@@ -27,9 +27,9 @@ def report_differences(
     """Compare and print. Returns whether the two differ, or None if nothing could be compared."""
     if limit is None:
         limit = _ROWS_FOR_A_PERSON if output_format == "table" else 0
-    if tiling := compare_tiles(session, sides, filters, tolerance):
-        print_tiles(tiling, limit, output_format)
-        return tiling.differs
+    if tilings := compare_tiles(session, sides, filters, tolerance):
+        print_tiles(tilings, limit, output_format)
+        return any(tiling.differs for tiling in tilings)
     rows = compare(session, sides, filters, tolerance, name_map)
     if output_format == "table":
         print_comparison(session, sides, rows, limit)

@@ -12,12 +12,22 @@ from kdump_etl.wording import counted
 _PLACED_BY = {"order": "placed by block and order", "values": "placed by their values"}
 
 
-def print_tiles(tiling: Tiling, limit: int, output_format: str) -> None:
+def print_tiles(tilings: list[Tiling], limit: int, output_format: str) -> None:
     """A limit of 0 lists all: every tile in CSV and JSON, every wrong one for a person."""
     if output_format != "table":
-        rows = tiling.rows[: limit or None]
+        rows = [row for tiling in tilings for row in tiling.rows][: limit or None]
         print_rows(list(rows[0]), ([json_value(value) for value in row.values()] for row in rows), output_format)
         return
+    for number, tiling in enumerate(tilings):
+        if number:
+            print()
+        if len(tilings) > 1:
+            place = "/".join(filter(None, (tiling.rows[0]["job"], tiling.rows[0]["case_name"])))
+            print_wrapped(f"In {place or 'no case'}:")
+        _print_tiling(tiling, limit)
+
+
+def _print_tiling(tiling: Tiling, limit: int) -> None:
     wrong = [row for row in tiling.rows if row["status"] == "different"]
     for row in wrong[: limit or None]:
         _print_wrong_tile(row)

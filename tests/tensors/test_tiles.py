@@ -48,6 +48,17 @@ def test_rectangles_where_one_side_was_saved_flat(tile_width, golden_width):
     assert [(place.start, place.width) for place in places] == [(64 * r + c, 16) for r, c in corners]
 
 
+def test_a_right_case_does_not_hide_a_wrong_one(tmp_path):
+    np.save(tmp_path / "golden.npy", WHOLE)
+    for case, error in (("aligned", 0), ("tail", 1)):
+        (folder := tmp_path / "run" / case).mkdir(parents=True)
+        records = [kernel.Tensor(tile, 1, block=0) for tile in (*WHOLE[:-1], WHOLE[-1] + error)]
+        (folder / kernel.fifo_name("aiv", 0)).write_bytes(kernel.fifo_file(records, core_id=0))
+    result = kdump("diff", tmp_path / "golden.npy", tmp_path / "run", "--exit-code")
+    assert (result.status, "In aligned:" in result.out) == (1, True)
+    assert result.out.startswith("In tail:\nWrong: block 0, tile 15 ")
+
+
 def test_diff_names_block_tile_and_elements(tmp_path):
     np.save(tmp_path / "golden.npy", WHOLE.ravel()[:1000].reshape(10, 100))
     (tmp_path / "dump").mkdir()

@@ -86,9 +86,9 @@ def with_row_lengths(tiles: list[Tile], golden: Golden) -> tuple[list[Tile], Gol
         found = [(tile, search(tile, shaped)) for tile in tried]
         return sum(_misfit(tile, place, shaped, _sample(tile))[0] < 0.1 for tile, place in found if place)
 
-    best = tiles[0].width, golden.width
+    best: tuple[int | None, int | None] = tiles[0].width, golden.width
     if (tiles[0].width is None) != (golden.width is None) and fit(*best) * 2 < len(probes):
-        others: list[tuple[int, int | None]]
+        others: list[tuple[int | None, int | None]]
         if tiles[0].width:
             others = [(tiles[0].width, n) for n in _divisors(len(golden.values)) if n > tiles[0].width]
         else:

@@ -23,7 +23,7 @@ _USABLE = "has_values and nan_count is not null and numel > 0 and dtype not like
 
 @dataclass(frozen=True)
 class Tiling:
-    """How the tiles of one label (`desc`) compare with a golden."""
+    """How the tiles of one case compare with a golden: those of the label (`desc`) that fits it best."""
 
     golden_source: str
     golden_shape: list[int]
@@ -39,11 +39,11 @@ class Tiling:
         return any(row["status"] == "different" for row in self.rows)
 
 
-def compare_tiles(session: Session, sides: Sides, filters: Filters, tolerance: Tolerance) -> Tiling | None:
-    """None unless the reference is one array, and the tested side a kernel's tensors of which none has its size."""
+def compare_tiles(session: Session, sides: Sides, filters: Filters, tolerance: Tolerance) -> list[Tiling]:
+    """One for each case, if the reference is one array, and the tested side a kernel's tensors of other sizes."""
     goldens = session.rows("from internal.stored_tensors where run_id = ? limit 2", [sides.run_a])
     if len(goldens) != 1 or goldens[0]["origin"] not in ("npy", "pt", "safetensors"):
-        return None
+        return []
     condition, patterns = filters.condition()
     query = f"""
         select
@@ -55,7 +55,7 @@ def compare_tiles(session: Session, sides: Sides, filters: Filters, tolerance: T
     """
     [golden], dumped = goldens, session.rows(query, {"run": sides.run_b} | patterns)
     if not dumped or not session.rows(f"from internal.stored_tensors where run_id = ? and {_USABLE}", [sides.run_a]):
-        return None
+        return []
     # The golden itself and the kernel's inputs may lie beside the dumps.
     whole = f"""
         from tensors
@@ -64,20 +64,26 @@ def compare_tiles(session: Session, sides: Sides, filters: Filters, tolerance: T
         limit 1
     """
     if session.rows(whole, {"run": sides.run_b, "numel": golden["numel"]} | patterns):
-        return None
-    labels: dict[Any, list[Row]] = defaultdict(list)
-    for tensor in dumped:
-        labels[tuple(tensor[name] for name in ("job", "case_name", "origin", "core_type", "desc_id", "dtype"))].append(
-            tensor
-        )
-    largest = max(golden["numel"], *(sum(tensor["numel"] for tensor in tensors) for tensors in labels.values()))
+        return []
+    cases = [_grouped(case, "origin", "core_type", "desc_id", "dtype") for case in _grouped(dumped, "job", "case_name")]
+    largest = max(golden["numel"], *(sum(tile["numel"] for tile in label) for labels in cases for label in labels))
     if largest > MAX_ELEMENTS:
         raise KdumpError(f"tiles are placed in memory, up to {MAX_ELEMENTS:,} elements; here there are {largest:,}")
     [expected] = _numbers(session, [golden])
-    tried = [_compare(session, golden, expected, tensors, tolerance) for tensors in labels.values()]
-    rows, covered_count, _ = min(tried, key=lambda found: found[2])
-    others = sorted({tensor["desc_id"] for tensor in dumped} - {rows[0]["desc_id"]})
-    return Tiling(sides.name_a, _shape(golden), rows, covered_count, others)
+    tilings = []
+    for labels in cases:
+        tried = [_compare(session, golden, expected, tensors, tolerance) for tensors in labels]
+        rows, covered_count, _ = min(tried, key=lambda found: found[2])
+        others = sorted({tensors[0]["desc_id"] for tensors in labels} - {rows[0]["desc_id"]})
+        tilings.append(Tiling(sides.name_a, _shape(golden), rows, covered_count, others))
+    return sorted(tilings, key=lambda tiling: (not tiling.differs, tiling.rows[0]["job"], tiling.rows[0]["case_name"]))
+
+
+def _grouped(tensors: list[Row], *columns: str) -> list[list[Row]]:
+    groups: dict[tuple[Any, ...], list[Row]] = defaultdict(list)
+    for tensor in tensors:
+        groups[tuple(tensor[name] for name in columns)].append(tensor)
+    return list(groups.values())
 
 
 def _shape(golden: Row) -> list[int]:
@@ -114,7 +120,7 @@ def _compare(
     for tensor, tile, place in zip(tensors, tiles, places, strict=True):
         indices = golden.indices(place or Place(len(expected)), np.arange(len(tile.values)))
         is_covered[indices] = True
-        row = {name: tensor[name] for name in ("case_name", "tensor_key", "desc_id", "dtype", "shape", "numel")}
+        row = {name: tensor[name] for name in ("job", "case_name", "tensor_key", "desc_id", "dtype", "shape", "numel")}
         row |= {"block_idx": tile.block, "tile": tile.number, "placed_by": placed_by if place else None}
         rows.append(row | _verdict(tile, indices, golden, shape, placed_by) | terms | {"source": tensor["source"]})
     wrong = sum(row["numel"] if row["mismatch_count"] is None else row["mismatch_count"] for row in rows)
