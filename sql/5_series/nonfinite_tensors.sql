@@ -6,7 +6,10 @@
 -- @remembers internal.judged_tensors: last(history_runs + 1 per job, case_name, tensor_key)
 create view internal.nonfinite_tensors as
 with affected as materialized (
-    select * exclude (figures), figures.numel as numel, figures.name as name, figures.blind_spot as blind_spot
+    select
+        * exclude (figures), figures.numel as numel, figures.name as name, figures.blind_spot as blind_spot,
+        -- A tool's statistics may show only that there is a NaN or Inf.
+        figures.digest is not null as was_counted
     from internal.judged_tensors join internal.timeline using (run_id)
     where (job, case_name) in (select (job, case_name) from internal.judged_tensors where nonfinite > 0)
 ),
@@ -47,6 +50,6 @@ compared as (
 select
     line, step, run_id, is_pinned, job, case_name, tensor_key, execution_no, nan_count, inf_count, numel, nonfinite,
     before, gained, has_finite_inputs, previous_run_id, previous_step, history_step, rank, is_delivered, name,
-    blind_spot
+    blind_spot, was_counted
 from compared
 where nonfinite > 0 or was_nonfinite;

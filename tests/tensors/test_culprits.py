@@ -146,6 +146,11 @@ def swap_that_statistics_miss(folder, bad):
 
 
 @story
+def other_call_of_that_name(folder, bad):
+    write_calls(folder, {"Torch.mm.0.forward": call([X * (1 + bad / 4)], [X * (1 + 9 * bad)])})
+
+
+@story
 def statistics(folder, bad):
     write_calls(folder, {"Torch.abs.0.forward": call([X], [X * (1 + bad)])}, mode="statistics")
 
@@ -215,6 +220,7 @@ def test_culprits(lake):
         "backward_of_another_output": ("exp", 0, "made", True),
         "dropped_mask": ("attention", 0, "unknown", False),
         "swap_that_statistics_miss": ("mm", 0, "unknown", False),
+        "other_call_of_that_name": ("mm", 0, "unknown", False),
         "statistics": ("abs", 0, "made", False),
         "xor": ("sum", 0, "made", False),
         "nan_check": ("log", 0, "unknown", False),
@@ -270,6 +276,8 @@ def test_the_gate_blames_the_same(lake):
     found = by_case(lake, query)
     assert found["sender"] == ("tensor_drift", "rank2/step0/Torch_mul_0_forward/output0#0")
     assert found["nan_sender"] == ("new_nonfinite", "rank2/step0/Torch_mul_0_forward/output0#0")
+    details = by_case(lake, "select case_name, detail from regressions where run_id = 'b'")
+    assert "holds at least 1 NaN in 64 values" in details["nan_sender"][0]
     assert found["nan_check"] == ("new_nonfinite", "rank0/step0/Torch_log_0_forward/output0#0")
     assert not found.keys() & {"leftovers", "dropout", "other_argument", "xor_against_crc"}
 

@@ -66,7 +66,7 @@ select
             nan_count is null and inf_count is null,
             ' is of a call in which the device flagged NaN or Inf',
             concat(
-                ' holds ',
+                if(was_counted, ' holds ', ' holds at least '),
                 concat_ws(' and ', nullif(nan_count, 0) || ' NaN', if(gained & 3 > 0, inf_count || ' Inf', null)),
                 ' in ' || internal.counted(numel, 'value'),
                 if(has_finite_inputs, coalesce('; the cause is unknown: ' || blind_spot, ', from finite inputs'), '')

@@ -77,7 +77,9 @@ weighed as (
                 -- A checksum shows a difference, but not its size.
                 if(status = 'different' and not is_measured and (is_fed_alike or not earlier.differs), 1, 0)
             )
-        end as excess
+        end as excess,
+        -- Statistics give only the least error. If even that is large, the inputs may be other data altogether.
+        coalesce(inputs_may_hide_errors and greatest(inputs.peak, inputs.spread) > 0.1, false) as has_unlike_inputs
     from allowed
 ),
 
@@ -90,6 +92,7 @@ blamed as (
             when not has_known_inputs then null
             -- Four statistics miss a few wrong elements, which a later operator then shows. Those hardly move a norm.
             when excess > 1 and inputs_may_hide_errors and errors.scale < 0.015 then 'unknown'
+            when excess > 1 and has_unlike_inputs then 'unknown'
             when is_fed_alike or excess > 1 then if(blind_spot is null and not has_other_arguments, 'made', 'unknown')
             when not inputs_equal or earlier.differs then 'received'
             else 'unknown'
@@ -142,6 +145,7 @@ select
         when is_fed_alike then 'its inputs are equal'
         when cause = 'unknown' and excess <= 1
             then 'its inputs have equal statistics, which does not show that they are equal'
+        when has_unlike_inputs then 'its inputs are far off already, and their statistics do not show how far'
         when reads_more and cause = 'made' then 'its inputs and all before it differ far too little to explain it'
         when inputs_measured then 'its inputs differ far too little to explain it'
         else 'the statistics of its inputs do not explain it, though they can miss an earlier error'
