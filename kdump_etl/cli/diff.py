@@ -90,7 +90,7 @@ def command(
         return int(exit_code and is_slower)
     from kdump_etl.answers.comparison.diff import Filters, Tolerance
     from kdump_etl.answers.comparison.map_file import read_map
-    from kdump_etl.answers.comparison.sides import opened, warn_of_damage
+    from kdump_etl.answers.comparison.sides import damaged_dump, opened, warn_of_damage
     from kdump_etl.errors import KdumpError
     from kdump_etl.output.differences import report_differences
 
@@ -99,6 +99,8 @@ def command(
         warn_of_damage(session, {sides.run_a: sides.name_a, sides.run_b: sides.name_b})
         filters, tolerance = Filters(case, op, key, job), Tolerance(rtol, atol)
         differs = report_differences(session, sides, filters, tolerance, name_map, limit, output_format)
+        if exit_code and not differs and (damaged := damaged_dump(session, sides, filters)):
+            raise KdumpError(f"{damaged!r} is damaged, so --exit-code cannot say that the two agree")
     if exit_code and differs is None:
         raise KdumpError("nothing could be compared, so --exit-code cannot say that the two agree")
     return int(exit_code and bool(differs))

@@ -82,7 +82,7 @@ def pairing_advice(session: Session) -> list[str]:
     paired = sum(counts.values()) - missing - added
     if paired >= max(missing, added):
         return []
-    share = f"Only {paired:,} of {paired + max(missing, added):,} tensors paired."
+    share = f"{f'Only {paired:,}' if paired else 'None'} of {paired + max(missing, added):,} tensors paired."
     if not (nearest := suggestions(session, _SUGGESTIONS)):
         return [share]
     advice = "If the names differ, list them in a file for --map, tested name first. The nearest names are:"
@@ -106,7 +106,7 @@ def _print_case(session: Session, case: Row) -> None:
     elif culprits:
         _print_finding("Likeliest culprit" if culprits[0]["cause"] == "made" else "Suspect", culprits[0])
         if is_also_first:
-            print_wrapped(f"First divergence: {_name(culprits[0])}")
+            print_wrapped(f"First divergence{_case(culprits[0])}: {_name(culprits[0])}")
     if firsts and not is_also_first:
         _print_finding("First divergence", firsts[0])
     if not (culprits or jumps) and firsts[0]["role"] == "output":

@@ -92,3 +92,12 @@ def test_two_files_of_named_tensors_pair_by_name(tmp_path):
     (tmp_path / "out.pt").write_bytes(torch_bytes({"w": W, "x": -X}))
     rows = kdump("diff", tmp_path / "out.pt", tmp_path / "golden.safetensors", "--format", "json").json
     assert [(row["op_name"], row["status"]) for row in rows] == [("x", "different"), ("w", "identical")]
+
+
+def test_a_damaged_dump_is_no_agreement(tmp_path):
+    for run in "ab":
+        (tmp_path / run).mkdir()
+        (tmp_path / run / "x.pt").write_bytes(torch_bytes(X))
+        (tmp_path / run / "w.pt").write_bytes(torch_bytes(W)[:200])
+    result = kdump("diff", tmp_path / "a", tmp_path / "b", "--exit-code")
+    assert (result.status, "1 identical" in result.out, "'w.pt' is damaged, so" in result.err) == (2, True, True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from kdump_etl.answers.comparison.diff import Sides
+from kdump_etl.answers.comparison.diff import Filters, Sides
 from kdump_etl.derive.opening import open_session
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kdump_etl.answers.comparison.bare import Reading
 
 _log = logging.getLogger("kdump")
+_DUMP_KINDS = ["operator_dump", "kernel_dump", "statistics_csv", "msprobe", "npy", "pt", "safetensors"]
 _OP_NAMES = ("op_name", "coalesce(nullif(original_op_name, ''), op_name)")
 
 
@@ -63,6 +64,18 @@ def warn_of_damage(session: Session, names: dict[str, str]) -> None:
     for row in session.rows(query, [list(names)]):
         more = f" (and {row['count'] - 1:,} more problems)" if row["count"] > 1 else ""
         _log.warning("%s", terminal_text(f"kdump: {names[row['run_id']]} is damaged: {row['example']}{more}"))
+
+
+def damaged_dump(session: Session, sides: Sides, filters: Filters) -> str | None:
+    """A file of the compared cases that may have held more tensors than could be read."""
+    condition, patterns = Filters(case=filters.case, job=filters.job).condition()
+    query = f"""
+        select min(source) as source from files
+        where run_id in ($run_a, $run_b) and status in ('partial', 'failed')
+            and (kind is null or kind in $kinds and ({condition}))
+    """
+    [found] = session.rows(query, {"run_a": sides.run_a, "run_b": sides.run_b, "kinds": _DUMP_KINDS} | patterns)
+    return found["source"]
 
 
 @contextmanager
