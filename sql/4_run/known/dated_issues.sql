@@ -2,7 +2,7 @@
 -- is taken to be of today.
 create view internal.dated_issues as
 with days as (
-    select run_id, coalesce(try(timezone(tz, started_at)), timezone('UTC', started_at))::date as run_day from runs
+    select run_id, internal.local_time(started_at, tz)::date as run_day from runs
 )
 select run_id, issues.*, coalesce(run_day > last_day, is_past) as has_expired
 from days cross join internal.known_issues as issues;
