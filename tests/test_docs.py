@@ -21,6 +21,10 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
+#: The SQL of the architecture page is files of the product, which test_architecture.py adds to it.
+WITH_QUERIES = [page for page in GUIDES if blocks(page, "sql") and page.name != "architecture.md"]
+
+
 @pytest.fixture(scope="module")
 def generated():
     return GENERATE["pages"]()
@@ -58,15 +62,11 @@ def test_flags_and_links_exist(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("page", [page for page in GUIDES if blocks(page, "sql")], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WITH_QUERIES, ids=lambda page: page.name)
 def test_recipes_run_on_the_sample_nights(session, page):
     for recipe in blocks(page, "sql"):
         for statement in filter(str.strip, re.split(r";(?: *--.*)?\n", recipe)):
-            if "create view" in statement:
-                session.sql(statement)
-                assert session.rows(f"from {re.search(r'create view ([a-z_]+)', statement)[1]}")
-            else:
-                assert session.arrow(statement).num_columns
+            assert session.arrow(statement).num_columns
 
 
 def test_the_python_example_runs(tmp_path, monkeypatch):
