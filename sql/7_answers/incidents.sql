@@ -62,8 +62,10 @@ left join muted using (run_id, incident_id)
 left join internal.incident_owners using (run_id, incident_id)
 left join (select run_id, job, url as job_url from internal.job_results) using (run_id, job)
 left join (select run_id, url as run_url, repository from internal.ordered_runs) using (run_id)
-left join (select run_id as baseline_run_id, commit_sha as good_commit from internal.ordered_runs) using (baseline_run_id)
+left join (select run_id as baseline_run_id, commit_sha as good_commit from internal.ordered_runs)
+    using (baseline_run_id)
 left join (
-    select run_id as since_run_id, commit_sha as bad_commit, lag(commit_sha) over (partition by series order by run_no) as commit_before
+    select run_id as since_run_id, commit_sha as bad_commit,
+        lag(commit_sha) over (partition by series order by run_no) as commit_before
     from internal.ordered_runs
 ) using (since_run_id);

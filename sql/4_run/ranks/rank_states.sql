@@ -21,7 +21,7 @@ facts as materialized (from internal.rank_facts('seats', 'events', 'seated', 'ra
 
 found as materialized (
     from internal.suspects_by_errors('facts', 'events')
-    union all from internal.suspects_by_trails('facts', 'events')
+    union all from internal.suspects_by_wait_chains('facts', 'events')
     union all from internal.suspects_by_arrival('facts', 'events')
     union all from internal.suspects_by_difference('facts', 'events')
 ),

@@ -1,5 +1,5 @@
 -- Ranks found by following who waits for whom: the end of a chain, or the members of a cycle.
-create macro internal.suspects_by_trails(fact_table, event_table) as table
+create macro internal.suspects_by_wait_chains(fact_table, event_table) as table
 with steps as materialized (
     -- Of several peers, a silent one is the way on, else one that has no log.
     select
@@ -19,7 +19,7 @@ with steps as materialized (
 ),
 
 -- Each round doubles the distance, so twenty cross a chain of a million ranks. What is left on a cycle stays on it.
-trails as materialized (
+chains as materialized (
     with recursive jumps as (
         select launch_id, is_exact, seat_id, next_id, 1::bigint as distance, count(*) over (partition by launch_id)
             as step_count
@@ -40,7 +40,7 @@ trails as materialized (
 
 ends as materialized (
     select
-        trails.*,
+        chains.*,
         facts.seat_id,
         facts.machine,
         case
@@ -51,7 +51,7 @@ ends as materialized (
         end as ending,
         'a chain of ' || internal.counted(waiter_count, 'waiting rank') || ' ends at '
             || if(facts.seat_id is null, end_id[2:], 'it') as chain
-    from trails
+    from chains
     left join query_table(fact_table) as facts on facts.seat_id = end_id
 ),
 
@@ -61,7 +61,7 @@ quiet_machines as (
 
 sizes as (select launch_id, count(*) filter (has_log) as log_count from query_table(fact_table) group by all)
 
--- A link has one peer, so its trail can be trusted. It counts from the earliest wait.
+-- A link has one peer, so its chain can be trusted. It counts from the earliest wait.
 select launch_id, 'end_of_chain' as rule, seat_id, chain || ', and it logged no wait of its own' as reason
 from ends
 where is_exact and ending = 'silent'
