@@ -7,6 +7,7 @@ import duckdb
 from kdump_etl.answers.comparison.errors import error_sums
 from kdump_etl.answers.comparison.map_file import NameMap
 from kdump_etl.answers.comparison.name_map import mapped_tensors
+from kdump_etl.derive.database import stated_memory_limit
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
 
@@ -68,8 +69,9 @@ def compare(
 
     The session keeps them as `diff_rows`, with `diff_firsts` (`first_divergence`) and `diff_culprits` (`culprits`).
     """
-    # Pairing millions of tensors then spills to disk. Each thread needs a share of the limit.
-    session.sql("set memory_limit = '512MB'; set threads = least(current_setting('threads'), 4)")
+    if not stated_memory_limit():
+        # Pairing millions of tensors then spills to disk. Each thread needs a share of the limit.
+        session.sql("set memory_limit = '512MB'; set threads = least(current_setting('threads'), 4)")
     _pair(session, sides, filters, name_map)
     condition, patterns = filters.condition()
     if patterns and not session.rows(f"from diff_pairs where {condition} limit 1", patterns):
