@@ -1,11 +1,12 @@
 """The rows of stored views. A piece is computed only where none has the key of what it would be made from."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property, partial
 from threading import RLock
 from typing import NamedTuple
 from uuid import uuid4
 
+from kdump_etl.derive.batches import batches, numbered_rows
 from kdump_etl.derive.catalog import (
     LAKE_DAMAGE,
     ORDERED_RUNS,
@@ -18,10 +19,10 @@ from kdump_etl.derive.catalog import (
 )
 from kdump_etl.derive.checkpoints import Past, on_pinned_line
 from kdump_etl.derive.config import RELATIONS, Config
-from kdump_etl.derive.database import Database
+from kdump_etl.derive.database import Database, despite_lost_files
 from kdump_etl.derive.keys import Keys
 from kdump_etl.derive.linking import catalog_for
-from kdump_etl.derive.literals import quote, quoted_list, values
+from kdump_etl.derive.literals import quote, quoted_list
 from kdump_etl.derive.pieces import PIECE_NO, Piece, PieceStore, digest_of, worth_reading
 from kdump_etl.derive.schedule import make_all, needed_steps
 from kdump_etl.derive.source import Content, Source
@@ -29,8 +30,6 @@ from kdump_etl.derive.timeline import ALL_RUNS, PINNED, STEPS, Step, Timeline
 from kdump_etl.derive.workshop import Workshop
 from kdump_etl.tables.runs import RUNS
 
-#: One query takes runs until their inputs have this many rows.
-ROWS_PER_QUERY = 250_000
 _PINNED_TIMELINE = "internal.pinned_timeline"
 
 
@@ -124,8 +123,12 @@ class Conclusions:
 
     @cached_property
     def _timeline(self) -> Timeline:
-        with self._workshop.database(self.statements([TIMELINE], lambda name: self.select(name, None))) as database:
-            steps = [Step(*row) for row in database.connection.execute(STEPS).fetchall()]
+        def read() -> list[Step]:
+            statements = self.statements([TIMELINE], lambda name: self.select(name, None))
+            with self._workshop.database(statements) as database:
+                return [Step(*row) for row in database.connection.execute(STEPS).fetchall()]
+
+        steps = despite_lost_files(read)
         if self._pin:
             steps = [*self._pin.plain._timeline.of_run.values(), *(step for step in steps if step.line == PINNED)]
         return Timeline(steps)
@@ -139,26 +142,26 @@ class Conclusions:
 
     def _select_steps(self, name: str, steps: Sequence[Step]) -> str:
         """The steps are all on the pinned line, or none is."""
-        while True:
-            pieces = self._pieces(name, steps)
-            packs = {piece.pack for piece in worth_reading(pieces)}
-            if not (lost := {pack for pack in packs if not self.store.is_sound(name, pack)}):
-                rows = self.store.select(name, pieces)
-                return on_pinned_line(rows) if steps[0].line == PINNED else rows
-            with self._locks[name]:
+        with self._locks[name]:
+            while True:
+                pieces = self._pieces(name, steps)
+                packs = {piece.pack for piece in worth_reading(pieces)}
+                if not (lost := {pack for pack in packs if not self.store.is_sound(name, pack)}):
+                    rows = self.store.select(name, pieces)
+                    return on_pinned_line(rows) if steps[0].line == PINNED else rows
                 for found in (self._found, *([self._pin.plain._found] if self._pin else [])):
                     found[name] = {step: piece for step, piece in found[name].items() if piece.pack not in lost}
 
     def _select_no_rows(self, name: str) -> str:
         """Even the columns of a view are dear to work out from all that lies below it."""
         key = self._keys.of_code(name)
-        if not (piece := self.store.index(name).get(key)) or not self.store.is_sound(name, piece.pack):
-            statements = self.statements([name], lambda other: None if other == name else self.select(other, ()))
-            with self._workshop.database(statements) as database:
-                self._write(
-                    database, name, f"select 0 as {PIECE_NO}, * from {name} limit 0", {key: Piece(0, "", "no rows")}
-                )
-        return self.store.select(name, [self.store.index(name)[key]])
+        with self._locks[name]:
+            if not (piece := self.store.index(name).get(key)) or not self.store.is_sound(name, piece.pack):
+                statements = self.statements([name], lambda other: None if other == name else self.select(other, ()))
+                columns = f"select 0 as {PIECE_NO}, * from {name} limit 0"
+                with self._workshop.database(statements) as database:
+                    self._write(database, name, columns, {key: Piece(0, "", "no rows")})
+            return self.store.select(name, [self.store.index(name)[key]])
 
     def _pieces(self, name: str, steps: Sequence[Step]) -> list[Piece]:
         if self._pin:
@@ -167,10 +170,10 @@ class Conclusions:
             shared = [step for step in own if not is_altered or own[step].identity == step.identity]
             self._found[name] |= zip(shared, self._pin.plain._pieces(name, [own[step] for step in shared]), strict=True)
         with self._locks[name]:
-            if missing := self._look_up(name, [step for step in steps if step not in self._found[name]]):
-                for chunk in self._chunks(name, list(missing.values())):
-                    self._derive(name, chunk)
-                self._look_up(name, [step for step in steps if step not in self._found[name]])
+            while missing := list(self._look_up(name, [s for s in steps if s not in self._found[name]]).values()):
+                inputs = [self._contents(other, missing) for other in self.catalog.inputs(name) if len(missing) > 1]
+                for batch in batches(missing, inputs):
+                    despite_lost_files(partial(self._derive, name, batch))
             return [self._found[name][step] for step in steps]
 
     def _look_up(self, name: str, steps: Sequence[Step]) -> dict[str, Step]:
@@ -190,18 +193,6 @@ class Conclusions:
                 missing.setdefault(key, step)
         return missing
 
-    def _chunks(self, name: str, steps: list[Step]) -> Iterator[list[Step]]:
-        """Few enough runs at a time that a year needs no more memory than a week."""
-        inputs = [self._contents(other, steps) for other in self.catalog.inputs(name) if len(steps) > 1]
-        start = rows = 0
-        for place in range(len(steps)):
-            added = sum(contents[place].rows for contents in inputs)
-            if place > start and rows + added > ROWS_PER_QUERY:
-                yield steps[start:place]
-                start, rows = place, 0
-            rows += added
-        yield steps[start:]
-
     def _derive(self, name: str, steps: list[Step]) -> None:
         is_per_run = self.catalog.scopes[name] == PER_RUN
         run_ids = {step.run_id for step in steps} if is_per_run else None
@@ -220,7 +211,7 @@ class Conclusions:
             key: Piece(number, step.run_id, PINNED * (step.line == PINNED))
             for number, (key, step) in enumerate(missing.items())
         }
-        rows = self._numbered_rows(name, list(missing.values()))
+        rows = numbered_rows(name, list(missing.values()), is_on_timeline=name in self.catalog.on_timeline)
         counts = {
             other: pasts[other].row_count(self._contents) if other in pasts else self._row_count(other, steps)
             for other in self.catalog.inputs(name)
@@ -228,11 +219,12 @@ class Conclusions:
         }
         if (needs := self.catalog.needs_rows_of(name)) and not any(self._row_count(other, steps) for other in needs):
             rows, counts = f"{rows} limit 0", {}
+        # Not while we have the database: this waits for an input's lock, whose holder may wait for the database.
+        renewals = [renewal for past in pasts.values() if (renewal := past.renewal(self._contents))]
         with self._workshop.database(statements, sum(counts.values())) as database:
             self._write(database, name, rows, pieces)
-            for past in pasts.values():
-                if renewal := past.renewal(self._contents):
-                    self._write(database, name, *renewal)
+            for renewal in renewals:
+                self._write(database, name, *renewal)
 
     def _row_count(self, name: str, steps: Sequence[Step]) -> int:
         if self.catalog.scopes.get(name) == WHOLE:
@@ -246,19 +238,6 @@ class Conclusions:
             for other in self.catalog.inputs(name)
             if self.catalog.scopes.get(other, WHOLE) != WHOLE and spans
         }
-
-    def _numbered_rows(self, name: str, steps: list[Step]) -> str:
-        if steps == [ALL_RUNS]:
-            return f"select 0 as {PIECE_NO}, * from {name}"
-        numbered = f"select {PIECE_NO}, made.* from {name} as made"
-        if name not in self.catalog.on_timeline:
-            wanted = values((number, step.run_id) for number, step in enumerate(steps))
-            return f"{numbered} join {wanted} wanted ({PIECE_NO}, run_id) using (run_id)"
-        wanted = values((number, step.line, step.step) for number, step in enumerate(steps))
-        return (
-            f"{numbered} join {wanted} wanted ({PIECE_NO}, line, step) using (line, step)"
-            f" where made.step >= {min(step.step for step in steps)}"  # It lets DuckDB leave earlier rows out sooner.
-        )
 
     def _write(self, database: Database, name: str, select: str, pieces: Mapping[str, Piece]) -> None:
         draft = self.store.scratch / f"{uuid4().hex}.parquet"

@@ -5,6 +5,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
@@ -19,6 +20,7 @@ from kdump_etl.sizes import size_bytes
 Result = TypeVar("Result")
 _BYTES_PER_THREAD = 250_000_000
 _MOST_DEFAULT_BYTES = 8_000_000_000
+_RETRIES = 5
 #: On deep plans, these take longer than all the rest of the query.
 _SLOW_PASSES = ("projection_pullup",)
 _PASSES_FOR_MANY_ROWS = (
@@ -40,11 +42,10 @@ class Database:
                 **({"threads": 1} if for_small_queries else {}),
             }
         )
-        [(cores,)] = self.connection.execute(
-            "select current_setting('threads')"
-        ).fetchall()  # A container's quota counts.
+        # DuckDB's own count heeds a container's quota.
+        [(cores,)] = self.connection.execute("select current_setting('threads')").fetchall()
         cores = min(cores, allowed_cores())
-        self._stated_bytes = _stated_limit()
+        self._stated_bytes = stated_memory_limit()
         self._limit_bytes = self._stated_bytes or min(max(cores, 2) * _BYTES_PER_THREAD, _MOST_DEFAULT_BYTES)
         self.connection.execute(
             f"set memory_limit = '{self._limit_bytes}B';"
@@ -68,9 +69,13 @@ class Database:
         """Write the rows as Parquet, and give the content of those that share a value of the column `number`."""
         copy = f"copy ({select}) to {quote(str(path))} (format parquet, compression zstd, row_group_size 32768)"
         self.within_memory(lambda: self.connection.execute(copy))
+        written = f"read_parquet({quote(glob.escape(str(path)))}, hive_partitioning = false)"
+        columns = self.connection.execute(f"from {written} limit 0").description
+        # DuckDB hashes an empty list like null, and [0] like [0, 0].
+        lengths = "".join(f', len("{name}")' for name, kind, *_ in columns if str(kind).endswith("[]"))
         contents = self.connection.execute(
-            f"select {number}, sum(hash(*columns(* exclude ({number}))))::text || '/' || count(*), count(*)"
-            f" from read_parquet({quote(glob.escape(str(path)))}, hive_partitioning = false) group by {number}"
+            f"select {number}, sum(hash(*columns(* exclude ({number})){lengths}))::text || '/' || count(*), count(*)"
+            f" from {written} group by {number}"
         )
         return {value: Content(digest, rows) for value, digest, rows in contents.fetchall()}
 
@@ -85,6 +90,14 @@ class Database:
                 self._limit_bytes *= 2
                 _log.info("kdump: a query needs more memory; trying with %s MB", self._limit_bytes // 10**6)
                 self.connection.execute(f"set memory_limit = '{self._limit_bytes}B'")
+
+
+def despite_lost_files(work: Callable[[], Result]) -> Result:
+    """`_derived/` may be deleted between the look at a pack and the query that reads it. So `work` must do both."""
+    for _ in range(_RETRIES):
+        with suppress(duckdb.IOException):
+            return work()
+    return work()
 
 
 def allowed_cores() -> int:
@@ -105,7 +118,7 @@ def spill_folder() -> Path:
     return Path(named or tempfile.gettempdir()).absolute()
 
 
-def _stated_limit() -> int | None:
+def stated_memory_limit() -> int | None:
     try:
         return size_bytes(stated) if (stated := os.environ.get("KDUMP_MEMORY_LIMIT")) else None
     except ValueError as error:

@@ -19,6 +19,7 @@ from kdump_etl.derive.dependencies import names_read
 from kdump_etl.derive.pieces import PieceStore, digest_of
 
 _FROM_THE_LAKE = (*STORED_TABLES, *RELATIONS, LAKE_DAMAGE)
+_RUN_ORDER = "internal.run_order"
 _linked: dict[str, Catalog] = {}
 
 
@@ -65,6 +66,10 @@ def _broken_rules(catalog: Catalog) -> Iterator[str]:
             yield f"{name} is stored, so it must read {STORED}problems: `problems` also tells of today's damage"
         if scope == PER_RUN and (name in catalog.on_timeline or ORDERED_RUNS in catalog.parts(name)):
             yield f"{name} reads the order of runs, so it must be stored {PER_STEP}"
+        for part in catalog.parts(name):
+            is_computed = part == name or part not in catalog.scopes
+            if is_computed and part != _RUN_ORDER and ORDERED_RUNS in catalog.reads[part]:
+                yield f"{name} is stored, so {part} must read `runs` or {_RUN_ORDER}: no key covers {ORDERED_RUNS}"
         if scope != PER_RUN and (tables := set(inputs) & STORED_TABLES.keys() - {STORED_RUNS}):
             yield f"{name} spans runs, so it must read {', '.join(sorted(tables))} through a view stored {PER_RUN}"
         for needed in set(catalog.needs_rows_of(name)) - set(inputs):

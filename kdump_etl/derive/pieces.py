@@ -12,22 +12,23 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import NamedTuple
-from uuid import uuid4
 
 import xxhash
 
 from kdump_etl.derive.database import spill_folder
 from kdump_etl.derive.literals import quote
-from kdump_etl.lake.disk import file_digest, make_folder, share
+from kdump_etl.lake.disk import draft_of, file_digest, replace_bytes, share
 from kdump_etl.options import GRACE_S
 
 #: The column of a pack that says which piece a row belongs to.
 PIECE_NO = "_piece_no"
 _INDEX, _CURRENT = "index", "current"
+_scratch_folders: dict[Path, TemporaryDirectory[str]] = {}
+_choosing_scratch = Lock()
 
 
 class Piece(NamedTuple):
@@ -48,7 +49,7 @@ def digest_of(*parts: object) -> str:
 
 class PieceStore:
     def __init__(self, folder: Path | None) -> None:
-        """With no folder, pieces last only as long as this object."""
+        """With no folder, no other store finds these pieces."""
         self._folder = folder
         self._indexes: dict[str, dict[str, Piece]] = {}
         #: Each pack that was found sound, with its path and how it then looked.
@@ -56,12 +57,15 @@ class PieceStore:
 
     @property
     def scratch(self) -> Path:
-        """Where packs are written, and where they stay if the lake will not take them."""
-        return Path(self._scratch.name)
+        """Where packs are written, and where they stay if the lake will not take them.
 
-    @cached_property
-    def _scratch(self) -> TemporaryDirectory[str]:
-        return TemporaryDirectory(prefix="kdump-derived-", dir=spill_folder(), ignore_cleanup_errors=True)
+        It lasts as long as the process: a relation reads its packs when it is fetched, perhaps after its lake is gone.
+        """
+        parent = spill_folder()
+        with _choosing_scratch:
+            if parent not in _scratch_folders or not Path(_scratch_folders[parent].name).is_dir():
+                _scratch_folders[parent] = TemporaryDirectory("", "kdump-derived-", parent, ignore_cleanup_errors=True)
+            return Path(_scratch_folders[parent].name)
 
     def index(self, view: str) -> Mapping[str, Piece]:
         if view not in self._indexes:
@@ -104,11 +108,15 @@ class PieceStore:
         pack = file_digest(draft)
         added = {key: piece._replace(pack=pack) for key, piece in pieces.items()}
         self._indexes[view] = {**self.index(view), **added}
-        path = draft
         if self._folder:
             with suppress(OSError):
-                path = _moved(draft, self._folder / view / f"{pack}.parquet")
+                path = _copied(draft, self._folder / view / f"{pack}.parquet")
+                look = _look(path)
                 self._update_index(self._folder / view, added, run_ids)
+                self._sound[view, pack] = path, look
+                draft.unlink()
+                return
+        path = draft.replace(draft.with_name(f"{pack}.parquet"))  # A process that makes it again keeps one copy.
         self._sound[view, pack] = path, _look(path)
 
     def read_current(self, view: str, state: str) -> dict[str, Piece]:
@@ -130,9 +138,7 @@ class PieceStore:
     def write_text(self, name: str, text: str) -> None:
         with suppress(OSError):
             if self._folder:
-                draft = self.scratch / uuid4().hex
-                draft.write_text(f"{digest_of(name, text)}\n{text}", encoding="utf-8")
-                _moved(draft, self._folder / name)
+                replace_bytes(self._folder / name, f"{digest_of(name, text)}\n{text}".encode(), durable=False)
 
     def _read_index(self, view: str) -> tuple[dict[str, Piece], dict[str, float]]:
         """The pieces, and the files that none is in, each with the time since when."""
@@ -167,15 +173,13 @@ def _look(path: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _moved(draft: Path, target: Path) -> Path:
-    """It appears whole or not at all. If it does not, the draft stays."""
-    make_folder(target.parent)
-    beside = target.with_name(f"{uuid4().hex}.tmp")
+def _copied(draft: Path, target: Path) -> Path:
+    """It appears whole or not at all."""
+    beside = draft_of(target)
     try:
         shutil.copyfile(draft, beside)
         share(beside)
         beside.replace(target)
     finally:
         beside.unlink(missing_ok=True)
-    draft.unlink()
     return target

@@ -9,20 +9,24 @@ import duckdb
 import pyarrow as pa
 
 from kdump_etl.derive.conclusions import Conclusions
-from kdump_etl.derive.database import Database, Result
+from kdump_etl.derive.database import Database, Result, despite_lost_files
 from kdump_etl.errors import KdumpError
 
 Params = Sequence[Any] | Mapping[str, Any] | None
 _LISTS_VIEWS = re.compile(r"\b(show|pragma|information_schema|pg_catalog|duckdb_\w+)\b", re.IGNORECASE)
+_CREATES = re.compile(r"""\b(?:view|macro|function)\s+(?:if\s+not\s+exists\s+)?(?:[\w"]+\.)*"?(\w+)""", re.IGNORECASE)
 
 
 class Session:
     """Queries over one unchanging state of a lake."""
 
     def __init__(self, conclusions: Conclusions, run_ids: Collection[str] | None = None) -> None:
-        #: Another state of the lake may take its place. Tables that the user created stay.
+        #: Another state of the lake may take its place. The user's own tables stay, and their views follow it.
         self.conclusions = conclusions
         self._run_ids = run_ids
+        #: Each view or macro that a query created, with the words of that query.
+        self._created: dict[str, set[str]] = {}
+        self._last_named: set[str] = set()
 
     @cached_property
     def _database(self) -> Database:
@@ -42,17 +46,24 @@ class Session:
 
     def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
         conclusions, database = self.conclusions, self._database
-        named = conclusions.catalog.named_in(query)
-        conclusions.prepare(named, self._run_ids)
-        database.define(conclusions.statements(named, lambda name: conclusions.select(name, self._run_ids)))
+        self._last_named = self._named_in(query)
+        self._define(self._last_named)
         if _LISTS_VIEWS.search(query):  # The others need only their columns.
             empty = conclusions.statements(conclusions.catalog.reads, lambda name: conclusions.select(name, ()))
             database.define({name: text for name, text in empty.items() if not database.is_defined(name)})
         return database.connection.sql(query, params=params)
 
     def within_memory(self, work: Callable[[], Result]) -> Result:
-        """Run what fetches from a relation, and again with more memory if the limit is too low."""
-        return self._database.within_memory(work)
+        """Run what fetches from the last relation; again if the memory limit is too low, or a pack was deleted."""
+        try:
+            return self._database.within_memory(work)
+        except duckdb.IOException:
+
+            def afresh() -> Result:
+                self._define(self._last_named)
+                return self._database.within_memory(work)
+
+            return despite_lost_files(afresh)
 
     def arrow(self, query: str, params: Params = None) -> pa.Table:
         return self.within_memory(lambda: self.sql(query, params).to_arrow_table())
@@ -77,3 +88,16 @@ class Session:
         if wanted is not None and wanted not in known:
             raise KdumpError(f"the lake has no run {wanted!r}; `kdump runs` lists them (the latest is {known[-1]!r})")
         return known[-1] if wanted is None else wanted
+
+    def _named_in(self, query: str) -> set[str]:
+        """Our views that it may read, also through the user's own."""
+        words = set(re.findall(r"\w+", query.lower()))
+        self._created |= {name.lower(): set(words) for name in _CREATES.findall(query)}
+        while more := set().union(*(self._created.get(word, ()) for word in words)) - words:
+            words |= more
+        return self.conclusions.catalog.named_in(" ".join(words))
+
+    def _define(self, names: Collection[str]) -> None:
+        conclusions = self.conclusions
+        conclusions.prepare(names, self._run_ids)
+        self._database.define(conclusions.statements(names, lambda name: conclusions.select(name, self._run_ids)))

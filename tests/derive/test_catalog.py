@@ -40,6 +40,14 @@ def test_what_a_view_reads(select, reads):
         (["-- @stored whole\ncreate view a as from prints"], None, "through a view stored per run"),
         (["-- @stored per run\ncreate view a as from internal.lake_damage"], None, "today's damage"),
         (["-- @stored whole\n-- @remembers b: true\ncreate view a as select 1"], None, "no stored input"),
+        (
+            [
+                "-- @stored whole\ncreate view a as from internal.ordered_runs",
+                "create view internal.ordered_runs as from runs",
+            ],
+            None,
+            "no key covers",
+        ),
         (["create view a as selec"], None, "syntax error"),
     ],
 )
@@ -94,6 +102,11 @@ def test_the_script_gives_a_plain_client_the_same_verdict(sample):
     with duckdb.connect() as client:
         client.execute("\n;".join(script(sample[0].conclusions)))
         assert client.sql(query).fetchall() == sample[0].sql(query).fetchall() != []
+
+
+def test_lists_that_duckdb_hashes_alike_have_different_digests(tmp_path):
+    select = "from (values (0, null), (1, []), (2, [0]), (3, [0, 0])) as pieces (number, blocks)"
+    assert len(set(Database().write_numbered(select, tmp_path / "pack", "number").values())) == 4
 
 
 def test_the_memory_limit_and_the_spill_folder_are_the_users(tmp_path, monkeypatch):

@@ -1,11 +1,13 @@
 """Whatever happens to a lake, stored conclusions say what a fresh computation says."""
 
+import gc
 import os
 import random
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -129,7 +131,35 @@ def test_asking_again_computes_and_writes_nothing(lake, monkeypatch):
 
 def test_a_lake_that_cannot_be_written_answers(lake):
     (lake / "_derived").write_text("Not even root can make a folder here.")
-    assert history(lake) == answers(afresh(lake), ["case_history"])
+    relation = Lake(lake).sql("from case_history")
+    gc.collect()  # The relation outlives its lake.
+    assert Counter(map(repr, relation.fetchall())) == answers(afresh(lake), ["case_history"])["case_history"]
+
+
+@pytest.mark.parametrize("query_no", [2, "the answer"])
+def test_the_folder_may_be_deleted_just_before_a_query_reads_it(lake, monkeypatch, query_no):
+    session, define, numbers = open_session(lake), Database.define, count(1)
+    session.rows("from runs")
+    deletions = [lambda: shutil.rmtree(lake / "_derived", ignore_errors=True)]
+
+    def deleting(database, statements):
+        define(database, statements)
+        if query_no == ("the answer" if database.connection is session.connection else next(numbers)) and deletions:
+            deletions.pop()()
+
+    monkeypatch.setattr(Database, "define", deleting)
+    found = Counter(map(repr, session.rows("from internal.case_runs")))
+    assert deletions == []
+    assert found == Counter(map(repr, afresh(lake).rows("from internal.case_runs")))
+
+
+def test_a_users_own_views_follow_the_lake(lake):
+    asked = Lake(lake)
+    asked.sql('create view "Nights" as from runs')
+    asked.sql("create temp macro night_count() as (select count(*) from nights)")
+    run_ids = asked.sql("select run_id from runs").fetchall()
+    assert kdump("prune", run_ids[0][0], "--whole", "--yes", "--lake", lake).status == 0
+    assert asked.sql("select night_count()").fetchall() == [(len(run_ids) - 1,)]
 
 
 def test_several_readers_may_derive_at_once(lake):
