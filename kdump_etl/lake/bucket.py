@@ -60,14 +60,14 @@ class BucketStore(Store):
         with self._asking("list") as client:
             unlisted = None
             while found := {item["path"]: item for item in client.list(prefix).collect()}:
-                if unlisted and unlisted > max(found):
-                    raise self._cut(prefix)
                 after = client.list(prefix, offset=max(found), chunk_size=1)
                 following = [item["path"] for item in next(iter(after), [])]
                 if following and following[0] <= max(found) and len(found) % _PAGE_KEYS == 0:
                     raise self._cut(prefix)  # The server cannot be asked, and this is a whole number of pages.
-                if not following or following[0] <= max(found) or unlisted:
+                if not following or following[0] <= max(found):
                     break
+                if following[0] == unlisted:
+                    raise self._cut(prefix)  # It was there before this listing, and after.
                 unlisted = following[0]  # Cut off, or written this moment: a second listing tells.
         return {
             name: Entry(item["size"], item["last_modified"].timestamp(), item["e_tag"] or "")

@@ -4,7 +4,7 @@ import json
 import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 from uuid import uuid4
 
@@ -73,6 +73,8 @@ class Head:
     history: tuple[str, ...] = ()
     #: The id of the last search for orphans. What was uploaded before it and is not listed may be deleted.
     sweep: str = ""
+    #: `read_head` saw a higher ticket, whose holder may not know of this record, and may replace it.
+    is_contested: bool = field(default=False, compare=False)
 
     @property
     def version(self) -> str:
@@ -125,9 +127,11 @@ def _manifest(content: dict[str, Any]) -> Manifest:
 
 def read_head(layout: Layout, key: str) -> Head:
     for pause_s in _PAUSES_S:
-        numbered = newest_records(layout.store.list_under(f"{MANIFESTS}/{key}")).get(key)
+        listed = layout.store.list_under(f"{MANIFESTS}/{key}")
+        numbered = newest_records(listed).get(key)
         if head := read_record(layout, numbered or plain_record(key)):
-            return head
+            own_ticket = head.record.removesuffix(".json") + ".ticket"
+            return replace(head, is_contested=bool(numbered) and max(listed) > own_ticket)
         if not numbered:
             return Head()
         time.sleep(pause_s)  # A commit replaced it after we listed.

@@ -11,6 +11,7 @@ conditional PUT. There a writer takes a numbered ticket, and readers take the re
 
 This is single-register Paxos with the listing as the one acceptor. No name is written twice and nothing expires, so a
 writer that is killed or stalls at any step neither blocks the others nor undoes their commits.
+A record below a higher ticket can still be replaced, so a loader that relies on one publishes it again.
 """
 
 import random

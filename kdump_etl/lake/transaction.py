@@ -141,6 +141,11 @@ class Transaction:
         name = ".".join(filter(None, (name.partition(".")[0], self.head.sweep, "parquet")))
         return f"{folder or run_folder(file.table, self._run_id, started_at)}/{name}"
 
+    def confirm(self) -> None:
+        """In place of a commit, where the run is as it should be. A killed loader may have left it so, unfinished."""
+        if self.head.is_contested:
+            self.head = publish(self.layout, self._key, self.head, self.head.manifest, sweep=self.head.sweep)
+
     def commit(self, started_at: datetime | None, *, grace_s: float = GRACE_S) -> None:
         """File the staged Parquet under the run's date, then publish. A crash before that leaves only orphans."""
         manifest, store = self.manifest, self.layout.store

@@ -84,6 +84,7 @@ class RunLoad:
         if plan.work or plan.superseded or change.is_new or self._options.replace or is_placed_anew:
             result = self._publish(self._staged, error)
         else:
+            change.confirm()
             result = RunResult(manifest.run_id, "unchanged", notes=unused_facts(manifest, self._options), error=error)
         kinds = {path: set(map(self._kinds.get, held)) for path, held in plan.settled.items()}
         remember(self._found, kinds, manifest, change.layout, self._options)

@@ -162,3 +162,40 @@ def test_a_listing_that_lags_is_waited_for(proxy, new_machine, shards):
     assert [load(new_machine(), shard).status for shard in shards[:2]] == ["loaded"] * 2
     proxy.meddle = None
     assert row_counts(new_machine()) == [1, 2, 2]
+
+
+def test_a_commit_between_two_listings_is_no_cut_listing(proxy, new_machine):
+    """Its ticket sorts after its record, and is gone by the second listing."""
+    ours, rival = new_machine().store, new_machine().store
+    rival.write("t/1-a.json", b"")
+
+    def finish():
+        rival.write("t/2-b.json", b"")
+        rival.each(rival.delete, ["t/1-a.json", "t/2-b.ticket"])
+
+    def begin():
+        rival.write("t/2-b.ticket", b"")
+        interrupt(proxy, r"^(?!.*start-after).*list-type", finish)
+
+    interrupt(proxy, "start-after", begin)
+    assert list(ours.list_under("t")) == ["t/2-b.json"]
+
+
+def test_a_load_that_finds_its_files_in_an_unfinished_commit_finishes_it(proxy, new_machine, shards):
+    """A killed loader's record arrives late. Its restart reads that, while a rival is about to write a higher one."""
+    killed, rival, restarted = new_machine(), new_machine(), new_machine()
+    load(killed, shards[0])
+    late = []
+
+    def hold_back(request, forward):
+        if re.search(r"PUT .*\.json", str(request)):
+            late.append(request)
+            return Reply(403)
+        return forward(request)
+
+    proxy.meddle = hold_back
+    assert load(killed, shards[1]).error
+    done = interrupt(proxy, r"PUT .*\.json", lambda: (proxy.forward(late[0]), load(restarted, shards[1]).status)[1])
+    assert load(rival, shards[2]).status == "loaded"
+    assert done == ["unchanged"]
+    assert row_counts(new_machine()) == [1, 3, 3]

@@ -96,6 +96,7 @@ def test_each_target_hears_each_piece_of_news_once(service, layout):
 
 def test_addresses_are_split_and_a_wrong_one_is_not_repeated():
     assert addresses_in(" json://a/b?to=x,y, feishu://c json://a/b?to=x,y\n") == ["json://a/b?to=x,y", "feishu://c"]
+    assert addresses_in("feishu://c slack-webhook/a,mail/b") == ["feishu://c", "slack-webhook/a", "mail/b"]
     with pytest.raises(KdumpError, match="the nosuch:// address") as refused:
         AppriseTarget(f"nosuch://{SECRET}")
     assert SECRET not in str(refused.value)

@@ -18,6 +18,8 @@ from kdump_etl.output.notify.message import Message, inert
 _ENVELOPE_BYTES = 400
 #: Their limit is on the request, in which Apprise writes a Chinese character as six bytes.
 _LIMITS_THE_REQUEST = ("NotifyDingTalk", "NotifyFeishu", "NotifyLark")
+_BLOCK_NAME = r"[a-z0-9-]+/[a-z0-9-]+"
+_BETWEEN_ADDRESSES = re.compile(rf"[\s,]+(?=[\w+.-]+://|{_BLOCK_NAME}(?:[\s,]|$))|\s*\n\s*")
 
 
 class Target(ABC):
@@ -42,12 +44,12 @@ class Target(ABC):
 def addresses_in(given: str | Sequence[str] | None) -> list[str]:
     """Several can stand in one text, with spaces or commas between. A comma inside a URL is part of it."""
     texts = [given] if isinstance(given, str) else given or []
-    parts = (part for text in texts for part in re.split(r"[\s,]+(?=[\w+.-]+://)|\s*\n\s*", text.strip()))
+    parts = (part for text in texts for part in _BETWEEN_ADDRESSES.split(text.strip()))
     return list(dict.fromkeys(filter(None, parts)))
 
 
 def is_block_name(address: str) -> bool:
-    return bool(re.fullmatch(r"[a-z0-9-]+/[a-z0-9-]+", address))
+    return bool(re.fullmatch(_BLOCK_NAME, address))
 
 
 class AppriseTarget(Target):
