@@ -21,6 +21,7 @@ from support.runs import log, write
         ("[fe80::1a2b:3c4d] 00:1a:2b:3c:4d:5e 127.0.0.1", "[address#2] address#1 127.0.0.1"),
         (r"on NPU_RACK7, npu\_rack7 and npu_rack7.example.com.", "on host#1, host#1 and host#1."),
         ("hostname=runner-07 ; runner-07 failed", "hostname=host#1 ; host#1 failed"),
+        ("[npu-b3:4711] *** Process received signal ***", "[host#1:4711] *** Process received signal ***"),
         ("[root@box12 ops]# ls; Li <li@example.com>", "[root@host#1 ops]# ls; Li <mail-address>"),
         ("https://me:pw@git.example.com/x tcp://pod-0.svc.cluster.local:1", "https://host#1/x tcp://host#2:1"),
     ],

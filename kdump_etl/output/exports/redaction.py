@@ -16,6 +16,8 @@ _NAMED_HOST = re.compile(
     re.IGNORECASE,
 )
 _PROMPT = re.compile(rf"\w@([A-Za-z]{_NAME})(?=:[~/]| [^\s\]]+\\?\][#$])")
+#: Open MPI begins each line about a crash with `[host:pid]`.
+_MPI_CRASH = re.compile(rf"\[([A-Za-z]{_NAME}):\d+\\?\] (?=\\?\*|Signal|Failing at|\\?\[ ?\d+\\?\] )")
 _URL_HOST = re.compile(r"(?<=://)(?:[^\s/@]+@)?([A-Za-z][\w.-]*)?")
 _MAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}")
 _PRIVATE_DOMAIN = re.compile(r"(?<![\w./-])(?:[\w-]+\.)+(?:local|internal|lan|corp|intranet)(?![\w-]|\.\w)")
@@ -48,7 +50,8 @@ class Redactor:
 
     def learn(self, text: str) -> None:
         """A name that one line shows to be a host's or a user's goes from all the others too."""
-        self._hosts |= {name.replace("\\", "") for name in _NAMED_HOST.findall(text) + _PROMPT.findall(text)}
+        for pattern in (_NAMED_HOST, _PROMPT, _MPI_CRASH):
+            self._hosts |= {name.replace("\\", "") for name in pattern.findall(text)}
         self._users |= {name.replace("\\", "") for name in _HOME.findall(text) if len(name) > 2}
 
     def _value(self, value: Any) -> Any:
