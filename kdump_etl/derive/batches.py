@@ -9,16 +9,19 @@ from kdump_etl.derive.timeline import ALL_RUNS, Step
 
 #: One query takes runs until their inputs have this many rows.
 ROWS_PER_QUERY = 250_000
+#: Each query on a history reads again what it remembers of the earlier ones, so each takes twice the rows, up to this.
+_MOST_ROWS_PER_QUERY = 1_000_000
 
 
-def batches(steps: list[Step], inputs: Sequence[Sequence[Content]]) -> Iterator[list[Step]]:
+def batches(steps: list[Step], inputs: Sequence[Sequence[Content]], *, spans_runs: bool) -> Iterator[list[Step]]:
     """Few enough runs at a time that a year needs no more memory than a week. Each input has a content per step."""
-    start = rows = 0
+    start, rows, most_rows = 0, 0, ROWS_PER_QUERY
     for place in range(len(steps)):
         added = sum(contents[place].rows for contents in inputs)
-        if place > start and rows + added > ROWS_PER_QUERY:
+        if place > start and rows + added > most_rows:
             yield steps[start:place]
             start, rows = place, 0
+            most_rows = min(2 * most_rows, _MOST_ROWS_PER_QUERY) if spans_runs else most_rows
         rows += added
     yield steps[start:]
 

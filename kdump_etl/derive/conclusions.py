@@ -172,7 +172,7 @@ class Conclusions:
         with self._locks[name]:
             while missing := list(self._look_up(name, [s for s in steps if s not in self._found[name]]).values()):
                 inputs = [self._contents(other, missing) for other in self.catalog.inputs(name) if len(missing) > 1]
-                for batch in batches(missing, inputs):
+                for batch in batches(missing, inputs, spans_runs=self.catalog.scopes[name] != PER_RUN):
                     despite_lost_files(partial(self._derive, name, batch))
             return [self._found[name][step] for step in steps]
 

@@ -85,20 +85,17 @@ def rows_of(session, name):
     return Counter(map(repr, session.sql(f"from {name}").fetchall()))
 
 
+def nine_at_a_time(steps, _inputs, *, spans_runs):
+    return [steps[start : start + 9] for start in range(0, len(steps), 9)] if spans_runs else [steps]
+
+
 @pytest.fixture(scope="module")
 def at_once_and_in_steps():
     histories = {"s": random_history(0)}
     at_once, in_steps = (gate.session_of_histories(histories, settings=SHORT_MEMORY) for _ in range(2))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(checkpoints, "RENEW_AFTER_RUNS", 3)
-        whole_chunks = conclusions.Conclusions._chunks
-
-        def chunks(self, name, steps):
-            if self.catalog.scopes[name] == PER_RUN:
-                return whole_chunks(self, name, steps)
-            return (steps[start : start + 9] for start in range(0, len(steps), 9))
-
-        patch.setattr(conclusions.Conclusions, "_chunks", chunks)
+        patch.setattr(conclusions, "batches", nine_at_a_time)
         names = [name for name, scope in in_steps.conclusions.catalog.scopes.items() if scope != PER_RUN]
         found = {name: rows_of(in_steps, name) for name in names}
     return at_once, in_steps, found
