@@ -14,13 +14,14 @@ from kdump_etl.intake.cases import (
     is_container,
     plain_names,
 )
-from kdump_etl.intake.job_names import JobName, job_name
+from kdump_etl.intake.job_names import JobName, chip_in, job_name
 from kdump_etl.intake.names import is_run_toml, is_same_name, without_archive_suffix
 from kdump_etl.options import captured
 
 # Names count beside content: a job's report must mark it also on the night when that is empty or garbled.
 _REPORT_NAME = re.compile(r"(?:.*junit.*|test[-_].*|.*(?:results?|reports?))\.xml", re.IGNORECASE)
 _CONSOLE_NAME = re.compile(r"(?:.*\.(?:log|out)|(?:.*console|stdout|stderr).*|.*logs?\.txt)(?:\.gz)?", re.IGNORECASE)
+_OF_ONE_TEST = re.compile(r"(?<![a-z])test_(?!results?|reports?|logs?)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,8 @@ class FolderGroup:
     root_name: str
     #: What `--job-pattern` found in their paths.
     stated_job: str
+    #: The chip in the names of its files, if they are consoles or reports.
+    chip: str
     name: JobName = field(default=JobName("", "", 1))
     #: How many of the folders lead to the job's own.
     depth: int = 0
@@ -98,19 +101,35 @@ def folder_groups(files: Collection[Clues], rules: Rules) -> list[FolderGroup]:
     by_folder = defaultdict(list)
     for file in files:
         stated = regex and captured(regex, "/".join(filter(None, (file.part, file.source))), "job")
-        by_folder[file.part, file.source.rpartition("/")[0], file.part == file.source, stated].append(file)
+        folder = file.source.rpartition("/")[0]
+        by_folder[file.part, folder, file.part == file.source, stated or "", _chip_of(file)].append(file)
     parts = {file.part for file in files}
     named_parts = _named_parts(files, rules)
     wrappers = {part: _wrapper([file for file in files if file.part == part], part or rules.run_id) for part in parts}
     groups = []
-    for (part, _, is_lone_file, stated), members in by_folder.items():
+    for (part, _, is_lone_file, stated, chip), members in by_folder.items():
         above = [_without_run_id(part, rules.run_id)] if part in named_parts and not is_lone_file else []
         steps = _steps(members[0])[wrappers[part] :]
         root_name = part.rpartition("/")[2] or rules.run_id
         groups.append(
-            FolderGroup(members, (*((name, False) for name in above), *steps), len(above), root_name, stated or "")
+            FolderGroup(members, (*((name, False) for name in above), *steps), len(above), root_name, stated, chip)
         )
     return groups
+
+
+def hosts_among(groups: Collection[FolderGroup]) -> set[str]:
+    """The names that a folder has if it is a machine's."""
+    hosts = {host for group in groups for file in group.files for host in file.hosts}
+    in_layout = {group.host_folder for group in groups if group.host_folder}
+    return hosts | {host.partition(".")[0] for host in hosts} | in_layout
+
+
+def _chip_of(file: Clues) -> str:
+    name = file.source.rpartition("/")[2]
+    is_output = (
+        file.is_report or _REPORT_NAME.fullmatch(name) or (file.may_be_console and _CONSOLE_NAME.fullmatch(name))
+    )
+    return chip_in(name) if is_output and not _OF_ONE_TEST.search(name) else ""
 
 
 def _named_parts(files: Collection[Clues], rules: Rules) -> set[str]:

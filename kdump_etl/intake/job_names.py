@@ -33,6 +33,10 @@ _PASSING_NUMBER = re.compile(
 )
 #: Folders that hold jobs, and are none.
 _HOLDS_JOBS = re.compile(r"nightly|nightlies|jobs|runs|downloads?|workspace|shards", re.IGNORECASE)
+_CHIP = re.compile(
+    rf"{_START}(?:ascend[-_]?)?(?:(?:310|910|950)(?:[a-z]{{1,2}}\d?|_9\d{{1,3}})|(?<=ascend)(?:310|910|950)|a[235]){_END}",
+    re.IGNORECASE,
+)
 
 
 class JobName(NamedTuple):
@@ -57,6 +61,15 @@ def job_name(name: str) -> JobName:
     if is_container(name) or is_node(name) or _HOLDS_JOBS.fullmatch(name):
         name = ""
     return JobName(name, shard and str(int(shard)), max(int(attempt[attempt.lastindex or 0]), 1) if attempt else 1)
+
+
+def is_chip(name: str) -> bool:
+    return bool(_CHIP.fullmatch(name))
+
+
+def chip_in(name: str) -> str:
+    """The chip that a name shows, as `910b` in `junit-910B.xml`, or ''."""
+    return found[0].lower() if (found := _CHIP.search(name)) else ""
 
 
 def _without(words: re.Pattern[str], name: str) -> str:

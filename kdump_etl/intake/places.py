@@ -18,9 +18,10 @@ from kdump_etl.intake.cases import (
     plain_names,
 )
 from kdump_etl.intake.finding_jobs import find_jobs, leading_marks, merged
-from kdump_etl.intake.folder_groups import Clues, FolderGroup, Rules, folder_groups, slug
+from kdump_etl.intake.folder_groups import Clues, FolderGroup, Rules, folder_groups, hosts_among, slug
 from kdump_etl.intake.job_names import job_name
 from kdump_etl.intake.names import is_same_name
+from kdump_etl.intake.variants import split_variants
 from kdump_etl.options import captured
 
 
@@ -37,6 +38,8 @@ def place_files(files: Collection[Clues], rules: Rules) -> dict[str, Place]:
     """The place of each file, by id."""
     groups = folder_groups(files, rules)
     case_jobs = find_jobs(groups, rules)
+    if rules.job_pattern is None:
+        split_variants(groups, rules)
     by_job = defaultdict(list)
     for group in groups:
         by_job[group.name.job].append(group)
@@ -54,8 +57,7 @@ def place_files(files: Collection[Clues], rules: Rules) -> dict[str, Place]:
 
 
 def _places_in_job(groups: list[FolderGroup]) -> Iterable[tuple[FolderGroup, Place]]:
-    hosts = {host for group in groups for file in group.files for host in file.hosts}
-    hosts |= {host.partition(".")[0] for host in hosts} | {group.host_folder for group in groups if group.host_folder}
+    hosts = hosts_among(groups)
     insides = [_inside(group, hosts) for group in groups]
     tests = {name for group in groups for name in group.test_names}
     case_layouts = {

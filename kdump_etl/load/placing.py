@@ -32,10 +32,10 @@ _log = logging.getLogger("kdump")
 
 def rules_of(run_id: str, chosen: Mapping[str, Any], layout: Layout) -> Rules:
     @cache
-    def is_known_job(job: str) -> bool:
-        return any(job in (other.jobs or ()) for other in read_manifests(layout)[0] if other.run_id != run_id)
+    def known_jobs() -> set[str]:
+        return {job for other in read_manifests(layout)[0] if other.run_id != run_id for job in other.jobs or ()}
 
-    return Rules(run_id, chosen.get("job_pattern"), chosen.get("case_pattern"), is_known_job)
+    return Rules(run_id, chosen.get("job_pattern"), chosen.get("case_pattern"), lambda job: job in known_jobs())
 
 
 def clues_from(files: Iterable[Mapping[str, Any]], batches: Callable[[Table], Iterable[pa.Table]]) -> list[Clues]:

@@ -56,6 +56,14 @@ LAYOUTS = {
     "one job": {"junit.xml=test_add": ":", f"add/{PLOG}": ":add", "add/stdout.log": ":add"},
     "a folder per job": {"a/console.log=t": "a:", f"a/add/{PLOG}": "a:add", "b/reports/junit.xml=t": "b:"},
     "jobs in a container": {"artifacts/a/out.log=t": "a:", "artifacts/b/out.log=t": "b:"},
+    "a console per chip": {"ops-910B.log=t": "910b:", "ops-310p.log": "310p:", "run.toml": ":"},
+    "a report per chip": {"a/junit-a2.xml=t": "a/a2:", "a/junit-a3.xml=u": "a/a3:"},
+    "one chip": {"a/junit-910b.xml=t": "a:", "b/910b/console.log=t": "b:910b"},
+    "tests named after chips": {"a/1-test_x_910b.log=t": "a:", "a/2-test_x_310p.log=u": "a:"},
+    "chips below a job": {"a/910b/c.log": "a/910b:", "a/310p/c.log=t": "a/310p:", f"a/310p/add/{PLOG}": "a/310p:add"},
+    "the same tests twice": {"ci/a/eager/c.log=t,u": "ci/a/eager:", "ci/a/graph-shard-2/c.log=t,u": "ci/a/graph::2:"},
+    "other tests below a job": {"a/x/c.log=t": "a:x", "a/y/c.log=u": "a:y", "a/z/junit.xml=t": "a:z"},
+    "the same tests on each rank": {"a/rank0/c.log=t": "a:", "a/rank1/c.log=t": "a:"},
     "a report that is garbled": {"a/junit.xml": "a:", f"a/add/{PLOG}": "a:add"},
     "a console that shows no test": {"a/console.log=t": "a:", "b/console.log": "b:"},
     "consoles alone": {"add/console.log": "add:add", f"add/{PLOG}": "add:add"},
@@ -95,6 +103,11 @@ def test_jobs_and_cases_of_a_layout(layout):
 
 def test_the_only_path_is_a_job_if_other_runs_have_that_job():
     assert placed("a|junit.xml=t", is_known_job=lambda job: job == "a") == ["a:"]
+
+
+def test_a_chips_job_keeps_its_name_when_it_comes_alone():
+    known = {"a/310p", "910b"}.__contains__
+    assert placed("a/310p/c.log=t", is_known_job=known) + placed("910b.log", is_known_job=known) == ["a/310p:", "910b:"]
 
 
 def test_sglangs_metrics_join_their_suite():
