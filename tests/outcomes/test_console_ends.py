@@ -50,6 +50,7 @@ ENDS = [
     (PASSED + "Aborted by admin\nERROR: script returned exit code 143\nFinished: ABORTED\n", "cancelled", {}),
     (PASSED + "Finished: FAILURE\n", "exit_status", {"exit_status": None, "failed_tests": 0}),
     ("[Pipeline] Start of Pipeline\n" + PASSED + "[Pipeline] { (Declarative: Post Actions)\n", "result", {}),
+    (PASSED + "Build step 'Execute shell' marked build as failure\nArchiving artifacts\n", "exit_status", {}),
     # Shells
     (PASSED + "a.sh: line 3:   412 Aborted     (core dumped) pytest -v\nFinished: SUCCESS\n", "signal", {}),
     (PASSED + "Segmentation fault (core dumped)\n", "signal", {"signal": "SIGSEGV", "said_by": "shell"}),

@@ -61,6 +61,7 @@ _WORDINGS = (
     ("jenkins", "timeout", rf"{_ALONE}Timeout has been exceeded$"),
     ("jenkins", "cancelled", rf"{_ALONE}(?:Aborted by \S.*|Finished: (?:ABORTED|NOT_BUILT)$)"),
     ("jenkins", "error", rf"{_ALONE}Finished: (?:FAILURE|UNSTABLE)$"),
+    ("jenkins", "error", rf"{_ALONE}Build step '.*' marked build as failure$"),
     ("shell", "signal", rf": line \d+: +\d+ {_SIGNAL}(?::? \d+)?(?P<command> .*)?$"),
     ("shell", "signal", rf"{_ALONE}{_SIGNAL}$"),
     ("shell", "signal", rf"{_SIGNAL} +\(core dumped\)(?P<command> .*)?$"),
@@ -74,6 +75,7 @@ _LITERALS = (
     *("operation was cancel", "gitlab-runner ", "Running after_script", "Uploading artifacts", "Job succeeded"),
     *("Job failed", " of Pipeline", "Archiving artifacts", "Post Actions", "Finished: ", "script returned exit"),
     *("due to timeout", "Build timed out", "Timeout has been", "terminated with exit", "make: ***"),
+    "marked build as failure",
     *(words for _, words in _SIGNALS.values()),
 )
 OF_INTEREST = "|".join(re.sub(r"[\[*]", r"\\\g<0>", literal) for literal in _LITERALS)
@@ -83,6 +85,7 @@ SIGNS = (
     (b"gitlab-runner ", re.compile(rb"Running with gitlab-runner \d")),
     (b"Job ", re.compile(rb"ERROR: Job failed|Job succeeded")),
     (b"Finished: ", re.compile(rb"Finished: (?:SUCCESS|FAILURE|UNSTABLE|ABORTED|NOT_BUILT)")),
+    (b"marked build as", re.compile(rb"Build step '[^\n]{0,200}' marked build as failure")),
     (b" of Pipeline", re.compile(rb"\[Pipeline\] Start of Pipeline")),
     (b" exit code ", re.compile(rb"(?:completed with|script returned|command terminated with) exit code -?\d")),
     (b": line ", re.compile(rf": line \d+: +\d+ {_SIGNAL}".encode())),
