@@ -17,7 +17,8 @@ group by run_id, job, signature
 union all by name
 select run_id, job, count(unexamined.file_id) > 0 as is_unexamined, count(outcome) > 0 as has_died
 from (
-    select run_id, job, file_id from files where kind <> 'run_toml'
+    -- A healthy job's console may hold nothing that is recognised.
+    select run_id, job, file_id from files where coalesce(kind <> 'run_toml', size_bytes > 0)
     union all
     select run_id, '', null from runs
 )
