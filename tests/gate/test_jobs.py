@@ -43,6 +43,7 @@ HISTORIES = {
     "a folder becomes a job": ([gate.log("a/c") + gate.log("")] * 2 + [A + gate.log("")], [], "passed"),
     "a console begins to show tests": ([job("a", [("files", {"case_name": "a", "kind": "console"})]), A], [], "passed"),
     "a weekly job is not missed": ([B, B, A + B, B], [], None),
+    "a job that was added lately is missed": ([B] * 4 + [A + B] * 2 + [B], [(7, MISSING, "a")], "missing"),
     "a rerun brings a missing job": ([A + B, B + job("a", passed(), attempt=2)], [], "passed"),
     "a job dies in its first run": ([KILLED], [(1, DIED, "a")], "died"),
     "a job that stays dead is reported once": ([A, KILLED, KILLED], [(2, DIED, "a")], "died"),
