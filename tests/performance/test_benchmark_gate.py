@@ -23,7 +23,9 @@ def lake(tmp_path_factory):
         job, at = folder / f"2026-03-0{night}/bench", datetime(2026, 3, night, 2)
         write_profile(job, [Launch("MatMul", 100 * wobble)] * 4 + [Launch("Cast", 50)] * 4 * (night == 7), at)
         result = serve_result("m", at, (30 if night == 7 else 20) * wobble, 200 * wobble)
-        (job / f"serve_node{night}_{at:%Y%m%d-%H%M%S}.json").write_text(json.dumps(result))
+        host = ("falcon", "osprey", "kite-b")[night % 3]
+        (job / "run.toml").write_text(f'host = "{host}.lab.example"')
+        (job / f"serve_{host}_{at:%Y%m%d-%H%M%S}.json").write_text(json.dumps(result))
         (job / "own.csv").write_text(
             OWN.format(500 * wobble, 3) + "own,gone_ms,4\n" if night < 6 else OWN.format(600, 90)
         )

@@ -115,6 +115,28 @@ def test_a_file_name_loses_times_and_hosts(name, folder, expected):
     assert {row["test_id"] for row in tables["metrics"] + tables["cases"]} == {expected}
 
 
+@pytest.mark.parametrize(
+    ("key", "times"),
+    [("date", ("2026-03-01", "2026/03/04", "2026-03-05")), ("ts", (1772330400, 1772589600, 1772676000))],
+)
+def test_an_appended_file_gives_its_last_night(key, times):
+    rows = [("old", 0, 1), ("a", 1, 2), ("before_midnight", 1, 3), ("a", 2, 4)]
+    text = f"{key},case,metric,value\n" + "".join(f"{times[at]},{case},loss,{value}\n" for case, at, value in rows)
+    tables = decode_bytes(text.encode(), "perf.csv")
+    assert [row["value"] for row in tables["metrics"]] == [3, 4]
+    assert [row["code"] for row in tables["problems"]] == ["earlier_result"]
+
+
+def test_a_rate_beside_a_result_is_its_setting():
+    tables = decode_bytes(b"case,metric,value,qps\ns,ttft,50,1\ns,ttft,200,16\n", "perf.csv")
+    assert [row["config"] for row in tables["metrics"]] == ["qps=1", "qps=16"]
+
+
+def test_an_accuracy_that_is_nan_is_an_error():
+    tables = decode_bytes(b"case,metric,value\nbert,accuracy,nan\nbert,depth,nan\n", "perf.csv")
+    assert [row["severity"] for row in tables["problems"]] == ["error", "warning"]
+
+
 def test_only_settings_change_the_config():
     def config(document):
         return read(document)["metrics"][0]["config"]
@@ -129,6 +151,7 @@ def test_only_settings_change_the_config():
 
     usual = job("vllm serve m --host 10.0.0.1 --port 8011 -tp 4", vllm_version="1")
     assert job("vllm serve m --host 10.0.0.9 --port 40233 -tp 4", vllm_version="2") == usual
+    assert job("vllm serve m --host 10.0.0.1 --port 8011 -tp 4", environment={"GITHUB_RUN_ID": "77"}) == usual
     assert job("vllm serve m --host 10.0.0.1 --port 8011 -tp 8", vllm_version="1") != usual
 
 

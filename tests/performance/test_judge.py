@@ -33,6 +33,13 @@ def profiled(last, case=""):
     return [launched(usual, case)] * 20 + [launched(usual | last, case)]
 
 
+THREE = {"MatMul": 600, "Add": 300, "Norm": 200}
+
+
+def three_kernels(last):
+    return together(speeds(-20), [launched(THREE, "")] * 20 + [launched(last, "")])
+
+
 PERCENTILES = [speeds(p / 12, p / 12, p / 12, p / 12, metric=f"p{p}_ms", better="lower") for p in range(20, 100, 8)]
 HISTORIES = {
     "a steady throughput that falls is news tonight": (speeds(-5), [21]),
@@ -63,6 +70,10 @@ HISTORIES = {
     "a metric stops": (together(speeds(0, 0), [*speeds(metric="lost"), [], []]), []),
     "a kernel is to blame": (together(speeds(-20), profiled({"MatMul": 800, "Add": 350})), [21]),
     "no kernel is": (together(speeds(-20), profiled({"Tiny": 4, "hcom_allReduce__5_0": 2000})), [21]),
+    "a kernel takes another's place": (three_kernels({"MatMulV3": 600, "Add": 550, "Norm": 200}), [21]),
+    "all kernels are slower": (three_kernels({name: us * 1.25 for name, us in THREE.items()}), [21]),
+    "a kernel is only part of it": (three_kernels(THREE | {"Norm": 288}), [21]),
+    "collectives added most": (together(speeds(-20), profiled({"Add": 360, "hcom_allReduce__5_0": 2000})), [21]),
     "nor is another case's": (together(speeds(-20), speeds(0, case="d"), profiled({"Add": 900}, "d")), [21]),
     "nor is one for an accuracy": (together(speeds(-20, metric="accuracy"), profiled({"Add": 900})), [21]),
     "a test has a kernel too": (together([passed(seconds=s) for s in [9] * 20 + [12]], profiled({"Cast": 200})), []),
@@ -135,6 +146,22 @@ def test_it_is_ongoing_only_while_it_lasts(worse, name, nights):
 def test_what_a_row_says(worse, name, details):
     found = [row["detail"] for row in worse[name]]
     assert [text[-len(end) :] for text, end in zip(found, details, strict=True)] == details
+
+
+@pytest.mark.parametrize(
+    ("name", "blame"),
+    [
+        ("a kernel takes another's place", "kernel Add (slower kernel) has 100% of the added time"),
+        (
+            "all kernels are slower",
+            "no one kernel is to blame: 3 are all about 25% slower, as on a slower or busy card",
+        ),
+        ("a kernel is only part of it", "100% of the added time, but the whole profile is only 8% slower"),
+        ("collectives added most", "no kernel accounts for it, but collectives wait longer"),
+    ],
+)
+def test_a_kernel_is_blamed_only_for_its_part(worse, name, blame):
+    assert worse[name][0]["detail"].endswith(blame)
 
 
 def test_rows_that_one_kernel_explains_have_one_cause(worse):

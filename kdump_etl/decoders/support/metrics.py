@@ -11,7 +11,10 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
 from kdump_etl.tables.performance import METRICS
 
-NO_RESULT = Problem("no_result", "warning", "A benchmark's result is NaN, infinite or no number, and has no row.")
+NO_RESULT = Problem("no_result", "warning", "A benchmark's result is no finite number, and has no row.")
+NONFINITE_RESULT = Problem(
+    "nonfinite_result", "error", "A result that has a direction, such as an accuracy or a loss, is NaN or infinite."
+)
 
 HIGHER, LOWER = "higher", "lower"
 #: Of JUnit: a name, its value, and its line.
@@ -146,7 +149,9 @@ class Benchmark:
             )
         elif value is not None:
             message = f"{metric!r:.100} of {self.test_id!r:.200} is {value!r:.60}; expected a finite number"
-            self.out.problem(NO_RESULT, message, line_no=self.line_no)
+            self.out.problem(
+                NONFINITE_RESULT if number is not None and meaning.better else NO_RESULT, message, line_no=self.line_no
+            )
 
     def results(self, values: Mapping[str, Any], meanings: Mapping[str, Meaning]) -> None:
         """Those of the known results that are there."""

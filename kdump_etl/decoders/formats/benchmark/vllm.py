@@ -1,20 +1,14 @@
 """`vllm bench serve`, `throughput` and `latency`. Source: vllm/benchmarks/."""
 
 import re
-from datetime import datetime, timedelta
 
+from kdump_etl.decoders.formats.benchmark.appended import EARLIER_RESULT, ONE_NIGHT, date_of
 from kdump_etl.decoders.formats.benchmark.document import Document, Fields, Kind, mapping, picked
 from kdump_etl.decoders.formats.benchmark.naming import name_from_path
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.metrics import HIGHER, LOWER, Benchmark, Meaning, as_number, is_setting
 from kdump_etl.decoders.support.outcomes import Attempt, write_attempts
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.facts import date_in_name
-from kdump_etl.problems import Problem
-
-EARLIER_RESULT = Problem(
-    "earlier_result", "info", "A file that is appended to holds a result of an earlier night, which was left out."
-)
 
 _REQUESTS_A_SECOND, _TOKENS_A_SECOND = Meaning("requests/s", HIGHER), Meaning("tokens/s", HIGHER)
 _SECONDS = Meaning("s", LOWER)
@@ -30,12 +24,6 @@ _SERVE_RESULTS = {
 }
 _SERVE_LATENCY = re.compile(r"(?:mean|median|p[\d.]+)_(?:ttft|tpot|itl|e2el|e2e_latency)_ms")
 _SERVE_SETTINGS = ("tokenizer_id", "endpoint_type", "label", "burstiness")
-_ONE_NIGHT = timedelta(hours=16)
-
-
-def _date(document: Document) -> datetime | None:
-    date = date_in_name(str(document.fields.get("date")))
-    return date and date.replace(tzinfo=None)
 
 
 def _failed_requests(fields: Fields) -> float:
@@ -48,10 +36,10 @@ def _failed_requests(fields: Fields) -> float:
 
 def _read_serve(documents: list[Document], source: Source, out: Output) -> None:
     name, verdict = name_from_path(source), Attempt("passed", documents[0].line_no)
-    newest = max(filter(None, map(_date, documents)), default=None)
+    newest = max(filter(None, (date_of(document.fields.get("date")) for document in documents)), default=None)
     for document in documents:
         fields, line_no = document.fields, document.line_no
-        if newest and (date := _date(document)) and newest - date > _ONE_NIGHT:
+        if newest and (date := date_of(fields.get("date"))) and newest - date > ONE_NIGHT:
             out.problem(EARLIER_RESULT, f"this result is of {date}, and the file's newest of {newest}", line_no=line_no)
             continue
         # `--metadata` adds keys of the user's own, which may be settings or a commit.

@@ -15,9 +15,12 @@ from kdump_etl.facts import without_dates
 
 #: The results that a task's target is about.
 _TARGETED = ("accuracy", "Output_Token_Throughput(OTT)")
-#: Addresses and ports are handed out anew each night.
+#: Addresses, ports and the ids of a CI run are handed out anew each night.
 _ADDRESS = re.compile(r"""(?i)\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|(?:port|host|address)[\\"']*[\s=:,]+[\\"']*[\w.:-]+""")
-_PLACE_VARIABLE = re.compile(r"(?:^|_)(?:PORT|IPS?|HOST(?:NAME)?|ADDR(?:ESS)?|IFNAME|NIC|PATH|DIR|DEVICES)(?:_|$)")
+_CHANGING_VARIABLE = re.compile(
+    r"^(?:GITHUB|CI|RUNNER|BUILD)_"
+    r"|(?:^|_)(?:PORT|IPS?|HOST(?:NAME)?|ADDR(?:ESS)?|IFNAME|NIC|PATH|DIR|DEVICES|ID|SHA|COMMIT|DATE)(?:_|$)"
+)
 
 
 def _meaning(metric: str) -> Meaning:
@@ -31,7 +34,7 @@ def _meaning(metric: str) -> Meaning:
 def _server_digest(fields: Fields) -> str | None:
     """The command and its environment fill a screen, so a digest stands for them."""
     variables = mapping(fields.get("environment"))
-    stated = config_text({name: value for name, value in variables.items() if not _PLACE_VARIABLE.search(name)})
+    stated = config_text({name: value for name, value in variables.items() if not _CHANGING_VARIABLE.search(name)})
     if command := fields.get("serve_cmd"):
         stated += json.dumps(command, sort_keys=True)
     return "#" + xxhash.xxh32_hexdigest(_ADDRESS.sub("", stated).encode(errors="replace")) if stated else None
