@@ -35,11 +35,19 @@ def _summary(diff: KernelDiff, kernels: list[Row]) -> Iterator[str]:
     yield f"{subject}: kernels are " + ", ".join(f"{counts[name]:,} {name}" for name in _STATUSES if counts[name]) + "."
     added, waited = (sum(row[name] for row in kernels) for name in ("added_us", "added_wait_us"))
     yield f"Time added: {added:+,.1f} us. The gaps between launches changed by {waited:+,.1f} us."
-    if worse := [row for row in kernels if row["status"] in ("slower", "new")]:
-        share = worse[0]["added_us"] / (sum(row["added_us"] for row in worse) or 1)
+    if worse := _net_worse(kernels):
+        share = worse[0]["added_us"] / sum(row["added_us"] for row in worse)
         yield f"Most to blame: {worse[0]['name']} ({worse[0]['cause']}), with {share:.0%} of what got slower."
     else:
         yield "No kernel got slower by more than noise."
+
+
+def _net_worse(kernels: list[Row]) -> list[Row]:
+    """Worst first. New kernels added only what they take beyond those that are gone."""
+    new_us, gone_us = (sum(row["added_us"] for row in kernels if row["status"] == name) for name in ("new", "gone"))
+    weights = {"slower": 1, "new": 1 + gone_us / new_us if new_us else 0}
+    net = [row | {"added_us": row["added_us"] * weights.get(row["status"], 0)} for row in kernels]
+    return sorted((row for row in net if row["added_us"] > 0), key=lambda row: -row["added_us"])
 
 
 def _not_compared(diff: KernelDiff) -> Iterator[str]:

@@ -8,6 +8,7 @@ from datetime import datetime
 import pytest
 
 from kdump_etl import Lake, ingest
+from kdump_etl.output.kernel_diff import _net_worse
 from support.cli import kdump
 from synth.profiles import Launch, launch_table, write_profile
 
@@ -135,3 +136,9 @@ def test_launches_are_in_the_trace(lake):
     kernels = [event for event in events if event.get("cat") == "kernel"]
     assert [(event["ts"], event["dur"]) for event in kernels[:2]] == [(0, 6.7), (176.3, 2.7)]
     assert (len(kernels), kernels[0]["args"]["input_shapes"]) == (35, "32,1024;1024,1024;1024")
+
+
+def test_the_command_does_not_blame_a_kernel_for_replacing_another():
+    added = {"new": 3600, "slower": 700, "gone": -3600}
+    rows = [{"status": status, "added_us": us} for status, us in added.items()]
+    assert _net_worse(rows) == [rows[1]]
