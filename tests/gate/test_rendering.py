@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 from kdump_etl.answers.gate.verdict import Incident, Regression, Verdict
@@ -50,6 +51,12 @@ def test_an_ongoing_incident_that_takes_another_case_down_spreads():
     rows = row("case_failed", "a", "KeyError", "n1"), row("case_failed", "b")
     [_, line, _] = to_text(verdict(*rows, incidents=[incident(*rows, reason="one message")])).splitlines()
     assert line == "  spreads  case_failed  2 cases  since n1: KeyError [one message: a, b]; new in b"
+
+
+def test_a_failure_that_another_job_always_had_names_the_job_where_it_is_new():
+    new = replace(row("case_failed", "add", "differ"), job="910b")
+    shared = replace(incident(new, reason="one message"), jobs=["310p", "910b"])
+    assert "; new in 910b: add" in to_text(verdict(new, incidents=[shared]))
 
 
 def test_a_long_list_of_incidents_is_cut_and_says_so():

@@ -74,7 +74,8 @@ def _text(incident: Incident) -> str:
             parts.append("the test failed")
         if any(follower.kind == "job_died" for follower in followers):
             parts.append("the job died")
-        if incident.standing == "spreads" and len(incident.news) < len(incident.members):
+        spreads = incident.standing == "spreads" and len(incident.news) < len(incident.members)
+        if spreads or 0 < len({member.job for member in incident.news}) < len(incident.jobs):
             parts.append(f"new in {some((member.label for member in incident.news), 2)}")
         parts += [member.detail for member in followers if member.kind == "not_as_known"][:1]
         parts += [f"changed: {lead.changes}"] if lead.changes else []
