@@ -1,5 +1,6 @@
 """What is a cause, what followed, and what blames nothing: small nights in other words than the shared consoles'."""
 
+import json
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
@@ -219,3 +220,64 @@ def test_a_failure_deep_in_a_large_console_is_found(night):
         ["out_of_memory"],
         [51],
     )
+
+
+@scene
+def test_an_error_that_a_job_caught_before_it_ended_well_blames_nothing(night):
+    checkout = "HEAD is now at 1a2b3c4 Fix a Segmentation fault\n"
+    caught = TRACEBACK + "ModuleNotFoundError: No module named 'apex'\nstep 1\n"
+    night.write("caught/console.log", checkout + caught + "Finished: SUCCESS\n")
+    night.write("uncaught/console.log", caught.replace("in main", "in <module>") + "Finished: SUCCESS\n")
+    night.write("died/console.log", caught + "Finished: FAILURE\n")
+    yield
+    assert roots(night, "job") == ["died", "uncaught"]
+
+
+@scene
+def test_dockers_json_log_reads_as_its_text(night):
+    records = (
+        {"log": line, "stream": "stderr", "time": "2026-01-05T02:10:00Z"}
+        for line in rejected("aclnnTril").splitlines(True)
+    )
+    night.write("docker/console.log", "".join(json.dumps(record) + "\n" for record in records))
+    night.write("plain/console.log", rejected("aclnnTril"))
+    yield
+    [docker, plain] = roots(night, "signature, summary")
+    assert docker == plain
+
+
+@scene
+def test_a_test_librarys_words_do_not_join_unrelated_tests(night):
+    failure = {"failure": "AssertionError: Tensor-likes are not close!"}
+    night.write("junit.xml", junit(**{"test_a[1]": failure, "test_a[2]": failure, "test_b": failure}))
+    yield
+    assert len(set(roots(night, "signature"))) == 2
+
+
+def waiting_job(night, job, *, silent=None, absent=None, short_of_memory=None):
+    for rank in {0, 1, 2, 3} - {absent}:
+        member = f"SetupAgent rankNum[4], rank[{rank}], rootInfo identifier[group_name_2], server[10.0.0.1%eth0], logicDevId[{rank}]"
+        text = logged(member, "02:01:00", 70 + rank, module="HCCL").replace("[ERROR]", "[INFO]")
+        text += logged("rtMalloc:ErrCode=207001", "02:02:00", 70 + rank) * (rank == short_of_memory)
+        text += logged(NOTIFY_WAIT, "02:45:00", 70 + rank, module="HCCL") * (rank != silent)
+        night.write(f"{job}/plog/plog-{70 + rank}_20260105020100000.log", text)
+    night.write(f"{job}/console.log", "Finished: FAILURE\n")
+
+
+@scene
+def test_a_rank_that_went_on_to_wait_is_not_what_the_others_waited_for(night):
+    waiting_job(night, "silent", silent=3, short_of_memory=1)
+    waiting_job(night, "absent", absent=3, short_of_memory=1)
+    yield
+    assert night.select("job, rank", "(from ranks where state = 'root')") == [("silent", 3)]
+    assert roots(night) == ["communication"] * 2 + ["out_of_memory"] * 2
+
+
+@scene
+def test_jobs_that_waited_for_ranks_of_their_own_are_two_causes(night):
+    waiting_job(night, "train", silent=3)
+    waiting_job(night, "serve", silent=1)
+    yield
+    causes = night.select("distinct job, title, cause", "internal.failure_causes")
+    assert [title.split(". ")[1][:6] for _, title, _ in causes] == ["Rank 1", "Rank 3"]
+    assert len({cause for *_, cause in causes}) == 2

@@ -1,4 +1,4 @@
-"""Undoes what terminals, web pages and string escapes do to a console's text."""
+"""Undoes what terminals, Docker's JSON log, web pages and string escapes do to a console's text."""
 
 import html
 import re
@@ -10,6 +10,7 @@ _ESCAPED_COLOUR = re.compile(r"(?:\\{1,4}(?:u001[bB]|x1[bB]|033|e)|#x1B|\ufffd)\
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,8};)")
 _LINE_BREAK = re.compile(r"\\{1,4}[rn]|<br ?/?>|</(?:p|div|li|tr)>|#012|\^M|[\x85\u2028\u2029]")
 _CODE_POINT = re.compile(r"\\{1,4}u((?![dD][89a-fA-F])[0-9a-fA-F]{4})")
+_DOCKER_RECORD = re.compile(r'^\{"log": ?"(.*?)(?:\\r)?(?:\\n)?", ?"stream": ?"std(?:out|err)".*\}', re.MULTILINE)
 _FRAME = re.compile(r"^\u2502 | *\u2502$", re.MULTILINE)
 _MARKUP = re.compile(
     r"</?(?:span|div|p|code|pre|font|a|b|i|em|strong|td|tr|li)(?: [^<>\n]{0,300})?>|\*\*|[\u200b-\u200f\ufeff]"
@@ -21,6 +22,7 @@ _WIDE = str.maketrans("。、【】", ".,[]")
 
 def clean(text: str) -> str:
     """The same lines, in plain characters. Spaces stay as they are, since their number tells where a line wrapped."""
+    text = _DOCKER_RECORD.sub(r"\1", text)
     if any(sign in text for sign in ("<", "\\", "#0", "**", "^M")) or not text.isascii():
         text = _CODE_POINT.sub(_character, _ESCAPED_COLOUR.sub("", text))
         text = _ESCAPE.sub(r"\1", _MARKUP.sub("", _LINE_BREAK.sub(BREAK, text)))

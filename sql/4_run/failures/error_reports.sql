@@ -10,7 +10,11 @@ with neighbours as (
         logged_at - lag(logged_at) over in_lane > interval 2 seconds as is_after_pause,
         -- Of a Python stack, only the innermost frame says anything.
         starts_with(text, 'File "') and contains(text, ', in ') and starts_with(lead(text) over in_lane, 'File "')
-            as is_outer_frame
+            as is_outer_frame,
+        -- Python prints a stack from the frame that caught the error. If none did, that is where the program began.
+        starts_with(lead(text) over in_lane, 'File "')
+            and not regexp_matches(lead(text) over in_lane, ', in (?:<module>|_run_module_as_main|_?bootstrap\w*)')
+            as is_inner_stack
     from internal.failure_lines
     window in_lane as (partition by lane order by place)
 ),
@@ -43,6 +47,7 @@ gathered as (
         min(line_no) as first_line,
         max(line_no) as last_line,
         min(lines_after) as lines_after,
+        coalesce(arg_max(is_inner_stack, place) filter (marker = 'traceback'), false) as is_caught,
         arg_min(pid, place) as pid,
         min(logged_at) as logged_at,
         min_by({line_no: line_no, text: text}, place, 100) as lines

@@ -25,7 +25,11 @@ placed as (
             id: failure_id, kind: kind, signature: signature, operator: operator, pid: pid, writer: writer,
             logged_at: logged_at, last_line: last_line
         } as self,
-        fault_id is not null and fault_id = first_fault_id as is_first_fault
+        fault_id is not null and fault_id = first_fault_id as is_first_fault,
+        -- A server that logs an exception and goes on keeps nobody waiting, nor does a rank that then waits too.
+        not has_kind and rank is null and lines_after > 5
+            or rank_state is not distinct from 'waiting' and fault_id is null and kind not in ('hardware', 'aicpu_error')
+            as has_gone_on
     from timed
 ),
 
@@ -44,8 +48,7 @@ candidates as (
         min(self) filter (is_wait) over in_case as first_wait,
         arg_min(failure_id, (kind <> 'communication', rank_state <> 'root', self.place)) filter (is_wait and launch_id is not null)
             over (partition by launch_id) as wait_of_launch,
-        -- A server that logs an exception and goes on keeps nobody waiting.
-        lag(if(is_wait or is_wrapper or not has_kind and rank is null and lines_after > 5, null, self) ignore nulls)
+        lag(if(is_wait or is_wrapper or has_gone_on, null, self) ignore nulls)
             over (in_case order by self.place) as last_cause,
         lag(if(has_kind or code is not null, self, null) ignore nulls) over (in_file order by self.place) as last_nearby,
         lag(if(is_wrapper, null, self) ignore nulls) over (in_file order by self.place) as last_in_file,

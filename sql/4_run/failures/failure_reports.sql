@@ -55,6 +55,8 @@ select
             when wording = 'killed' or strength = 'wrapper' and kind = 'other' then coalesce(went_well, ends.has_passed)
             when kind in ('communication', 'hang', 'crash', 'core_error') then false
             when origin = 'log' then coalesce(went_well, ends.has_passed)
+            -- The program caught an error of its own, went on, and ended well.
+            when kind = 'other' and code is null and is_caught and lines_after > 0 and ends.has_passed then true
             when reports.line_no < last_result_line then went_well
             -- A server that the tests drove refused a request, and went on.
             else went_well and kind in ('invalid_argument', 'other') and lines_after > 0

@@ -20,7 +20,8 @@
 -- is_root: False for what only followed from another failure.
 -- root_failure_id: The root that it followed from; a root's own id.
 -- is_wait: It is a timeout, so its cause may lie in another process.
--- is_provoked: Its test passed, or the job's tests all ended well after it. It blames nothing.
+-- is_provoked: Its test passed, or the job's tests all ended well after it, or it is a Python error that a job caught
+--   before it ended well. It blames nothing.
 -- is_stale: It was logged long before this run, or by a job that was then run again. It blames
 --   nothing.
 -- fault_id: Joins to `faults`; null for any other failure.

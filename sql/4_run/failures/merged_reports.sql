@@ -25,6 +25,7 @@ told as materialized (
         min(pid) as pid,
         min(logged_at) as logged_at,
         min(last_line) as last_line,
+        bool_and(is_caught) as is_caught,
         min(rank) as rank,
         min(operator) as operator,
         min(argument) as argument,

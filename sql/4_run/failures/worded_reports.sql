@@ -84,7 +84,7 @@ detailed as (
 
 select
     run_id, job, case_name, folder_case, part, source, file_id, origin, writer, pid, logged_at, first_line, last_line,
-    lines_after, cause_line.line_no as line_no, kind, strength,
+    lines_after, is_caught, cause_line.line_no as line_no, kind, strength,
     -- Of a long line, what stands before the words that decided is seldom worth reading.
     if(length(message) > 160 and words_at > 60, '... ' || message[words_at:], message) as message,
     if(is_by_code, null, wording) as wording,

@@ -13,6 +13,7 @@ from (
         host,
         state,
         verdict,
+        bool_or(state = 'root') over (partition by launch_id) as is_rank_named,
         arg_min(states.failure_id, (rank, name)) filter (state = 'root') over (partition by launch_id)
             as culprit_failure_id
     from internal.rank_states as states

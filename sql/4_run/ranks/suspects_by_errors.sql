@@ -9,8 +9,13 @@ with failed as materialized (
             when error.kind in ('other', 'communication', 'hang') and not has_fatal_error then 'plain_error'
             else 'own_error'
         end as rule
-    from (select *, count(*) filter (has_log) over (partition by launch_id) as log_count from query_table(fact_table))
-    where error is not null
+    from (
+        select *, count(*) filter (has_log) over launch as log_count, bool_and(has_log) over launch as is_whole
+        from query_table(fact_table)
+        window launch as (partition by launch_id)
+    )
+    -- A rank that went on to wait may have waited for one whose log is missing.
+    where error is not null and (is_whole or rule <> 'error_then_wait')
 ),
 
 links as materialized (

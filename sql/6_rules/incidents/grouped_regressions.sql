@@ -24,11 +24,11 @@ results as materialized (
 ),
 
 of_signatures as (
-    select run_id, own_signature as signature,
+    select run_id, job, own_signature as signature,
         unnest(arg_min({cause: cause, title: title, reason: reason, has_culprit: has_culprit},
-            (not is_root, job, case_name, title)))
+            (not is_root, case_name, title)))
     from causes
-    group by run_id, own_signature
+    group by run_id, job, own_signature
 ),
 
 -- What each row says for itself.
@@ -43,7 +43,7 @@ own as materialized (
             coalesce(cause_reason, reason) as cause_reason
         )
     from worse
-    left join of_signatures using (run_id, signature)
+    left join of_signatures using (run_id, job, signature)
 ),
 
 of_cases as materialized (
@@ -57,7 +57,7 @@ of_cases as materialized (
 
 -- A failure that a test reported is that test's. One that no test did may have ended the job.
 of_jobs as materialized (
-    select run_id, job, unnest(arg_max({cause: cause, title: title}, (kind <> 'other', logged_at, cause)))
+    select run_id, job, unnest(arg_max({cause: cause, title: title}, (kind <> 'other', logged_at, line_no, cause)))
     from causes
     anti join (select run_id, job, cause from of_cases semi join (from results where is_failed)
         using (run_id, job, case_name))
@@ -159,19 +159,20 @@ led as (
         *,
         row_number() over (
             partition by line, step, cause order by way nulls first, added_order nulls last, job, case_name, subject
-        ) = 1 and cause is not null as is_lead
+        ) = 1 and cause is not null as is_lead,
+        way in (2, 5, 6) or way = 4 and count(distinct job) over (partition by line, step, cause) = 1 as tells_reason
     from members
 )
 
 select
-    led.* exclude (run_id, cause, cause_title, cause_reason, cause_cases, explains, way),
+    led.* exclude (run_id, cause, cause_title, cause_reason, cause_cases, explains, way, tells_reason),
     internal.incident_id(cause) as incident_id,
     {
         -- A test that fails alone keeps its own words, which say how it ended.
         title: any_value(if(kind = 'case_failed' and case_count = 1 or kind = 'not_as_known', detail, cause_title))
             filter (is_lead) over incident,
         reason: coalesce(
-            arg_max(cause_reason, coalesce(way in (2, 4, 5, 6), false)::int * 2 + is_lead::int) over incident,
+            arg_max(cause_reason, coalesce(tells_reason, false)::int * 2 + is_lead::int) over incident,
             if(count(*) over incident > 1, 'one cause', 'alone')
         ),
         regression_count: count(*) over incident,
