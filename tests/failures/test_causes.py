@@ -5,6 +5,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
+from kdump_etl.answers.diagnosis.model import explain
 from support.faults import scene, stage
 from synth.logs import Fault
 
@@ -234,6 +235,15 @@ def test_an_error_that_a_job_caught_before_it_ended_well_blames_nothing(night):
 
 
 @scene
+def test_a_diagnosis_opens_with_the_error_that_the_program_did_not_outlive(night):
+    last = TRACEBACK.replace("in main", "in <module>") + "KeyError: 'mask'\n"
+    night.write("job.log", TRACEBACK + "ImportError: no apex\n" + "step 1\n" * 50 + last)
+    yield
+    causes = [it.cause for it in explain(night.session, night.run_id, with_history=False)]
+    assert causes == ["KeyError: 'mask'", "ImportError: no apex"]
+
+
+@scene
 def test_dockers_json_log_reads_as_its_text(night):
     records = (
         {"log": line, "stream": "stderr", "time": "2026-01-05T02:10:00Z"}
@@ -256,7 +266,8 @@ def test_a_test_librarys_words_do_not_join_unrelated_tests(night):
 
 def waiting_job(night, job, *, silent=None, absent=None, short_of_memory=None):
     for rank in {0, 1, 2, 3} - {absent}:
-        member = f"SetupAgent rankNum[4], rank[{rank}], rootInfo identifier[group_name_2], server[10.0.0.1%eth0], logicDevId[{rank}]"
+        member = f"SetupAgent rankNum[4], rank[{rank}], rootInfo identifier[group_name_2], server[10.0.0.1%eth0]"
+        member += f", logicDevId[{rank}]"
         text = logged(member, "02:01:00", 70 + rank, module="HCCL").replace("[ERROR]", "[INFO]")
         text += logged("rtMalloc:ErrCode=207001", "02:02:00", 70 + rank) * (rank == short_of_memory)
         text += logged(NOTIFY_WAIT, "02:45:00", 70 + rank, module="HCCL") * (rank != silent)

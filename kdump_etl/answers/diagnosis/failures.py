@@ -20,15 +20,20 @@ _FAILURES = """
         group by all
     )
     select
-        * exclude (summary, advice, consequences, file_id),
+        * exclude (summary, advice, consequences, file_id, has_gone_on),
         summary as cause,
         advice as next_step,
         is_provoked or is_stale as is_remark,
         coalesce(consequences, []) as consequences
     from own
     left join followers using (failure_id)
+    left join (
+        select failure_id, kind = 'other' and is_caught and lines_after > 20 as has_gone_on
+        from internal.failure_reports
+        where run_id = $run
+    ) using (failure_id)
     where is_root or fault_id is not null
-    order by logged_at, source, line_no, failure_id
+    order by has_gone_on and followers.consequences is null, logged_at, source, line_no, failure_id
 """
 _HISTORY = """
     select job, signature, status, first_run_id, since_run_id, last_good_run_id
@@ -38,7 +43,7 @@ _HISTORY = """
 
 
 def root_failures(session: Session, run_id: str, with_history: bool) -> list[dict[str, Any]]:
-    """The roots, and every AI Core fault, in order of time."""
+    """The roots, and every AI Core fault, in order of time. An error that a program caught and outlived is last."""
     failures = json_records(session.sql(_FAILURES, {"run": run_id}))
     others = [failure for failure in failures if not failure["fault_id"]]
     known = session.rows(_HISTORY, {"run": run_id}) if others and with_history else []

@@ -1,4 +1,5 @@
--- One row per report: the lines in which one process tells one error. `text` joins them, and `lines` says where each is.
+-- One row per report: the lines in which one process tells one error. `text` joins them, and `lines` says where each
+-- is.
 create view internal.error_reports as
 with neighbours as (
     select
@@ -6,7 +7,8 @@ with neighbours as (
         lag(marker ignore nulls) over in_lane as last_marker,
         nullif(regexp_extract(text, 'aclnn[A-Z][A-Za-z0-9]*?(GetWorkspaceSize|\b|_)'), '') as call,
         regexp_replace(call, 'GetWorkspaceSize|_', '') as operator,
-        coalesce(place - lag(place) over in_lane > 8 or line_no - lag(line_no) over in_lane > 200, true) as is_after_gap,
+        coalesce(place - lag(place) over in_lane > 8 or line_no - lag(line_no) over in_lane > 200, true)
+            as is_after_gap,
         logged_at - lag(logged_at) over in_lane > interval 2 seconds as is_after_pause,
         -- Of a Python stack, only the innermost frame says anything.
         starts_with(text, 'File "') and contains(text, ', in ') and starts_with(lead(text) over in_lane, 'File "')

@@ -7,7 +7,8 @@ with bodies as (
         *,
         internal.line_body(message) as body,
         -- A launcher puts the rank before the first line of an error only.
-        writer = '' and regexp_matches(body, '^(?:\s|\[E(?:RROR|rror)\].*(?:\(PID|: )|\[PID|E[A-Z0-9]\d{4}|terminate called)')
+        writer = '' and regexp_matches(body,
+            '^(?:\s|\[E(?:RROR|rror)\].*(?:\(PID|: )|\[PID|E[A-Z0-9]\d{4}|terminate called)')
             as continues
     from internal.failure_sources
 ),
@@ -42,7 +43,8 @@ worded as (
         -- A logger's lower levels tell of no failure, unless a harness passes another program's output on through them.
         regexp_matches(body, '^(?:\S+ ){0,3}\[?(?:INFO|DEBUG)\b') as is_chatter,
         bool_or(
-            is_chatter and regexp_matches(body, 'Traceback \(most|\[FUNC:|[\[(]PID|core dumped|Fatal Python|CANN failure')
+            is_chatter and regexp_matches(body,
+                'Traceback \(most|\[FUNC:|[\[(]PID|core dumped|Fatal Python|CANN failure')
         ) over (partition by lane) as is_relayed
     from placed
     where not internal.is_teams_harmless(body)
@@ -52,7 +54,8 @@ marked as (
     select
         *,
         case
-            when regexp_matches(text, '^(?:During handling of the above|The above exception was the direct)') then 'chain'
+            when regexp_matches(text, '^(?:During handling of the above|The above exception was the direct)')
+                then 'chain'
             when contains(text, 'Traceback (most recent call last)') then 'traceback'
             when regexp_matches(
                 text,

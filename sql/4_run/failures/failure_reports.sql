@@ -15,14 +15,17 @@ ends as (select run_id, job, outcome = 'died' as has_died, outcome = 'passed' as
 tested_jobs as (
     select
         run_id, coalesce(job, '') as job,
-        not bool_or(coalesce(has_died, false) or has_failed and coalesce(internal.is_wrapper(message), true)) as went_well
+        not bool_or(coalesce(has_died, false) or has_failed and coalesce(internal.is_wrapper(message), true))
+            as went_well
     from results
     left join ends using (run_id, job)
     group by grouping sets ((run_id, job), (run_id))
     having job is distinct from ''
 ),
 
-tested_files as (select file_id, max(line_no) as last_result_line from results group by all having not bool_or(has_failed)),
+tested_files as (
+    select file_id, max(line_no) as last_result_line from results group by all having not bool_or(has_failed)
+),
 
 log_times as (
     select run_id, max(try_cast(value as timestamp)) as last_log_began_at
@@ -41,7 +44,8 @@ select
             false
         ) as is_stale
     ),
-    coalesce(fault_id, left(md5(concat_ws('|', reports.file_id, reports.line_no, case_name, pid, writer, signature)), 12))
+    coalesce(fault_id,
+        left(md5(concat_ws('|', reports.file_id, reports.line_no, case_name, pid, writer, signature)), 12))
         as failure_id,
     facts.host,
     facts.node,

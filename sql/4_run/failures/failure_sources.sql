@@ -5,7 +5,8 @@ with kept as (
     from error_lines
     union all by name
     -- A file that an earlier release loaded has only the lines that it kept for people to read.
-    select * exclude (level, process, line_count), if(level is null, regexp_extract(message, '^(?:\S+ )?(\([^)]*pid=[^)]*\)|\[rank\d+\])', 1), null) as writer
+    select * exclude (level, process, line_count),
+        if(level is null, regexp_extract(message, '^(?:\S+ )?(\([^)]*pid=[^)]*\)|\[rank\d+\])', 1), null) as writer
     from log_lines
     where file_id in (select file_id from internal.unexamined_files)
         and (level is null or level = 'ERROR' and module not in ('TSCH', 'IMU', 'IDEDD'))
@@ -15,11 +16,14 @@ with kept as (
 logged as (
     select unnest(arg_min(kept, (line_no, line_pos)))
     from kept
-    where module is not null and (internal.is_telling(internal.line_body(message)) or len(internal.codes_in(message)) > 0)
+    where module is not null
+        and (internal.is_telling(internal.line_body(message)) or len(internal.codes_in(message)) > 0)
     group by file_id, pid, hash(regexp_replace(message, '\b(?:0x[0-9a-f]+|\d{1,5}|\d{7,})\b|_\d+', '', 'g'))
 ),
 
-host_shortages as (select distinct file_id, line_no, true as is_host_memory from memory_events where event = 'host_oom'),
+host_shortages as (
+    select distinct file_id, line_no, true as is_host_memory from memory_events where event = 'host_oom'
+),
 
 tests as (select run_id, job, test_id, min(case_name) as case_name from cases where origin = 'junit' group by all),
 
@@ -44,9 +48,11 @@ from lines
 union all by name
 select
     run_id, job, case_name, case_name as folder_case, part, source, file_id, line_no, test_id, 'result' as origin,
-    unnest(string_split(message, chr(10))) as message, generate_subscripts(string_split(message, chr(10)), 1) as line_pos
+    unnest(string_split(message, chr(10))) as message,
+        generate_subscripts(string_split(message, chr(10)), 1) as line_pos
 from (
-    select * replace (if(outcome = 'timeout', concat_ws(chr(10), 'The runner stopped the test', message), message) as message)
+    select * replace (if(outcome = 'timeout', concat_ws(chr(10), 'The runner stopped the test', message), message)
+        as message)
     from cases
     where is_final and internal.is_failure(outcome)
 )

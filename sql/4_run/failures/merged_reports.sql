@@ -35,7 +35,8 @@ told as materialized (
         arg_min(size_bytes, (source, first_line)) as size_bytes,
         count(*) as report_count
     from reports
-    group by run_id, job, case_name, signature, coalesce(pid::varchar, if(case_name = folder_case and origin <> 'result', file_id, '') || writer)
+    group by run_id, job, case_name, signature,
+        coalesce(pid::varchar, if(case_name = folder_case and origin <> 'result', file_id, '') || writer)
 ),
 
 -- A kernel that HCCL runs on vector cores and that timed out was only waiting.
@@ -44,7 +45,8 @@ faulted as materialized (
         run_id, files.job, faults.case_name, signature, files.case_name as folder_case, part, source, file_id,
         if(list_contains(origins, 'console'), 'console', 'log') as origin, '' as writer, line_no,
         line_no as first_line, line_no as last_line, 'specific' as strength,
-        kind = 'timeout' and regexp_matches(coalesce(kernel_name, ''), '^aiv_(?:all|reduce_scatter|broadcast)') as is_wait,
+        kind = 'timeout' and regexp_matches(coalesce(kernel_name, ''), '^aiv_(?:all|reduce_scatter|broadcast)')
+            as is_wait,
         coalesce('Kernel ' || base_kernel, 'A kernel with no name') || ' failed' as title,
         concat_ws(', ', replace(kind, '_', ' '), nullif(array_to_string(error_names, ', '), '')) as message,
         'Run `kdump diagnose --fault ' || fault_id || '`.' as advice,
@@ -52,7 +54,8 @@ faulted as materialized (
         [{line_no: line_no, source: source, text: concat_ws(': ', kernel_name, message)}] as evidence,
         1 as report_count
     from faults
-    join (select run_id, part, source, unnest(max({file_id: file_id, job: job, case_name: case_name})) from files group by run_id, part, source) as files
+    join (select run_id, part, source, unnest(max({file_id: file_id, job: job, case_name: case_name}))
+        from files group by run_id, part, source) as files
         using (run_id, part, source)
 ),
 
@@ -83,7 +86,8 @@ fault_rows as (
         coalesce(context.result.code, word, result_code) as code,
         context.result.meaning as meaning
     from faulted
-    left join fault_contexts as context on context.file_id = faulted.file_id and context.pid is not distinct from faulted.pid
+    left join fault_contexts as context on context.file_id = faulted.file_id
+        and context.pid is not distinct from faulted.pid
     left join error_words on error_words.file_id = faulted.file_id and error_words.line_no = faulted.line_no
 ),
 
@@ -117,7 +121,8 @@ needless as (
 select *, false as is_stale
 from told
 anti join needless
-    on (needless.file_id, needless.case_name, needless.signature, needless.writer) = (told.file_id, told.case_name, told.signature, told.writer)
+    on (needless.file_id, needless.case_name, needless.signature, needless.writer)
+        = (told.file_id, told.case_name, told.signature, told.writer)
     and needless.pid is not distinct from told.pid
 union all by name
 from fault_rows;

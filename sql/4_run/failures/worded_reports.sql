@@ -65,7 +65,8 @@ detailed as (
             [it for it in codes if it.kind <> 'wrapper'][1]
         ) as own_code,
         coalesce(
-            [it for it in string_split(cause_line.text, chr(10)) if contains(it, split_part(found.matched, chr(10), 1))][1],
+            [it for it in string_split(cause_line.text, chr(10))
+                if contains(it, split_part(found.matched, chr(10), 1))][1],
             if(origin = 'result' and codes is null, replace(left(text, 300), chr(10), ' '), null),
             split_part(cause_line.text, chr(10), 1)
         ) as message,
@@ -101,7 +102,8 @@ select
     try_cast(details.device as bigint) as device_id,
     try_cast(
         try_cast(split_part(details.size, ' ', 1) as double)
-        * pow(1024, coalesce(list_position(['KiB', 'MiB', 'GiB', 'TiB'], split_part(details.size, ' ', 2)), 0)) as bigint
+        * pow(1024, coalesce(list_position(['KiB', 'MiB', 'GiB', 'TiB'], split_part(details.size, ' ', 2)), 0))
+            as bigint
     ) as size_bytes,
     coalesce(
         try_cast(regexp_extract(text, 'RankID:(\d{1,9})', 1) as bigint),
