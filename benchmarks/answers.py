@@ -44,10 +44,6 @@ class Side:
         shutil.rmtree(self.lake, ignore_errors=True)
         return self.run("ingest", *runs)
 
-    def ask_first(self, question: str) -> Cost:
-        shutil.rmtree(self.lake / "_derived", ignore_errors=True)
-        return self.ask(question)
-
 
 @dataclass(frozen=True)
 class Bench:
@@ -76,10 +72,11 @@ class Bench:
         )
 
     def first_and_again(self, where: str, runs: Sequence[Path], questions: Sequence[str], target: str) -> Rows:
+        """The first question finds nothing stored, and each later one finds what those before it stored."""
         self.release.load(runs)
         self.ours.load(runs)
         for question in questions:
-            old, first, again = self.release.ask(question), self.ours.ask_first(question), self.ours.ask(question)
+            old, first, again = self.release.ask(question), self.ours.ask(question), self.ours.ask(question)
             result = f"again: {again}, {old.seconds / again.seconds:.1f} times as fast"
             yield f"`{question}` on {where}", old, first, result, target
 

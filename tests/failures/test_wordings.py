@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kdump_etl.decoders.messages.wordings import built_in_rules, kinds, team_rules
+from kdump_etl.decoders.messages.wordings import Pattern, built_in_rules, kinds, team_rules
 from kdump_etl.errors import KdumpError
 from support.cli import kdump
 from support.logs import read_console
@@ -48,6 +48,13 @@ def test_a_console_keeps_each_example_however_far_from_its_end():
         return set(example.split("\n")) <= {row["message"] for row in read_console(text)["error_lines"]}
 
     assert [wording.name for wording in RULES.wordings if not is_kept(wording.example)] == []
+
+
+def test_groups_are_numbered_as_python_numbers_them():
+    odd = Pattern(pattern=r"\((a)[(\]](?:b)[^](](?i:(?P<subject>c))")
+    for entry in (odd, *built_in_rules().wordings, *built_in_rules().details):
+        numbers = re.compile(entry.pattern).groupindex
+        assert [entry.group_no(name) for name in ("subject", "value")] == [numbers.get("subject"), numbers.get("value")]
 
 
 def test_every_kind_has_a_wording():

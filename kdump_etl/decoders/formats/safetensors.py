@@ -17,7 +17,8 @@ from kdump_etl.tensors.dtypes import stored_type
 _LENGTH_BYTES = 8
 #: The format's own limit.
 _MAX_HEADER_BYTES = 100_000_000
-_OPENING = re.compile(rb'.{4}\0{4}\{\s*["}]', re.DOTALL)
+#: A length, and then JSON. An operator dump can begin like that too, but its first value is no object.
+_OPENING = re.compile(rb'.{4}\0{4}\{\s*(?:\}|"(?:[^"\\]|\\.)*"\s*:\s*(?:\{|null))', re.DOTALL)
 _DTYPES = {
     **{
         f"{letter}{bits}": f"{kind}{bits}" for letter, kind in (("I", "int"), ("U", "uint")) for bits in (8, 16, 32, 64)

@@ -17,6 +17,8 @@ from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
 
 ROLES = ("cause", "wait", "reason", "vague", "plain", "harmless")
+#: Of a regular expression: an escape, a class, or the opening of a group that captures.
+_TOKENS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P<\w+>|\((?!\?)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +30,9 @@ class Pattern:
     name: str = ""
 
     def group_no(self, name: str) -> int | None:
-        return re.compile(self.pattern).groupindex.get(name) if f"(?P<{name}>" in self.pattern else None
+        """Without compiling the pattern: every question asks this of every wording."""
+        groups = [token for token in _TOKENS.findall(self.pattern) if token.startswith("(")]
+        return groups.index(opening) + 1 if (opening := f"(?P<{name}>") in groups else None
 
 
 @dataclass(frozen=True, kw_only=True)
