@@ -46,6 +46,8 @@ class Conclusions:
         self.catalog = catalog_for(store)
         self._keys = Keys(self.catalog, config, self._contents)
         self._found: dict[str, dict[Step, Piece]] = {name: {} for name in self.catalog.scopes}
+        #: The steps of each view whose pieces the store has noted as current.
+        self._noted: dict[str, set[Step]] = {}
         self._pin: _Pin | None = None
         self._workshop = Workshop()
         self._locks = {name: RLock() for name in self.catalog.scopes}
@@ -67,8 +69,9 @@ class Conclusions:
         if needed := needed_steps(wanted, self._found, self.catalog, self._timeline):
             make_all(needed, lambda name: self._pieces(name, needed[name]), self.catalog, self._workshop)
         for name in wanted if self.source.state else ():
-            pieces = [(step.run_id, piece) for step, piece in self._found[name].items()]
-            self.store.write_current(name, digest_of(self._keys.of_code(name), self.source.state), dict(pieces))
+            found = dict(self._found[name])
+            self.store.write_current(name, self._state_of(name), {step.run_id: found[step] for step in found})
+            self._noted[name] = set(found)
 
     def statements(self, names: Collection[str], select: Callable[[str], str | None]) -> dict[str, str]:
         """What defines these names and all that they read. A name for which `select` gives rows holds those."""
@@ -109,12 +112,16 @@ class Conclusions:
         return [step for run_id, step in self._timeline.of_run.items() if run_ids is None or run_id in run_ids]
 
     def _recalls(self, name: str, steps: Sequence[Step]) -> bool:
-        """Whether these pieces are known, or were last found in a lake just like this. That spares all keys below."""
-        found = self._found[name]
-        if self.source.state and not all(step in found for step in steps):
-            current = self.store.read_current(name, digest_of(self._keys.of_code(name), self.source.state))
-            found |= {self._timeline.of_run.get(run_id, ALL_RUNS): piece for run_id, piece in current.items()}
-        return all(step in found for step in steps)
+        """Whether these pieces were last found in a lake just like this. That spares the keys of all below them."""
+        if name not in self._noted and self.source.state:
+            current = self.store.read_current(name, self._state_of(name))
+            found = {self._timeline.of_run.get(run_id, ALL_RUNS): piece for run_id, piece in current.items()}
+            self._found[name] |= found
+            self._noted[name] = set(found)
+        return self._noted.get(name, set()).issuperset(steps)
+
+    def _state_of(self, name: str) -> str:
+        return digest_of(self._keys.of_code(name), self.source.state)
 
     def _written(self, name: str) -> str:
         if name == TIMELINE and self._pin:

@@ -3,7 +3,7 @@ create macro internal.launch_timeline(run, chosen_case, launch) as table
 with scaled as (
     select *, max(duration_us / nullif(cycles, 0)) over () as us_per_cycle, min(start_cycle) over () as first_cycle
     from spans
-    where run_id = run and case_name = chosen_case and launch_no = launch
+    where run_id = run and internal.case_label(job, case_name) = chosen_case and launch_no = launch
 )
 select
     concat_ws(' ', core_type, coalesce(core_id::varchar, 'block ' || block_idx)) as core,

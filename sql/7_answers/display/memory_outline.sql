@@ -8,7 +8,7 @@ with steps as (
         max(live_bytes) over process as peak_bytes,
         max(step_no) over process as last_no
     from live_memory
-    where run_id = run and case_name = chosen_case
+    where run_id = run and internal.case_label(job, case_name) = chosen_case
     window process as (partition by job, part, pid)
 ),
 thinned as (

@@ -31,8 +31,9 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.
         lake = ShownRuns(run.value, run_count.value)
     _cases = lake.values(
         """
-        select case_name from memory_peaks where run_id = $run and peak_bytes is not null
-        group by case_name order by max(live_bytes) desc, max(peak_bytes) desc, case_name
+        select internal.case_label(job, case_name) as label
+        from memory_peaks where run_id = $run and peak_bytes is not null
+        group by label order by max(live_bytes) desc, max(peak_bytes) desc, label
         """,
         run=run.value,
     )
@@ -40,8 +41,8 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.
     case = page.choice("Case", _cases)
     _peaks = lake.sql(
         """
-        select case_name, pid, format_bytes(peak_bytes) as peak, format_bytes(live_bytes) as never_freed, live_blocks,
-            alloc_count, free_count, is_complete
+        select job, case_name, pid, format_bytes(peak_bytes) as peak, format_bytes(live_bytes) as never_freed,
+            live_blocks, alloc_count, free_count, is_complete
         from memory_peaks where run_id = $run order by peak_bytes desc nulls last, case_name, pid
         """,
         run=run.value,
@@ -55,7 +56,8 @@ def _(lake: ShownRuns, case: mo.ui.dropdown) -> None:
     _rows = lake.frame(
         """
         select run_id, label, pid, peak_bytes / 2 ** 20 as peak, live_bytes / 2 ** 20 as "never freed"
-        from memory_peaks join shown_runs using (run_id) where case_name = $case order by run_no limit 5000
+        from memory_peaks join shown_runs using (run_id)
+        where internal.case_label(job, case_name) = $case order by run_no limit 5000
         """,
         case=case.value,
     )
@@ -95,7 +97,7 @@ def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
     _blocks = lake.sql(
         """
         select pid, address, size_bytes, allocated_at, source, line_no
-        from allocations where run_id = $run and case_name = $case and is_live
+        from allocations where run_id = $run and internal.case_label(job, case_name) = $case and is_live
         order by size_bytes desc, line_no limit 10000
         """,
         run=run.value,

@@ -31,8 +31,8 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.
         lake = ShownRuns(run.value, run_count.value)
     _cases = lake.values(
         """
-        select case_name from timing_history where run_id = $run
-        group by case_name order by bool_or(is_slow) desc nulls last, max(ratio) desc nulls last, case_name
+        select internal.case_label(job, case_name) as label from timing_history where run_id = $run
+        group by label order by bool_or(is_slow) desc nulls last, max(ratio) desc nulls last, label
         """,
         run=run.value,
     )
@@ -40,8 +40,8 @@ def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.
     case = page.choice("Case", _cases)
     _times = lake.sql(
         """
-        select case_name, measure, metric, round(value, 3) as value, round(baseline_value, 3) as baseline_value, unit,
-            round(ratio, 2) as ratio, is_slow
+        select job, case_name, measure, metric, round(value, 3) as value, round(baseline_value, 3) as baseline_value,
+            unit, round(ratio, 2) as ratio, is_slow
         from timing_history where run_id = $run
         order by is_slow desc nulls last, ratio desc nulls last, case_name, metric
         """,
@@ -56,7 +56,8 @@ def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui
     metric = page.choice(
         "Time",
         lake.values(
-            "select metric from timing_history where run_id = $run and case_name = $case order by ratio desc, metric",
+            "select metric from timing_history where run_id = $run and internal.case_label(job, case_name) = $case"
+            " order by ratio desc, metric",
             run=run.value,
             case=case.value,
         ),
@@ -69,7 +70,8 @@ def _(lake: ShownRuns, case: mo.ui.dropdown, metric: mo.ui.dropdown) -> None:
     _rows = lake.frame(
         """
         select run_id, label, value, unit, baseline_value, limit_value, is_slow
-        from timing_history join shown_runs using (run_id) where case_name = $case and metric = $metric order by run_no
+        from timing_history join shown_runs using (run_id)
+        where internal.case_label(job, case_name) = $case and metric = $metric order by run_no
         """,
         case=case.value,
         metric=metric.value,
@@ -96,7 +98,9 @@ def _(lake: ShownRuns, case: mo.ui.dropdown, metric: mo.ui.dropdown) -> None:
 @app.cell
 def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.number]:
     [_launches] = lake.values(
-        "select max(launch_no) from spans where run_id = $run and case_name = $case", run=run.value, case=case.value
+        "select max(launch_no) from spans where run_id = $run and internal.case_label(job, case_name) = $case",
+        run=run.value,
+        case=case.value,
     )
     _none = "This case recorded no timestamps. Call PrintTimeStamp in the kernel, and set ASCEND_DUMP_PATH."
     mo.stop(not _launches, page.section("Timeline", "", page.note(_none)))
@@ -137,7 +141,9 @@ def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
     _cores = lake.sql(
         """
         select span, core_type, core_id, block_idx, cycles, typical_cycles, round(ratio, 2) as ratio
-        from core_balance where run_id = $run and case_name = $case and slowness_rank = 1 order by ratio desc, span
+        from core_balance
+        where run_id = $run and internal.case_label(job, case_name) = $case and slowness_rank = 1
+        order by ratio desc, span
         """,
         run=run.value,
         case=case.value,
