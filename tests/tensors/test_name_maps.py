@@ -100,4 +100,5 @@ def test_a_damaged_dump_is_no_agreement(tmp_path):
         (tmp_path / run / "x.pt").write_bytes(torch_bytes(X))
         (tmp_path / run / "w.pt").write_bytes(torch_bytes(W)[:200])
     result = kdump("diff", tmp_path / "a", tmp_path / "b", "--exit-code")
-    assert (result.status, "1 identical" in result.out, "'w.pt' is damaged, so" in result.err) == (2, True, True)
+    said = " ".join(result.out.split())  # Where the line wraps depends on the length of the paths.
+    assert (result.status, "1 identical" in said, "'w.pt' is damaged, so" in result.err) == (2, True, True)
