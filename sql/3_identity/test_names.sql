@@ -1,5 +1,5 @@
--- One row per series, job and test id that stands for a case of another name. All the runs of a series are consulted, so a
--- case has the same name on nights when its folder, or one of its reports, is absent.
+-- One row per series, job and test id that stands for a case of another name. All the runs of a series are consulted,
+-- so a case has the same name on nights when its folder, or one of its reports, is absent.
 --
 -- @stored whole
 -- @remembers internal.test_spellings: is_result and last(1 per job, test_id, origin, is_result)
@@ -60,7 +60,8 @@ folders as (
 ),
 
 folder_tails as (
-    select scope, folder, path[-1] as leaf, unnest([array_to_string(path[i:], '/') for i in range(1, len(path) + 1)]) as alias
+    select scope, folder, path[-1] as leaf, unnest([array_to_string(path[i:], '/') for i in range(1, len(path) + 1)])
+        as alias
     from folders
 ),
 
@@ -70,7 +71,10 @@ matches as (
         aliases.scope,
         full_id,
         folder,
-        max(4 * length(internal.name_slug(aliases.alias)) + 2 * (folder = full_id)::int + (aliases.leaf = folder_tails.leaf)::int) as score
+        max(
+            4 * length(internal.name_slug(aliases.alias)) + 2 * (folder = full_id)::int
+            + (aliases.leaf = folder_tails.leaf)::int
+        ) as score
     from aliases
     join folder_tails
         on folder_tails.scope = aliases.scope
@@ -87,7 +91,8 @@ pairs as (
         and count(*) over (partition by scope, full_id order by score desc) = 1
 )
 
-select spellings.scope.series, spellings.scope.job, spellings.test_id, coalesce(folder, abbreviations.full_id, tests.full_id) as case_name
+select spellings.scope.series, spellings.scope.job, spellings.test_id,
+    coalesce(folder, abbreviations.full_id, tests.full_id) as case_name
 from spellings
 join tests using (scope, path)
 left join abbreviations using (scope, path)

@@ -1,5 +1,5 @@
--- One row per run and case that it reports, beside that case's earlier runs in the same job and series. Runs that skipped
--- the case, or lack it, say nothing about it and are passed over.
+-- One row per run and case that it reports, beside that case's earlier runs in the same job and series. Runs that
+-- skipped the case, or lack it, say nothing about it and are passed over.
 --
 -- series: The run's series.
 -- run_no: The run's place in its series, from 1.
@@ -30,7 +30,8 @@
 --     partition by line, job, case_name order by step rows between flaky_runs + 1 preceding and 1 following
 --   ) and (
 --     last(flaky_runs + 1 per job, case_name) or outcome <> 'skipped'
---     and count(*) filter (outcome = 'passed') over (partition by line, job, case_name order by step desc) <= flaky_runs + 2
+--     and count(*) filter (outcome = 'passed') over (partition by line, job, case_name order by step desc) <=
+--   flaky_runs + 2
 --   ))
 create view case_history as
 with placed as (
@@ -42,7 +43,8 @@ with placed as (
         last(if(outcome = 'passed', run_id, null) ignore nulls) over earlier as last_passed_run_id
     from internal.case_results
     join internal.run_order using (run_id)
-    window earlier as (partition by series, job, case_name order by run_no rows between unbounded preceding and 1 preceding)
+    window earlier as (partition by series, job, case_name
+        order by run_no rows between unbounded preceding and 1 preceding)
 ),
 
 -- The runs that share a last pass are a streak of failures, and the pass that ends it.

@@ -8,7 +8,8 @@
 -- @stored per run
 create view internal.case_runs as
 with results as materialized (
-    select run_id, job, case_name, outcome, attempts, failed_attempts, was_flaky, is_flaky, message, status = 'new' as is_first_result
+    select run_id, job, case_name, outcome, attempts, failed_attempts, was_flaky, is_flaky, message, status = 'new'
+        as is_first_result
     from case_history
 ),
 evidence as (
@@ -64,6 +65,8 @@ select
         else bool_or(has_log) over job_run or not bool_or(is_failed) over job_run
     end as shows_faults
 from merged
-left join (select run_id, job, case_name, count(*) as overflow_count from overflows group by all) using (run_id, job, case_name)
-left join (select run_id, job, outcome as job_outcome, cases, has_results, names_no_passes from internal.job_results) using (run_id, job)
+left join (select run_id, job, case_name, count(*) as overflow_count from overflows group by all)
+    using (run_id, job, case_name)
+left join (select run_id, job, outcome as job_outcome, cases, has_results, names_no_passes from internal.job_results)
+    using (run_id, job)
 window job_run as (partition by run_id, job);

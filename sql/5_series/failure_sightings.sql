@@ -1,12 +1,13 @@
 -- One row per job of a run, with no signature, and one for each root failure in it that the gate judges. Faults have
--- `fault_history`, and a test's plain error has `case_history`. Job '' is in every run: it may be only a bad night's logs.
--- `last_logged_at` is null unless CANN's logs alone show the failure. `has_died`: the job stopped before its end.
+-- `fault_history`, and a test's plain error has `case_history`. Job '' is in every run: it may be only a bad night's
+-- logs. `last_logged_at` is null unless CANN's logs alone show the failure. `has_died`: the job stopped before its end.
 --
 -- @stored per run
 create view internal.failure_sightings as
 select
     run_id, job, signature,
-    unnest(arg_min({kind: kind, case_name: case_name, is_in_test: is_in_test, summary: summary}, (case_name = '', case_name, source, line_no))),
+    unnest(arg_min({kind: kind, case_name: case_name, is_in_test: is_in_test, summary: summary},
+        (case_name = '', case_name, source, line_no))),
     count(*) as failure_count,
     count(distinct case_name) as case_count,
     if(bool_and(origin = 'log'), max(logged_at), null) as last_logged_at

@@ -38,7 +38,8 @@ sightings as (
     from steps
     join job_runs using (line, step, job)
     where signature is not null
-    qualify last_logged_at is null or row_number() over (partition by line, job, signature, last_logged_at order by step) = 1
+    qualify last_logged_at is null or row_number()
+        over (partition by line, job, signature, last_logged_at order by step) = 1
 ),
 
 classed as (
@@ -58,18 +59,22 @@ classed as (
 counted as (
     select
         classed.*,
-        status = 'back' and count(*) filter (status = 'back') over history >= greatest(known_returns, 1) as is_known_return
+        status = 'back' and count(*) filter (status = 'back') over history >= greatest(known_returns, 1)
+            as is_known_return
     from classed
     cross join settings
-    window history as (partition by line, job, signature order by run_no range between history_runs preceding and 1 preceding)
+    window history as (partition by line, job, signature
+        order by run_no range between history_runs preceding and 1 preceding)
 ),
 
 spells as (
     select
         *,
-        arg_max({run_id: run_id, last_good: run_before, is_doubtful: follows_unexamined}, step) filter (status <> 'ongoing')
+        arg_max({run_id: run_id, last_good: run_before, is_doubtful: follows_unexamined}, step)
+            filter (status <> 'ongoing')
             over seen as spell,
-        arg_max({run_id: if(run_before is null, null, run_id)}, step) filter (status <> 'ongoing' and not is_known_return)
+        arg_max({run_id: if(run_before is null, null, run_id)}, step)
+            filter (status <> 'ongoing' and not is_known_return)
             over seen as reported
     from counted
     window seen as (partition by line, job, signature order by step)
@@ -80,7 +85,8 @@ states as (
     union all
     select later.line, later.step, later.run_id, 'fixed', 0, 0, spells
     from spells
-    join job_runs as later on (later.line, later.job, later.whole_runs) = (spells.line, spells.job, spells.whole_runs + 1)
+    join job_runs as later on (later.line, later.job, later.whole_runs) = (spells.line, spells.job,
+        spells.whole_runs + 1)
     left join internal.case_runs as rerun
         on (rerun.run_id, rerun.job, rerun.case_name) = (later.run_id, later.job, spells.case_name) and rerun.ran
     where not later.has_died and coalesce(later.step < next_step, true) and (not is_in_test or rerun.ran)

@@ -82,7 +82,8 @@ counted as (
         *,
         status = 'back' and count(*) filter (status = 'back') over history >= greatest(known_returns, 1) as is_return
     from classed
-    window history as (partition by line, job, signature order by step range between history_runs preceding and 1 preceding)
+    window history as (partition by line, job, signature
+        order by step range between history_runs preceding and 1 preceding)
 ),
 spells as (
     select

@@ -2,7 +2,8 @@
 --
 -- @stored per step
 -- @remembers faults: is_first and not is_stale
--- @remembers internal.case_runs: is_failed and bool_or(has_fault and case_name = '') over (partition by line, job, step)
+-- @remembers internal.case_runs: is_failed and bool_or(has_fault and case_name = '') over (partition by line, job,
+--   step)
 --   or shows_faults and (
 --     last(1 per job, case_name, shows_faults)
 --     or bool_or(has_fault) over (

@@ -13,4 +13,5 @@ with per_case as (
 cut_short as (select run_id, job, case_name from internal.case_runs where is_failed or has_fault)
 select run_id, job, case_name, 'peak_bytes' as metric, peak_bytes as value from per_case
 union all
-select run_id, job, case_name, 'live_bytes', live_bytes from per_case anti join cut_short using (run_id, job, case_name);
+select run_id, job, case_name, 'live_bytes', live_bytes from per_case
+anti join cut_short using (run_id, job, case_name);

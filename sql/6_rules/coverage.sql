@@ -1,6 +1,6 @@
--- One row per step and `status`: how many outcomes, tensors, metrics, times and memory sizes were compared, or why they were not.
--- `first_cases` are the first few of the `case_count` cases that they belong to. `baseline_run_id` is the run in which
--- most of those last ran. The cases that are `new_and_failing` also count as having `no_history`.
+-- One row per step and `status`: how many outcomes, tensors, metrics, times and memory sizes were compared, or why they
+-- were not. `first_cases` are the first few of the `case_count` cases that they belong to. `baseline_run_id` is the run
+-- in which most of those last ran. The cases that are `new_and_failing` also count as having `no_history`.
 --
 -- @stored per step
 -- @remembers internal.case_runs: last(1 per job, case_name, ran, outcome)
@@ -49,16 +49,19 @@ things as (
         case when has_no_direction then 'no_direction' when is_judged then 'compared' else 'no_history' end as status
     from internal.levels
     union all by name
-    select 'metric' as kind, line, step, internal.case_label(job, case_name) || ' ' || metric as case_name, 'stopped' as status
+    select 'metric' as kind, line, step, internal.case_label(job, case_name) || ' ' || metric as case_name, 'stopped'
+        as status
     from internal.stopped_metrics
     union all by name
     select
         'metric' as kind, line, step, 'improved' as status,
-        concat_ws(' ', nullif(internal.case_label(job, case_name), ''), metric, 'by ' || internal.percent_text(value, baseline_value))
+        concat_ws(' ', nullif(internal.case_label(job, case_name), ''), metric, 'by '
+            || internal.percent_text(value, baseline_value))
             as case_name
     from internal.levels
     where family = 'metric' and is_newly_better
-    qualify row_number() over (partition by line, step, job, levels.case_name, topic order by prominence desc, metric, variant) = 1
+    qualify row_number() over (partition by line, step, job, levels.case_name, topic
+        order by prominence desc, metric, variant) = 1
 ),
 per_case as (
     select

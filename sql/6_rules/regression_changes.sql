@@ -16,7 +16,8 @@ spells as materialized (
 ),
 
 appearances as materialized (
-    select distinct line, step, job, run_id from internal.job_facts semi join spells using (job) join steps using (run_id)
+    select distinct line, step, job, run_id from internal.job_facts semi join spells using (job)
+    join steps using (run_id)
 ),
 
 recent as materialized (

@@ -2,8 +2,8 @@
 -- Echoes, stale faults and those of a job that was run again do not count.
 --
 -- signature: The fault, as in `faults`.
--- status: `new` in its job and series; `ongoing`; `back` after it was fixed, or unseen for `settings.history_runs` runs; or
---   `fixed`, once the cases that had it have really run without it.
+-- status: `new` in its job and series; `ongoing`; `back` after it was fixed, or unseen for `settings.history_runs`
+--   runs; or `fixed`, once the cases that had it have really run without it.
 -- case_name: The case that had it; the first by name if several did.
 -- base_kernel: The kernel.
 -- fault_count: Failed launches in this run.

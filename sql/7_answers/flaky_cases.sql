@@ -1,5 +1,5 @@
--- One row per series, job and case that is flaky as of its latest run: within `settings.flaky_runs` it passed on retry, or
--- kept flipping. A case that broke and was fixed is not flaky, nor one that then broke again.
+-- One row per series, job and case that is flaky as of its latest run: within `settings.flaky_runs` it passed on retry,
+-- or kept flipping. A case that broke and was fixed is not flaky, nor one that then broke again.
 --
 -- series: The series.
 -- failures: Attempts that failed, out of `executions`.

@@ -15,7 +15,8 @@
 create view new_log_messages as
 -- A run whose log lines were pruned can no longer say what was known.
 with witnesses as (
-    select run_id, min(run_no) filter (not list_contains(pruned, 'log_lines')) over (partition by ordered.series) as first_no
+    select run_id, min(run_no) filter (not list_contains(pruned, 'log_lines')) over (partition by ordered.series)
+        as first_no
     from internal.run_order as ordered
     join runs using (run_id)
 )

@@ -3,7 +3,8 @@
 create macro internal.case_of(folder, test_id, other_name) as
 case
     when other_name is not null then other_name
-    when folder <> '' and internal.name_slug(parse_filename(folder)) = internal.name_slug(internal.test_path(test_id)[-1])
+    when folder <> ''
+        and internal.name_slug(parse_filename(folder)) = internal.name_slug(internal.test_path(test_id)[-1])
         then folder
     else coalesce(test_id, folder)
 end;

@@ -1,5 +1,5 @@
--- An instant as a clock in `runs.tz` shows it. That is a zone's name, in any case, or an offset such as +08:00 or UTC+8,
--- which DuckDB does not take, or takes the POSIX way, as behind.
+-- An instant as a clock in `runs.tz` shows it. That is a zone's name, in any case, or an offset such as +08:00 or
+-- UTC+8, which DuckDB does not take, or takes the POSIX way, as behind.
 create macro internal.local_time(instant, tz) as
 case
     when regexp_full_match(tz, '(?i)(UTC|GMT)?[+-]\d\d?(:?\d\d)?') then

@@ -12,8 +12,8 @@ lines as (
     select
         run_id, job, case_name, part, source, file_id, line_no, line_pos, logged_at, pid, tid, writer, origin, pc_start,
         struct_pack(
-            record_no, origin, generation, chip_id, die_id, device_id, stream_id, task_id, serial_no, core_type, core_id,
-            block_idx, pc_start, pc_current, reported_pc, para_base, is_complete, repeat_count
+            record_no, origin, generation, chip_id, die_id, device_id, stream_id, task_id, serial_no, core_type,
+            core_id, block_idx, pc_start, pc_current, reported_pc, para_base, is_complete, repeat_count
         ) as record
     from internal.core_records
     union all by name

@@ -24,7 +24,8 @@ distinct_lines as (
 in_tests as (
     select
         distinct_lines.*,
-        if(line_no <= sections.last_line, {job: sections.job, folder: sections.case_name, id: sections.test_id}, null) as test
+        if(line_no <= sections.last_line, {job: sections.job, folder: sections.case_name, id: sections.test_id}, null)
+            as test
     from distinct_lines
     asof left join internal.stored_test_sections as sections
         on sections.file_id = distinct_lines.file_id and sections.first_line <= distinct_lines.line_no

@@ -15,7 +15,8 @@ with recursive ranked as materialized (
         ['code ' || start for start in code_starts] || ['serial ' || serial for serial in serials] as record_keys,
         ['file ' || file_id] as file_keys
     from internal.fault_sightings
-    left join (select file_id, shard, node, ci_attempt, scope_id, is_superseded from internal.file_scopes) using (file_id)
+    left join (select file_id, shard, node, ci_attempt, scope_id, is_superseded from internal.file_scopes)
+        using (file_id)
 ),
 
 sought as (
@@ -90,7 +91,8 @@ matches as (
 ),
 
 parents as (
-    select run_id, rank, arg_min(parent_rank, (not same_scope, not same_case, not nested_case, not same_part, apart_s, parent_rank))
+    select run_id, rank, arg_min(parent_rank,
+        (not same_scope, not same_case, not nested_case, not same_part, apart_s, parent_rank))
         as parent_rank
     from matches
     group by all

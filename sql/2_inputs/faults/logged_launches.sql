@@ -41,7 +41,8 @@ copies as materialized (
     select
         fault_id, copy,
         -- Whole records go first. One that names no core only counts where there is nothing better.
-        case when copy.is_complete is distinct from false then 0 when copy.core_id is not null then 1 else 2 end as grade,
+        case when copy.is_complete is distinct from false then 0 when copy.core_id is not null then 1 else 2 end
+            as grade,
         grade * len_copies + copy_no as place
     from (
         select fault_id, len(copies) as len_copies, unnest(copies) as copy, generate_subscripts(copies, 1) as copy_no

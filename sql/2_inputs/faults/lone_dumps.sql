@@ -35,6 +35,8 @@ select
     [{origin: 'dump', case_name: case_name, part: part, source: source, file_id: file_id, logged_at: logged_at}]
         as sightings,
     [] as records
-from (from dumps anti join reported using (file_id)) join (select file_id, scope_id, is_superseded from internal.file_scopes) using (file_id)
+from (from dumps anti join reported using (file_id))
+join (select file_id, scope_id, is_superseded from internal.file_scopes) using (file_id)
 -- The same dump may lie in a folder and in an archive.
-qualify row_number() over (partition by run_id, scope_id, case_name, parse_filename(source), device_id order by source) = 1;
+qualify row_number() over (partition by run_id, scope_id, case_name, parse_filename(source), device_id
+    order by source) = 1;

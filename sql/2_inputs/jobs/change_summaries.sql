@@ -5,7 +5,8 @@ with worded as (
         *,
         internal.change_text(fact, value_a, value_b) as text,
         starts_with(fact, 'package.') and row_number() over (
-            partition by job, from_run, to_run, place order by not regexp_matches(fact, 'torch|npu|ascend|vllm|sglang|mindspore|numpy'), fact
+            partition by job, from_run, to_run, place
+            order by not regexp_matches(fact, 'torch|npu|ascend|vllm|sglang|mindspore|numpy'), fact
         ) > 5 as is_left_out
     from internal.changes_between(pairs)
 )

@@ -1,5 +1,6 @@
--- For each row of the named table, with `job`, `from_run` and `to_run`: the facts of that job that differ. A fact that only
--- one of the runs shows is unknown, not changed. A package is gone or new only where both runs list their packages.
+-- For each row of the named table, with `job`, `from_run` and `to_run`: the facts of that job that differ. A fact that
+-- only one of the runs shows is unknown, not changed. A package is gone or new only where both runs list their
+-- packages.
 create macro internal.changes_between(pairs) as table
 with asked as materialized (select distinct job, from_run, to_run from query_table(pairs)),
 
@@ -31,7 +32,8 @@ from differing
 window pair as (partition by job, from_run, to_run)
 -- Some facts only say again what another has said.
 qualify case fact
-    when 'commit' then not bool_or(starts_with(fact, 'commit.')) over (partition by job, from_run, to_run, left(value_b, 7))
+    when 'commit' then not bool_or(starts_with(fact, 'commit.'))
+        over (partition by job, from_run, to_run, left(value_b, 7))
     when 'cann_build' then not bool_or(fact = 'cann') over pair
     when 'image_digest' then not bool_or(fact = 'image') over pair
     else true

@@ -10,7 +10,8 @@ select
     run_id, file_id, job, part, shard, node, ci_attempt,
     hash(run_id, job, part, shard, node, ci_attempt) as scope_id,
     -- What a rerun says of itself in the run's root repeats nothing.
-    coalesce(ci_attempt < max(ci_attempt) filter (kind is not null and (job <> '' or kind <> 'run_toml')) over unit, false)
+    coalesce(ci_attempt < max(ci_attempt) filter (kind is not null and (job <> '' or kind <> 'run_toml')) over unit,
+        false)
         as is_superseded
 from attempts
 window unit as (partition by run_id, job, shard);

@@ -1,5 +1,5 @@
--- One row per scope of `internal.file_scopes`, fact and value. A fact holds for the node of the file that shows it, else
--- its shard, else its job. What is stated for the whole run holds where nothing nearer is known.
+-- One row per scope of `internal.file_scopes`, fact and value. A fact holds for the node of the file that shows it,
+-- else its shard, else its job. What is stated for the whole run holds where nothing nearer is known.
 -- `is_sole`: no other value is as near and as trusted.
 create view internal.scope_facts as
 with scopes as materialized (

@@ -1,5 +1,5 @@
--- One row per kernel launch in an INFO log. The runtime prints a launch's addresses and its name on consecutive lines of
--- one thread; this joins them. Addresses with no name after them keep a row of their own.
+-- One row per kernel launch in an INFO log. The runtime prints a launch's addresses and its name on consecutive lines
+-- of one thread; this joins them. Addresses with no name after them keep a row of their own.
 create view launches as
 with neighbours as (
     select

@@ -13,7 +13,8 @@ with named as (
     select
         stored.* replace (internal.case_of(stored.case_name, stored.test_id, names.case_name) as case_name),
         coalesce(ci_attempt, 1) as ci_attempt,
-        regexp_extract(lower(stored.source), '(?:^|[^a-z])(retry|rerun|attempt)[-_ ]?(\d{0,3})(?:[^a-z]|$)', ['word', 'number']) as label
+        regexp_extract(lower(stored.source), '(?:^|[^a-z])(retry|rerun|attempt)[-_ ]?(\d{0,3})(?:[^a-z]|$)',
+            ['word', 'number']) as label
     from internal.stored_cases as stored
     left join (select file_id, ci_attempt from files) using (file_id)
     left join internal.renamed_tests as names using (run_id, job, test_id)

@@ -12,7 +12,8 @@ with cores as (
         -- A core whose code was cut off may be the one that failed. Most of a 910B's bits stand in its extend line.
         bool_and(
             coalesce(len(core.error_bits) = 0, false)
-            and (core.generation is distinct from 'stars' or core.origin = 'firmware' or contains(core.message, chr(10)))
+            and (core.generation is distinct from 'stars' or core.origin = 'firmware'
+                or contains(core.message, chr(10)))
         ) filter (coalesce(core.error_code, core.core_id) is not null) as has_no_bits
     from internal.launch_cores
     group by fault_id
@@ -29,7 +30,8 @@ summed as (
         internal.result_kind(result.code) as reported_kind
     from internal.judged_launches as launch
     left join cores using (fault_id)
-    left join (select run_id, record_no, core as main_record from internal.core_records as core) using (run_id, record_no)
+    left join (select run_id, record_no, core as main_record from internal.core_records as core)
+        using (run_id, record_no)
 ),
 
 -- A core with no error bit either trapped or was stopped by the watchdog, and the runtime calls a trap an exception.

@@ -23,7 +23,8 @@ failed as materialized (
 
 -- A test that reports a kernel's failure, in its part of a console or in its result.
 complaints as (
-    select codes.run_id, sections.job, sections.case_name, codes.file_id, max(codes.pid) as pid, max(codes.logged_at) as logged_at
+    select codes.run_id, sections.job, sections.case_name, codes.file_id, max(codes.pid) as pid, max(codes.logged_at)
+        as logged_at
     from (from error_codes where internal.result_kind(code) is not null) as codes
     asof join sections on sections.file_id = codes.file_id and sections.first_line <= codes.line_no
     where codes.line_no <= sections.last_line
@@ -59,6 +60,7 @@ select
     echoes.job,
     arg_max(fault_id, (first_faults.logged_at, fault_id)) as fault_id,
     arg_max(first_faults.case_name, (first_faults.logged_at, fault_id)) as fault_case_name
-from (from echoes anti join first_faults using (run_id, job, case_name) semi join failed using (run_id, job, case_name)) as echoes
+from (from echoes anti join first_faults using (run_id, job, case_name) semi join failed using (run_id, job, case_name))
+    as echoes
 join first_faults using (fault_id)
 group by all;

@@ -42,7 +42,8 @@ judged as (
     from launches
     left join internal.copied_faults as seen_before using (run_id, fault_id)
     left join processes
-        on processes.run_id = launches.run_id and processes.job = launches.job and processes.case_name = launches.folder_case
+        on processes.run_id = launches.run_id and processes.job = launches.job
+            and processes.case_name = launches.folder_case
     left join log_times on log_times.run_id = launches.run_id
 ),
 

@@ -24,7 +24,8 @@ marked as (
                     and epoch(line.logged_at - near.logged_at) between -2 and 30
             ) then 'firmware'
             when line.file_id in (select file_id from seen where origin = 'console') then 'errors'
-            when line.level = 'ERROR' and line.pid = fault.pid and internal.nested_places(line.job, line.case_name, fault.job, folder_case)
+            when line.level = 'ERROR' and line.pid = fault.pid
+                and internal.nested_places(line.job, line.case_name, fault.job, folder_case)
                 then 'errors'
         end as excerpt
     from log_lines as line

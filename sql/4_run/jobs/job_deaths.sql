@@ -52,5 +52,6 @@ select run_id, job, ending, detail, source, line_no
 from signs
 qualify row_number() over (
     partition by run_id, job
-    order by list_position(['signal', 'timeout', 'cancelled', 'no_result', 'exit_status'], ending), is_stated, source, line_no, detail
+    order by list_position(['signal', 'timeout', 'cancelled', 'no_result', 'exit_status'], ending), is_stated, source,
+        line_no, detail
 ) = 1;

@@ -66,7 +66,8 @@ gathered as (
         coalesce(failed_cases, 0) as failed_cases,
         coalesce(skipped_cases, 0) as skipped_cases,
         if(is_named, 0, coalesce(counted_failures, 0)) as unnamed_failures,
-        coalesce(of_cases.cases > of_cases.skipped_cases, false) or has_metrics is true or is_terse is true as has_results
+        coalesce(of_cases.cases > of_cases.skipped_cases, false) or has_metrics is true or is_terse is true
+            as has_results
     from of_files
     left join of_scopes using (run_id, job)
     left join of_cases using (run_id, job)

@@ -17,12 +17,14 @@ select
     (folder, config, max(if(
         origin in ('table', 'junit'),
         trim(regexp_replace(
-            '_' || words || '_', '_(mean|avg|average|median|min|max|p\d+(_\d+)?|\d+(th)?_?(percentile|pct)|percentiles?_\d+)_', '_'
+            '_' || words || '_',
+            '_(mean|avg|average|median|min|max|p\d+(_\d+)?|\d+(th)?_?(percentile|pct)|percentiles?_\d+)_', '_'
         ), '_'),
         ''
     )))::varchar as topic,
     max(case
-        when regexp_matches(words, '^(output_(token_)?throughput|throughput|tokens_per_second|accuracy|acc_none)') then 3
+        when regexp_matches(words, '^(output_(token_)?throughput|throughput|tokens_per_second|accuracy|acc_none)')
+            then 3
         when regexp_matches(words, '^(real_time|avg_latency|median$)') then 3
         when regexp_matches(words, 'mean|median|avg|p50') then 2
         else 1

@@ -1,5 +1,5 @@
--- One row per run, host and set of devices, with the number of cases known to have used just those. The set is empty for
--- cases that name none.
+-- One row per run, host and set of devices, with the number of cases known to have used just those. The set is empty
+-- for cases that name none.
 --
 -- @stored per run
 create view internal.device_uses as

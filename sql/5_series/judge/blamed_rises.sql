@@ -1,5 +1,5 @@
--- `internal.rises`, each with the `internal.kernel_blame` of the night on which it began, and with its `cause`: slowdowns
--- that one kernel of a job explains are one incident.
+-- `internal.rises`, each with the `internal.kernel_blame` of the night on which it began, and with its `cause`:
+-- slowdowns that one kernel of a job explains are one incident.
 --
 -- @stored per step
 -- @needs internal.rises

@@ -4,7 +4,8 @@ create view internal.histories as
 with whole as materialized (
     select line, thing, list_select(steps, in_order) as steps, list_select(all_values, in_order) as all_values
     from (
-        select line, thing, list(step::int) as steps, list(value) as all_values, list_grade_up(list(step::int)) as in_order
+        select line, thing, list(step::int) as steps, list(value) as all_values, list_grade_up(list(step::int))
+            as in_order
         from internal.measured
         group by line, thing
     )

@@ -56,7 +56,8 @@ dated as (
     select
         raised.*,
         coalesce(list_position(
-            list_transform(rises, lambda night, ago: night < greatest(calm_share * rises[ago + 1], calm_margins * margin)),
+            list_transform(rises, lambda night,
+                ago: night < greatest(calm_share * rises[ago + 1], calm_margins * margin)),
             true
         ), len(rises)) as calm_ago,
         coalesce(list_position(

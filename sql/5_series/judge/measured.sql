@@ -1,9 +1,10 @@
 -- `internal.measurements` on the timeline, with the terms on which each is judged.
--- `worse_way` is 1 if more is worse, -1 if less is, and null if both are. `min_ratio` and `min_step` are the least change
--- that counts. The outliers of `peers` tell of each other. Of the rules in `settings.toml`, a later one wins.
+-- `worse_way` is 1 if more is worse, -1 if less is, and null if both are. `min_ratio` and `min_step` are the least
+-- change that counts. The outliers of `peers` tell of each other. Of the rules in `settings.toml`, a later one wins.
 create view internal.measured as
 with ruled as (
-    select job, case_name, family, metric, arg_max(better, rule_no) as stated_better, arg_max(threshold, rule_no) as threshold
+    select job, case_name, family, metric, arg_max(better, rule_no) as stated_better, arg_max(threshold, rule_no)
+        as threshold
     from (select distinct job, case_name, family, metric from internal.measurements where family = 'metric')
     join internal.metric_rules on internal.fits(lower(metric), lower(metric_pattern))
         and internal.fits_case(case_name, case_pattern) and internal.fits(lower(job), lower(job_pattern))
@@ -39,6 +40,7 @@ select
         when measure = 'column' and value = round(value) then 1
         else 0
     end::double as min_step,
-    case family when 'metric' then metric_min_runs when 'time' then slower_min_runs else memory_min_runs end as min_runs,
+    case family when 'metric' then metric_min_runs when 'time' then slower_min_runs else memory_min_runs end
+        as min_runs,
     if(family = 'metric', job || '/' || case_name, measure || if(sample_count > 1, 's', '')) as peers
 from directed cross join settings;

@@ -47,7 +47,8 @@ borrowing as (
         pooled.*,
         ln(1 + unlike_errors / sqrt(nullif(night_count, 0))) as leeway,
         1 / (2 * own_freedom - 1.7) as chance_variance,
-        greatest(pool_variance - chance_variance, chance_variance * borrowing_doubt / sqrt(pool_cases)) as true_variance,
+        greatest(pool_variance - chance_variance, chance_variance * borrowing_doubt / sqrt(pool_cases))
+            as true_variance,
         case
             when pool_cases > 1 and log_spread - pool_mean between -2 * leeway and leeway
                 then least(1 / (2 * true_variance), most_borrowed_nights, (pool_cases - 1) * own_freedom)
@@ -66,7 +67,8 @@ select
     -- Ten times the things have ten times the chances of a false alarm, so each must be ten times as rare. The tail of
     -- the shortest history falls with the cube.
     spread * least(
-        internal.student_t(sqrt(greatest(noise_factor ** 2 + 2 * ln(chances / plain_count), 0)), own_freedom + borrowed),
+        internal.student_t(sqrt(greatest(noise_factor ** 2 + 2 * ln(chances / plain_count), 0)),
+            own_freedom + borrowed),
         greatest(most_spreads * cbrt(chances / least_count), noise_factor)
     ) as noise
 from borrowing cross join internal.judge;

@@ -1,6 +1,6 @@
--- One row per step and topic of a case in which something is worse. One thing speaks for it, and `others` are the metrics
--- that are worse with it. `since_run_id` is null while the rise waits for a second night. `good_step` is the last calm
--- step before it.
+-- One row per step and topic of a case in which something is worse. One thing speaks for it, and `others` are the
+-- metrics that are worse with it. `since_run_id` is null while the rise waits for a second night. `good_step` is the
+-- last calm step before it.
 --
 -- @stored per step
 -- @remembers internal.levels: is_worse or outlier_margins is not null
@@ -33,7 +33,8 @@ started as (
     select
         *,
         lag(step) over topic_nights as last_step,
-        max(step) filter (has_start) over (topic_nights rows between unbounded preceding and 1 preceding) as last_start_step,
+        max(step) filter (has_start) over (topic_nights rows between unbounded preceding and 1 preceding)
+            as last_start_step,
         has_start and (
             has_jump or last_step is null or last_step < least(previous_step, since_step + 1)
             or coalesce(sudden_since_step >= last_start_step, false)
@@ -59,8 +60,10 @@ lingering as (
     from (from internal.levels anti join proven using (line, step, job, case_name, family, topic)) as tonight
     join proven using (line, job, case_name, family, topic, measure, metric, variant)
     where proven.is_lasting and proven.step > tonight.calm_step and proven.step < tonight.step
-    qualify row_number() over (partition by line, tonight.step, job, case_name, family, topic order by proven.step desc) = 1
+    qualify row_number() over (partition by line, tonight.step, job, case_name, family, topic
+        order by proven.step desc) = 1
 )
 select * exclude (previous_step)
 from (select * exclude (calm_step, is_lasting) from proven union all by name from lingering)
-left join (select line, step as previous_step, run_id as baseline_run_id from internal.timeline) using (line, previous_step);
+left join (select line, step as previous_step, run_id as baseline_run_id from internal.timeline)
+    using (line, previous_step);

@@ -1,7 +1,8 @@
 -- The shortest stretch of the latest nights that is worse than the nights before it, as {nights, level}; else null.
--- `rises` are those of all nights, latest first, and `lengths` the stretches to try. The worst night of a stretch is left
--- out, so that one outlier proves nothing. A change that lasts has widened `spread`, so the nights before it may narrow
--- the margin again. With `is_level_fixed` those nights are not the standard, and each stretch is judged against 0.
+-- `rises` are those of all nights, latest first, and `lengths` the stretches to try. The worst night of a stretch is
+-- left out, so that one outlier proves nothing. A change that lasts has widened `spread`, so the nights before it may
+-- narrow the margin again. With `is_level_fixed` those nights are not the standard, and each stretch is judged against
+-- 0.
 create macro internal.stretch(rises, lengths, is_level_fixed, spread, noise, least_rise, clip, tonight_share) as
 list_filter(
     list_transform(

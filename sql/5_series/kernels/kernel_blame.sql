@@ -106,7 +106,8 @@ named as (
     select
         line, step, job, case_name, family, topic,
         list({name: name, cause: cause, share: share} order by share desc, name)
-            filter (accounts_for_it and not is_communication and share >= least_share)[:any_value(most_named)] as kernels,
+            filter (accounts_for_it and not is_communication and share >= least_share)[:any_value(most_named)]
+                as kernels,
         count(*) filter (accounts_for_it and not is_communication and added_us > 0) as slower_count,
         mode(cause order by cause) filter (not is_communication and added_us > 0) as usual_cause,
         coalesce(bool_or(is_communication and added_us > 0), false) as waits_for_ranks,

@@ -83,7 +83,8 @@ select
             then 'moved to the AI CPU'
         when status = 'new' and replaces_namesake then 'other shapes or types'
         when status = 'new' and regexp_matches(coalesce(b.op_type, name), '(^|_)Cast(\d|_|$)') then 'new cast'
-        when status = 'new' and regexp_matches(coalesce(b.op_type, name), 'TransData|Transpose') then 'new layout change'
+        when status = 'new' and regexp_matches(coalesce(b.op_type, name), 'TransData|Transpose')
+            then 'new layout change'
         when status = 'new' then 'new kernel'
         when largest.part = 'count' then if(added_us > 0, 'more launches', 'fewer launches')
         when largest.part = 'waiting' or is_communication then if(added_us > 0, 'more waiting', 'less waiting')

@@ -6,7 +6,8 @@
 -- @evidence internal.case_evidence
 -- @bars Failed attempts
 -- @stored per step
--- @remembers internal.case_runs: ran and (is_failed or outcome = 'passed') and count(*) filter (ran and outcome = 'passed')
+-- @remembers internal.case_runs: ran and (is_failed or outcome = 'passed') and count(*) filter (ran and outcome =
+--   'passed')
 --   over (partition by line, job, case_name order by step desc) <= history_runs + 1
 -- @remembers internal.stand_ins: false
 create view internal.case_failed as
@@ -38,9 +39,11 @@ streaks as (
         *,
         sum(failed_attempts) over streak as streak_length,
         first_value(is_known_to_flip) over streak as began_flaky,
-        is_first or not began_flaky or first_value(failure_rate) over streak ** streak_length < flaky_chance as is_broken
+        is_first or not began_flaky or first_value(failure_rate) over streak ** streak_length < flaky_chance
+            as is_broken
     from outcomes
-    where is_failed and (passed_step is not null or (line, step, job, case_name) in (select (line, step, job, case_name) from added))
+    where is_failed and (passed_step is not null
+        or (line, step, job, case_name) in (select (line, step, job, case_name) from added))
     window streak as (partition by line, job, case_name, passed_step order by step)
 )
 select

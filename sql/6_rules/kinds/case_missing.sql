@@ -13,7 +13,8 @@
 -- @absent zero
 create view internal.case_missing as
 with steps as materialized (from internal.case_runs join internal.whole_steps using (run_id)),
--- A job that is missing or dead, or a run in which nothing was recognised, is one event and not a hundred missing cases.
+-- A job that is missing or dead, or a run in which nothing was recognised, is one event and not a hundred missing
+-- cases.
 -- Nor does a job that names only its failures tell which tests it ran.
 nights as materialized (
     select
@@ -61,7 +62,8 @@ departures as (
         *,
         arg_max(run_id, night) filter (ran) over history as last_run_id,
         count(*) filter (is_return) over history < greatest(known_returns, 1) as is_regular,
-        internal.is_setup_error(case_name) and coalesce(bool_and(outcome = 'error') over history, false) as is_setup_error,
+        internal.is_setup_error(case_name) and coalesce(bool_and(outcome = 'error') over history, false)
+            as is_setup_error,
         -- A folder with no outcome may exist only on bad nights.
         count(outcome) over history > 0
         or count(*) filter (not has_fault) over history > 1
@@ -92,7 +94,8 @@ select
 from absences
 join nights as tonight using (line, job, night)
 join (select line, job, run_id, night as since_night from nights) as since using (line, job, since_night)
-left join (select line, job, case_name, night, lacks_result from present where lacks_result) using (line, job, case_name, night)
+left join (select line, job, case_name, night, lacks_result from present where lacks_result)
+    using (line, job, case_name, night)
 -- A folder is a job from the night when its console or report is first recognised.
 where job <> '' or (line, tonight.step, split_part(case_name, '/', 1)) not in (
     select (line, step, job) from steps where case_name = ''

@@ -1,4 +1,5 @@
--- A benchmark whose result got worse than its own noise explains. Its other results that did so too are in the same row.
+-- A benchmark whose result got worse than its own noise explains. Its other results that did so too are in the same
+-- row.
 --
 -- @adds to internal.worse
 -- @order 45
@@ -14,7 +15,8 @@ select
     case_name,
     metric as subject,
     concat(
-        concat_ws(' ', metric, if(value < baseline_value, 'fell', 'rose'), internal.percent_text(value, baseline_value)),
+        concat_ws(' ', metric, if(value < baseline_value, 'fell', 'rose'),
+            internal.percent_text(value, baseline_value)),
         ': ',
         internal.beside_usual(value, baseline_value, unit, shown_in_nights),
         '; ' || blame,
@@ -22,7 +24,8 @@ select
             when len(others) > 3 then format('; {} got worse too', internal.counted(len(others), 'other metric'))
             when len(others) > 0 then format('; {} got worse too', array_to_string(others, ', '))
         end,
-        case when count(distinct config) over (partition by line, step, job, case_name) > 1 then ' [' || config || ']' end
+        case when count(distinct config) over (partition by line, step, job, case_name) > 1 then ' [' || config
+            || ']' end
     ) as detail,
     baseline_run_id,
     since_run_id,

@@ -1,11 +1,14 @@
--- For each regression in the table named `wanted`, the times or metrics of its topic in each run. See `tensor_evidence`.
+-- For each regression in the table named `wanted`, the times or metrics of its topic in each run. See
+-- `tensor_evidence`.
 create macro internal.level_evidence(wanted) as table
 with subjects as (
-    select regression_no, job, case_name, family, topic, measure as own_measure, metric as own_metric, variant as own_variant
+    select regression_no, job, case_name, family, topic, measure as own_measure, metric as own_metric, variant
+        as own_variant
     from query_table(wanted) as regression
     join internal.levels as levels using (run_id, job, case_name)
     where metric = subject and family = if(kind = 'metric_worse', 'metric', 'time')
-    qualify row_number() over (partition by regression_no order by abs(levels.value * scale - regression.value), variant) = 1
+    qualify row_number() over (partition by regression_no
+        order by abs(levels.value * scale - regression.value), variant) = 1
 ),
 marked as (
     select *, (measure, metric, variant) = (own_measure, own_metric, own_variant) as is_subject

@@ -16,7 +16,8 @@ thinned as (
     window stretch as (partition by job, part, pid, step_no * 300 // last_no)
     qualify step_no in (arg_max(step_no, live_bytes) over stretch, arg_min(step_no, live_bytes) over stretch, last_no)
 )
-select concat_ws(' ', coalesce(nullif(job, ''), nullif(part, '')), 'pid', pid) as process, step_no, seconds, live_bytes / 2 ** 20 as live_mib
+select concat_ws(' ', coalesce(nullif(job, ''), nullif(part, '')), 'pid', pid) as process, step_no, seconds,
+    live_bytes / 2 ** 20 as live_mib
 from thinned
 qualify dense_rank() over (order by peak_bytes desc, job, part, pid) <= 8
 order by process, step_no;

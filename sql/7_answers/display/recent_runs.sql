@@ -2,7 +2,8 @@
 create macro internal.recent_runs(run, run_count) as table
 with ordered as materialized (from internal.run_order),
 recent as (
-    select ordered.*, strftime(ordered.started_at, '%m-%d') as day, strftime(ordered.started_at, '%m-%d %H:%M') as minute
+    select ordered.*, strftime(ordered.started_at, '%m-%d') as day, strftime(ordered.started_at, '%m-%d %H:%M')
+        as minute
     from ordered join ordered last on last.series = ordered.series and last.run_id = run
     where ordered.run_no between last.run_no - run_count + 1 and last.run_no
 )

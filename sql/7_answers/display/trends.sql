@@ -1,5 +1,5 @@
--- At most `most` metrics and as many kernels of a run, each with its `nights` by run. First come those that changed, and
--- one for each benchmark; of kernels, those that take most time. `thing_count` is how many the run has.
+-- At most `most` metrics and as many kernels of a run, each with its `nights` by run. First come those that changed,
+-- and one for each benchmark; of kernels, those that take most time. `thing_count` is how many the run has.
 create macro internal.trends(run, most) as table
 with tonight as (
     select
@@ -23,7 +23,8 @@ chosen as (
         *,
         row_number() over (
             partition by measure
-            order by if(measure = 'kernel', 0, place_in_topic), has_changed desc, if(measure = 'kernel', -weight, 0), title, variant
+            order by if(measure = 'kernel', 0, place_in_topic), has_changed desc, if(measure = 'kernel', -weight, 0),
+                title, variant
         ) as place
     from tonight
     qualify place <= most

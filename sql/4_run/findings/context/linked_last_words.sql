@@ -6,7 +6,8 @@ with cores as materialized (
     from (select *, unnest(records) as core from query_table(launches) where stale_reason is null and is_first)
 ),
 
-places as materialized (select distinct run_id, job, fault_id, unnest([case_name, folder_case]) as case_name from cores),
+places as materialized (select distinct run_id, job, fault_id, unnest([case_name, folder_case]) as case_name
+    from cores),
 
 words as (
     select

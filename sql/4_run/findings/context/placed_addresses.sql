@@ -15,11 +15,13 @@ with asked as materialized (
             as moment,
         address::hugeint + greatest(size_bytes, 1) as range_end
     from query_table(ranges) as given
-    join (select fault_id, run_id, job, pid, folder_case, logged_at, source, line_no from query_table(launches)) as launch
+    join (select fault_id, run_id, job, pid, folder_case, logged_at, source, line_no from query_table(launches))
+        as launch
         using (fault_id)
 ),
 
-processes as materialized (select distinct process_no, run_id, job, pid, folder_case from asked where failed_at is not null),
+processes as materialized (select distinct process_no, run_id, job, pid, folder_case from asked
+    where failed_at is not null),
 
 own_events as not materialized (from internal.block_events semi join processes using (run_id, pid)),
 
@@ -38,10 +40,12 @@ lives as materialized (
             *,
             -- DuckDB takes quadratic time for a running count with a filter.
             sum((block_no is null)::int) over (
-                partition by process_no order by logged_at, source, line_no, block_no nulls first rows unbounded preceding
+                partition by process_no order by logged_at, source, line_no,
+                    block_no nulls first rows unbounded preceding
             )::bigint as moments
         from (
-            select distinct process_no, null as block_no, failed_at as logged_at, failed_in as source, failed_line as line_no
+            select distinct process_no, null as block_no, failed_at as logged_at, failed_in as source, failed_line
+                as line_no
             from asked
             union all
             select process_no, block_no, block.allocated_at, block.source, block.line_no from blocks
@@ -80,7 +84,8 @@ nearest as (
     select range_no, arg_max(block, (block_end >= range_end, block.address)) as below
     from (
         select range_no, range_end, unnest([nodes.block_no, farthest_no]) as block_no
-        from (select range_no, process_no, address, range_end, level, moment >> level as node from asked cross join levels) as point
+        from (select range_no, process_no, address, range_end, level, moment >> level as node
+            from asked cross join levels) as point
         asof join nodes
             on nodes.process_no = point.process_no and nodes.level = point.level and nodes.node = point.node
             and nodes.address <= point.address
@@ -97,8 +102,10 @@ strays as materialized (
 
 -- A block of at most 2^n bytes touches at most two of the cells of that size, so a range need only look into its own.
 cells as materialized (
-    select process_no, block_no, bits, unnest(list_distinct([block.address::hugeint >> bits, block_end - 1 >> bits])) as cell
-    from (select *, ceil(log2(greatest(block.size_bytes, 1)))::int as bits from blocks semi join strays using (process_no))
+    select process_no, block_no, bits, unnest(list_distinct([block.address::hugeint >> bits, block_end - 1 >> bits]))
+        as cell
+    from (select *, ceil(log2(greatest(block.size_bytes, 1)))::int as bits from blocks
+        semi join strays using (process_no))
 ),
 
 last_freed as (

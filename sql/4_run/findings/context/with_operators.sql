@@ -73,7 +73,8 @@ model_names as (
     select fault_id, min(op.op_name) as model_op_name, min(op.op_type) as model_op_type
     from query_table(failed) as launch
     join model_ops as op using (run_id, task_id)
-    where internal.agrees(op.stream_id, launch.stream_id) and internal.nested_places(op.job, op.case_name, launch.job, folder_case)
+    where internal.agrees(op.stream_id, launch.stream_id)
+        and internal.nested_places(op.job, op.case_name, launch.job, folder_case)
     group by fault_id
     having count(distinct op.op_name) = 1
 ),
@@ -112,7 +113,8 @@ builds as materialized (
     qualify row_number() over (
         partition by fault_id, build.record
         order by
-            length(build.kernel_name) desc, not internal.nested_places(build.job, build.case_name, named.job, folder_case),
+            length(build.kernel_name) desc,
+            not internal.nested_places(build.job, build.case_name, named.job, folder_case),
             build.logged_at desc, build.source
     ) = 1
 ),
