@@ -1,11 +1,11 @@
 -- The rows of `internal.failure_reports` that a process of the named table of `internal.comm_processes` wrote. One
 -- from a log beside theirs, whose process said nothing of HCCL, gets a `process_id` of its own.
-create macro internal.comm_failures(process_table) as table
+create macro internal.comm_failures(report_table, process_table) as table
 with reports as materialized (
     select
         failure_id, run_id, job, kind, summary, is_wait, is_stale, pid, rank, logged_at, file_id, source, line_no,
         internal.log_folder(part, source) as folder
-    from internal.failure_reports
+    from query_table(report_table)
     semi join query_table(process_table) using (run_id, job)
     where not is_wrapper and not is_provoked
 ),

@@ -1,11 +1,11 @@
 -- One row per rank of a launch that failed, with its first wait and its first error of its own. It takes tables of
--- `internal.rank_seats`, `rank_events`, `seated_processes` and `comm_failures`.
+-- `internal.rank_seats`, `rank_events`, `seated_processes`, `comm_failures` and `job_results`.
 --
 -- wait: Its first wait that timed out. The fullest record counts, since the runtime and PyTorch repeat HCCL's.
 -- error: Its first failure that is no wait, unless that came after the waits had run out.
 -- has_failed: A rank of its launch timed out or failed. Otherwise there are only hints, which a healthy job leaves too.
 -- is_stalled: It was still reporting a wait that had not run out when the job ended.
-create macro internal.rank_facts(seat_table, event_table, seated_table, failure_table) as table
+create macro internal.rank_facts(seat_table, event_table, seated_table, failure_table, job_table) as table
 with reports as materialized (
     select
         seat_id,
@@ -115,7 +115,7 @@ select
             or error.kind <> 'other' and groups[1].name is not null and world_size > 1
     ) over launch is true as has_failed
 from timed
-left join (select run_id, job, outcome from internal.job_results) using (run_id, job)
+left join (select run_id, job, outcome from query_table(job_table)) using (run_id, job)
 left join errors using (seat_id)
 left join report_lists using (seat_id)
 window launch as (partition by launch_id)

@@ -9,7 +9,9 @@ groups as materialized (from internal.comm_groups('lines')),
 
 processes as materialized (from internal.comm_processes('lines', 'groups')),
 
-rank_failures as materialized (from internal.comm_failures('processes')),
+reported as (from internal.failure_reports),
+
+rank_failures as materialized (from internal.comm_failures('reported', 'processes')),
 
 seated as materialized (from internal.seated_processes('lines', 'processes', 'rank_failures')),
 
@@ -17,7 +19,9 @@ seats as materialized (from internal.rank_seats('seated', 'groups')),
 
 events as materialized (from internal.rank_events('lines', 'seated', 'seats')),
 
-facts as materialized (from internal.rank_facts('seats', 'events', 'seated', 'rank_failures')),
+job_ends as (from internal.job_results),
+
+facts as materialized (from internal.rank_facts('seats', 'events', 'seated', 'rank_failures', 'job_ends')),
 
 found as materialized (
     from internal.suspects_by_errors('facts', 'events')
