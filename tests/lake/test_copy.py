@@ -32,9 +32,10 @@ def test_a_lake_goes_to_a_bucket_and_back_and_a_broken_copy_resumes(lake, bucket
     proxy.meddle = lambda request, forward: Reply(403) if ".ticket" in request.target else forward(request)
     assert kdump("copy", lake, bucket).status == 2
     assert kdump("verify", "--lake", bucket).out.startswith("0 runs")
-    proxy.meddle = None
+    proxy.meddle, sent = None, set(uploads(proxy))  # A set, since a busy server makes the client send a file again.
+    proxy.requests.clear()
     assert kdump("copy", lake, bucket).out.startswith("3 runs copied")
-    assert len(uploads(proxy)) == len(set(uploads(proxy)))
+    assert sent and sent.isdisjoint(uploads(proxy))
     assert kdump("copy", lake, bucket).out.startswith("0 runs copied")
     assert kdump("copy", bucket, tmp_path / "back").status == 0
     assert stored_rows(tmp_path / "back", TABLES) == stored_rows(lake, TABLES)
