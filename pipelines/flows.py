@@ -30,7 +30,7 @@ from kdump_etl.load.run import loading
 from kdump_etl.load.workers import Workers, core_count
 from kdump_etl.options import SETTLE_S, Limits, LoadOptions
 from kdump_etl.output.morning import conclude
-from kdump_etl.pipelines.notifying import NotDeliveredError, notify_all
+from kdump_etl.pipelines.passes import end_pass
 
 
 @dataclass(frozen=True)
@@ -145,12 +145,7 @@ def nightly(
     morning = conclude(layout, results, report)
     create_markdown_artifact(morning.markdown, key="kdump-verdict", description="What was loaded, and what got worse.")
     logger.info("%s", morning.text)
-    progress.concluded(results, morning.text)
-    errors = [f"{result.run_id}: {result.error}" for result in results if result.error]
-    if undelivered := notify_all(layout, morning.news, notify):
-        raise NotDeliveredError("; ".join(undelivered + errors))
-    if errors:
-        raise KdumpError("; ".join(errors))
+    end_pass(layout, results, morning, notify)
     return results
 
 

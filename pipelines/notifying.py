@@ -35,11 +35,19 @@ class _BlockTarget(Target):
             raise KdumpError(f"the notification by {self.name} was not delivered: {cause}") from None
 
 
+def _addresses(given: str | Sequence[str] | None) -> list[str]:
+    return addresses_in(given or os.environ.get(VARIABLE))
+
+
+def names_a_block(given: str | None) -> bool:
+    return any(map(is_block_name, _addresses(given)))
+
+
 def notify_all(layout: Layout, news: Iterable[News], given: str | Sequence[str] | None) -> list[str]:
     """Tell those given, or else those in `$KDUMP_NOTIFY`. Returns what went wrong; a wrong URL does on any night."""
     targets: list[Target] = []
     errors = []
-    for address in addresses_in(given or os.environ.get(VARIABLE)):
+    for address in _addresses(given):
         try:
             targets.append(_BlockTarget(address) if is_block_name(address) else AppriseTarget(address))
         except KdumpError as error:

@@ -12,12 +12,29 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from filelock import FileLock
 
 from kdump_etl.errors import KdumpError
 
 _START_S = 300
+
+
+def may_have_own_server() -> bool:
+    """False if no place where Prefect reads its settings names a server. Asking Prefect itself takes a second."""
+    if any(name.upper() in ("PREFECT_API_URL", "PREFECT_PROFILES_PATH") and os.environ[name] for name in os.environ):
+        return True
+    profiles = Path(os.environ.get("PREFECT_HOME") or "~/.prefect", "profiles.toml").expanduser()
+    for path, sign in (
+        (profiles, b"api_url"),
+        (Path(".env"), b"prefect_"),
+        (Path("prefect.toml"), b""),
+        (Path("pyproject.toml"), b"tool.prefect"),
+    ):
+        if path.is_file() and sign in path.read_bytes().lower():
+            return True
+    return False
 
 
 def own_server() -> str | None:

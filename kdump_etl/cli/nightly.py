@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 @click.argument("drop", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @lake_option
 @click.option(
-    "--report", type=click.Path(dir_okay=False, path_type=Path), help="The report.  [default: report.html in the lake]"
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the report.  [default: report.html in the lake]",
 )
-@click.option("--cron", metavar="EXPR", help="Serve the flow on this schedule. Needs a Prefect server.")
-@click.option("--cron-tz", metavar="ZONE", help="Zone of the schedule.  [default: --tz, else UTC]")
-@click.option("--dask", metavar="ADDRESS", help="Decode on the Dask cluster of this scheduler.")
+@click.option("--cron", metavar="EXPR", help="Keep running, and load on this schedule. Needs a Prefect server.")
+@click.option("--cron-tz", metavar="ZONE", help="Time zone of --cron.  [default: --tz, else UTC]")
+@click.option("--dask", metavar="ADDRESS", help="Load on a Dask cluster. ADDRESS is its scheduler.")
 @notify_option
 @click.option(
     "--settle",
@@ -34,14 +36,16 @@ if TYPE_CHECKING:
     default=f"{SETTLE_S:g}s",
     show_default=True,
     metavar="TIME",
-    help="Leave a run for the next pass unless it has been quiet this long.",
+    help="Load a run only if its files have not changed for this long.",
 )
 @load_options
 def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, **arguments: Any) -> int:
-    """Load each new or grown run in DROP, print the verdict, write the report.
+    """Load the new runs in DROP, print the verdict, and write the report.
 
-    Each folder, archive or recognised file in DROP is one run. This is a Prefect flow: it uses the server at
-    PREFECT_API_URL, or else starts a temporary one.
+    Each folder, archive or recognised file in DROP is one run. A run that got more files is loaded again.
+
+    The work is a Prefect flow. It uses your server at PREFECT_API_URL. If you have none, it starts a temporary server
+    when there is something to load.
 
     \b
     kdump nightly data/nightlies
@@ -72,6 +76,8 @@ def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, 
         }
         serve(cron, cron_tz or arguments["tz"] or "UTC", parameters | {"lake": absolute(lake)})
         return 0
+    # Prefect's logs still reach its server. The terminal gets our lines instead.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     results, was_delivered = _one_pass(arguments)
     return exit_status(results, lake, strict=strict) or (0 if was_delivered else 2)
 
@@ -90,28 +96,22 @@ def _without_secrets(notify: tuple[str, ...], options: LoadOptions) -> dict[str,
 
 def _one_pass(arguments: dict[str, Any]) -> tuple[list["RunResult"], bool]:
     """The results, and whether every notification was delivered."""
-    # Prefect's logs still reach its server. The terminal gets our lines instead.
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    from kdump_etl.pipelines.server import some_server
+    from kdump_etl.load.progress import listen
+    from kdump_etl.output.progress import ShownProgress
+    from kdump_etl.pipelines.notifying import NotDeliveredError
+    from kdump_etl.pipelines.passes import run_pass
 
-    with some_server() as wait_for_server:
-        from kdump_etl.load.progress import listen
-        from kdump_etl.output.progress import ShownProgress
-        from kdump_etl.pipelines.flows import nightly
-        from kdump_etl.pipelines.notifying import NotDeliveredError
-
-        try:
-            with ShownProgress("starting Prefect") as progress:
-                wait_for_server()
-                listen(progress)
-                nightly(**arguments)
-        except NotDeliveredError as error:
-            click.echo(terminal_text(f"kdump: {error}"), err=True)
-            return progress.results, False
-        except KdumpError:
-            if not any(result.error for result in progress.results):  # Those were told as they happened.
-                raise
-        finally:
-            if progress.conclusion:
-                click.echo(progress.conclusion)
+    try:
+        with ShownProgress("starting") as progress:
+            listen(progress)
+            run_pass(arguments)
+    except NotDeliveredError as error:
+        click.echo(terminal_text(f"kdump: {error}"), err=True)
+        return progress.results, False
+    except KdumpError:
+        if not any(result.error for result in progress.results):  # Those were told as they happened.
+            raise
+    finally:
+        if progress.conclusion:
+            click.echo(progress.conclusion)
     return progress.results, True

@@ -23,8 +23,7 @@ def look_at(
     results, changed = [], {}
     for run, found in triage(runs_of(entries, run_pattern=run_pattern), layout, options):
         if isinstance(found, RunResult):
-            # The flags are for the new runs. That the old ones keep their own facts is no news.
-            results.append(RunResult(found.run_id, found.status, error=found.error))
+            results.append(_without_notes(found))
         else:
             changed[run] = found.listing
     if settle_s:
@@ -37,6 +36,29 @@ def look_at(
         progress.finished(result)
     progress.expect(len(changed))
     return results, list(changed)
+
+
+def results_if_idle(
+    drop: Path, layout: Layout, options: LoadOptions, progress: Progress, *, run_pattern: str | None
+) -> list[RunResult] | None:
+    """The results of a pass that has nothing to load. None, with nothing told to `progress`, if a run has changed."""
+    entries, others = entries_of(drop, layout.root)
+    results = []
+    # Names mostly rise with the date, so a new run is met at once.
+    for _, found in triage(runs_of(entries, run_pattern=run_pattern), layout, options, last_first=True):
+        if not isinstance(found, RunResult):
+            return None
+        results.append(_without_notes(found))
+    progress.passed_over(others)
+    results.reverse()
+    for result in results:
+        progress.finished(result)
+    return results
+
+
+def _without_notes(result: RunResult) -> RunResult:
+    """The flags are for the new runs. That the old ones keep their own facts is no news."""
+    return RunResult(result.run_id, result.status, error=result.error)
 
 
 def _held_back(

@@ -32,11 +32,14 @@ def failed(run_id: str, error: BaseException) -> RunResult:
     return RunResult(run_id, "failed", error=str(error) or type(error).__name__)
 
 
-def triage(runs: list[RunRoots], layout: Layout, options: LoadOptions) -> Iterator[tuple[RunRoots, RunResult | Survey]]:
+def triage(
+    runs: list[RunRoots], layout: Layout, options: LoadOptions, *, last_first: bool = False
+) -> Iterator[tuple[RunRoots, RunResult | Survey]]:
     """Each run with its result, if there is nothing to load, or else with what changed."""
     manifests = {manifest.run_id: manifest for manifest in read_manifests(layout)[0]}
     place_older_runs(layout, manifests.values())
-    for run in with_reruns_joined(runs, manifests):
+    joined = with_reruns_joined(runs, manifests)
+    for run in reversed(joined) if last_first else joined:
         manifest = manifests.get(run.run_id)
         if manifest and manifest.dropped and not options.replace:
             yield run, RunResult(run.run_id, "pruned")

@@ -1,14 +1,18 @@
 """`kdump nightly` on a machine that never ran Prefect."""
 
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
 
 import psutil
+import pytest
 
+from kdump_etl import ingest
+from kdump_etl.pipelines.server import may_have_own_server
 from support.cli import kdump
-from support.runs import column
+from support.runs import column, small_run, write
 from support.servers import environment, eventually, python, running
 
 ROOT = Path(__file__).parents[2]
@@ -24,6 +28,37 @@ def test_the_readme_command_tells_the_story_that_the_readme_shows(tmp_path):
     shown = (ROOT / "README.md").read_text(encoding="utf-8").split("```text\n")[1].partition("```")[0]
     assert [line for line in shown.splitlines() if line not in done.stdout.splitlines()] == []
     assert "<html" in (tmp_path / "lake/report.html").read_text(encoding="utf-8")
+
+
+def test_a_pass_with_nothing_new_tells_the_verdict_and_writes_the_report_without_prefect(tmp_path):
+    drop = write(tmp_path / "drop/night", small_run()).parent
+    (drop / "notes.txt").write_text("No run.")
+    ingest(drop / "night", tmp_path / "lake")
+    command = python("-X", "importtime", "-m", "kdump_etl", "nightly", drop)
+    done = subprocess.run(command, cwd=tmp_path, env=environment(tmp_path / "home"), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("0 runs loaded, 1 unchanged")
+    assert "Gather" in done.stdout
+    assert "Gather" in (tmp_path / "lake/report.html").read_text(encoding="utf-8")
+    assert "notes.txt" in done.stderr
+    assert not re.search(r"\| +prefect$", done.stderr, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("home/profiles.toml", 'active = "a"\n[profiles.a]\nPREFECT_API_URL = "http://127.0.0.1:1/api"', True),
+        (".env", "PREFECT_API_URL=http://127.0.0.1:1/api", True),
+        ("prefect.toml", 'api.url = "http://127.0.0.1:1/api"', True),
+        ("pyproject.toml", '[tool.prefect.api]\nurl = "http://127.0.0.1:1/api"', True),
+        ("pyproject.toml", '[project]\ndependencies = ["prefect"]', False),
+        (".env", "TOKEN=1", False),
+    ],
+)
+def test_a_server_named_in_any_file_of_prefect_is_not_passed_by(name, text, expected, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", environment(tmp_path / "home"))
+    monkeypatch.chdir(write(tmp_path, {name: text.encode()}))
+    assert may_have_own_server() is expected
 
 
 def test_ctrl_c_takes_the_temporary_server_along(tmp_path):
