@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
@@ -15,11 +16,12 @@ from kdump_etl.options import GC_THRESHOLD
 
 
 class _Commands(click.Group):
-    """A group whose commands are the `command` of the module of the same name."""
+    """A group whose commands are the `command` of the module of the same name. Its help lists them by task."""
 
-    def __init__(self, *args: Any, names: tuple[str, ...], prefix: str = "", **kwargs: Any) -> None:
+    def __init__(self, *args: Any, tasks: Mapping[str, tuple[str, ...]], prefix: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._names, self._prefix = names, prefix
+        self._tasks, self._prefix = tasks, prefix
+        self._names = [name for names in tasks.values() for name in names]
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._names)
@@ -31,34 +33,65 @@ class _Commands(click.Group):
             return self.commands[cmd_name]
         return import_module(f"kdump_etl.cli.{self._prefix}{cmd_name}").command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self._names))
+        for task, names in self._tasks.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), one.get_short_help_str(120)) for name, one in commands.items()])
+
 
 @click.group(
     "kdump",
     cls=_Commands,
-    names=(
-        *("nightly", "ingest", "fetch"),
-        *("check", "report", "dashboard", "diagnose", "diff"),
-        *("sql", "views", "runs", "schema", "show", "export"),
-        *("verify", "compact", "prune", "copy"),
-    ),
+    tasks={
+        "Load runs": ("nightly", "ingest", "fetch", "runs"),
+        "Get the verdict": ("check", "report", "dashboard"),
+        "Find the cause": ("diagnose", "diff", "show"),
+        "Use the data in SQL and other tools": ("sql", "schema", "views", "export"),
+        "Maintain the lake": ("verify", "compact", "prune", "copy"),
+    },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="kdump %(version)s")
 def kdump() -> None:
-    """Keep the dumps and logs of Ascend NPU runs, and ask what broke, since when, and why.
+    """Find out what broke in your nightly runs on Ascend NPUs, since when, and why.
 
-    Exit status: 0 done; 1 `check`, `verify` or `--strict` found something; 2 some of the job could not be done.
+    kdump loads the logs, test results and dumps of each run into a lake. The lake is a folder or a bucket of Parquet
+    files. kdump then compares each run with the runs before it.
+
+    \b
+    Examples:
+      kdump diagnose job.log    # explain one log; no lake is needed
+      kdump nightly drop/       # load each run in drop/, and print the verdict
+      kdump check --help        # the help of one command
+
+    \b
+    Exit status:
+      0  The work is done.
+      1  `check`, `verify`, `--strict` or `--exit-code` found something wrong.
+      2  Some of the work could not be done. The message says why.
     """
 
 
-@kdump.group(cls=_Commands, names=("npy", "vendor", "dump", "fault", "trace"), prefix="export_")
+@kdump.group(cls=_Commands, tasks={"Commands": ("npy", "vendor", "dump", "fault", "trace")}, prefix="export_")
 def export() -> None:
-    """Write files for other tools."""
+    """Write files for other tools.
+
+    \b
+    Example:
+      kdump export npy 2026-03-02 arrays/
+    """
 
 
-@kdump.group(cls=_Commands, names=("github",), prefix="fetch_")
+@kdump.group(cls=_Commands, tasks={"Commands": ("github",)}, prefix="fetch_")
 def fetch() -> None:
-    """Download the runs of a CI service into a drop folder."""
+    """Download runs from a CI service, for `kdump nightly`.
+
+    \b
+    Example:
+      kdump fetch github my-org/ops drop --workflow nightly.yml
+    """
 
 
 def main() -> None:

@@ -18,21 +18,27 @@ def _age(text: str) -> timedelta:
 @click.command("check")
 @click.argument("run", required=False)
 @lake_option
-@click.option("--baseline", metavar="RUN", help="Compare with this run, not with the last in which each case ran.")
-@click.option("--against", metavar="BRANCH", help="Compare with the latest run of this branch, for a pull request.")
+@click.option(
+    "--baseline",
+    metavar="RUN",
+    help="Compare with this run. Without it, each case is compared with the last run that had it.",
+)
+@click.option(
+    "--against", metavar="BRANCH", help="Compare with the latest run of this branch. Use it for a pull request."
+)
 @click.option(
     "--fail-on",
     type=click.Choice(["new", "ongoing"], case_sensitive=False),
     default="new",
     show_default=True,
-    help="With `ongoing`, a regression keeps failing the gate for as long as it lasts.",
+    help="`new` fails only the first run that has a regression. `ongoing` fails every run that has it.",
 )
 @click.option("--require-baseline", is_flag=True, help="Fail if nothing could be compared.")
 @click.option("--max-age", type=_age, metavar="AGE", help="Fail if the run is older than this, such as 26h.")
 @click.option(
     "--known-issues",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="TOML or CSV of regressions to mute, in place of the team's known_issues.toml.",
+    help="A TOML or CSV file of regressions that must not fail CI. It is used instead of known_issues.toml.",
 )
 @click.option(
     "--format",
@@ -42,8 +48,8 @@ def _age(text: str) -> timedelta:
     show_default=True,
     help="How to print the verdict.",
 )
-@click.option("--junit", type=_OUTPUT_FILE, help="Also write it to this file as JUnit XML.")
-@click.option("--markdown", type=_OUTPUT_FILE, help="Also write it to this file as Markdown.")
+@click.option("--junit", type=_OUTPUT_FILE, help="Also write the verdict to this file, as JUnit XML.")
+@click.option("--markdown", type=_OUTPUT_FILE, help="Also write the verdict to this file, as Markdown.")
 @notify_option
 def command(
     run: str | None,
@@ -59,15 +65,23 @@ def command(
     markdown: Path | None,
     notify: tuple[str, ...],
 ) -> int:
-    """Fail CI if a run got worse.
-
-    Judges RUN, or the latest run of every series, and says what it compared and what it could not judge.
-    Exits 1 on a new regression, on a run with no recognised file, or if data was lost in loading it.
+    """Print the verdict, and fail CI if a run got worse.
 
     \b
     Examples:
+      kdump check
       kdump check --max-age 26h --junit gate.xml
       kdump check pr-812 --against main --markdown "$GITHUB_STEP_SUMMARY"
+
+    Without RUN, it judges the latest run of each series. It groups the regressions by cause, into incidents. It also
+    says what it compared, and what it could not judge.
+
+    \b
+    It exits with 1 if:
+      - the run has a new regression;
+      - a job is missing or died;
+      - kdump recognised no file of the run;
+      - data was lost when the run was loaded.
     """
     from kdump_etl.answers.gate.policy import Policy, check
     from kdump_etl.derive.bundles import share_conclusions

@@ -16,15 +16,18 @@ from kdump_etl.options import GRACE_S
     default=f"{GRACE_S // 3600}h",
     show_default=True,
     metavar="TIME",
-    help="Keep replaced files this long, for the queries that still read them.",
+    help="Keep replaced files for this long, because running queries may still read them.",
 )
 def command(lake: str, grace: float) -> None:
-    """Merge small files, and delete replaced files and what crashes left.
-
-    No row changes. After --grace 0, a plain glob of a table's folder gives its stored rows.
+    """Merge small files, and free unused space.
 
     \b
-    kdump compact --grace 0
+    Example:
+      kdump compact --grace 0
+
+    No row changes. It deletes the files that were replaced, and the files that a crashed load left behind. After
+    --grace 0, the Parquet files in a table's folder hold exactly its stored rows. Other tools can then read that folder
+    directly.
     """
     from rich.filesize import decimal
 

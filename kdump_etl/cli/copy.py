@@ -9,15 +9,19 @@ from kdump_etl.errors import KdumpError
 @click.command("copy")
 @click.argument("source", metavar="FROM", type=LakeName(file_okay=False))
 @click.argument("target", metavar="TO", type=LakeName(file_okay=False))
-@click.option("--replace", is_flag=True, help="Overwrite the runs and the team's files that differ in TO.")
+@click.option(
+    "--replace", is_flag=True, help="Overwrite what is different in TO: runs, and your own files such as settings.toml."
+)
 def command(source: str, target: str, replace: bool) -> None:
-    """Copy a lake between folders and buckets.
-
-    Every file is checked as it is read, and again where it lands. Run it again to resume, or to add newer runs.
+    """Copy a lake to another folder or bucket.
 
     \b
-    kdump copy lake s3://ci/nightly
-    kdump copy s3://ci/nightly /backup/lake
+    Examples:
+      kdump copy lake s3://ci/nightly
+      kdump copy s3://ci/nightly /backup/lake
+
+    Each file is checked when it is read, and again after it is written. Run the command again to continue a copy that
+    stopped, or to add newer runs.
     """
     from rich.filesize import decimal
 

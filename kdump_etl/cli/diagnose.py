@@ -19,7 +19,7 @@ _COLUMNS = (
 @click.command("diagnose")
 @click.argument("names", metavar="[RUN | PATH... | -]", nargs=-1)
 @lake_option
-@click.option("--fault", metavar="ID", help="Only the fault or failure with this id, or those with this signature.")
+@click.option("--fault", metavar="ID", help="Show only the fault or failure with this id, or all with this signature.")
 @click.option("--case", metavar="NAME", help="Only this case.")
 @click.option(
     "--format",
@@ -28,19 +28,22 @@ _COLUMNS = (
     default="text",
     metavar="[text|markdown|json|csv]",
     show_default=True,
-    help="JSON has an object per fault or root failure, CSV their main fields; what blames nothing goes to stderr.",
+    help="JSON has one object for each fault or root failure. CSV has their main fields. With both, remarks on "
+    "harmless errors and old faults go to standard error.",
 )
 def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | None, output_format: str) -> None:
-    """Explain each failure: its likely cause, the evidence, what it led to, and what to try next.
-
-    Takes a RUN of the lake, by default the latest; that adds each failure's history. Logs, consoles, folders and
-    archives need no lake, nor does text pasted into `-`. Several paths are read as one run.
+    """Explain each failure, and say what to try next.
 
     \b
     Examples:
-      kdump diagnose
-      kdump diagnose job.log ~/ascend/log --format markdown
-      pbpaste | kdump diagnose -
+      kdump diagnose                                         # the latest run in the lake
+      kdump diagnose job.log ~/ascend/log --format markdown  # files; no lake is needed
+      pbpaste | kdump diagnose -                             # pasted text
+
+    It shows the likely cause, the evidence, and the failures that followed from it. For a RUN in the lake, it also
+    shows the history of each failure.
+
+    A PATH is a log, a console, a folder or an archive. Several paths are read as one run.
     """
     from kdump_etl.answers.diagnosis.causes import causes_of
     from kdump_etl.answers.diagnosis.inputs import open_subject
@@ -65,7 +68,9 @@ def command(names: tuple[str, ...], lake: str, fault: str | None, case: str | No
         causes = causes_of(subject.session, subject.run_id) if is_whole and len(found) > 1 else []
         if not found and (fault is not None or case is not None):
             wanted = " and ".join(repr(text) for text in (fault, case) if text is not None)
-            raise KdumpError(f"no failure of {subject.run_id} matches {wanted}; drop --fault and --case to see all")
+            raise KdumpError(
+                f"no failure of {subject.run_id} matches {wanted}; leave out --fault and --case to see all"
+            )
         nothing = "" if found else subject.nothing_found()
         damage, doubt = subject.damage(), subject.doubt()
 

@@ -11,9 +11,9 @@ from kdump_etl.cli.options import format_option, lake_option
 
 def tensor_filters(command: Callable[..., object]) -> Callable[..., object]:
     """The options that make a `Filters`."""
-    job = click.option("--job", metavar="NAME", help="Only this job; may be a glob pattern.")
-    case = click.option("--case", metavar="NAME", help="Only this case; may be a glob pattern.")
-    op = click.option("--op", metavar="NAME", help="Only operators of this name or type; may be a glob pattern.")
+    job = click.option("--job", metavar="NAME", help="Only this job. * stands for any text.")
+    case = click.option("--case", metavar="NAME", help="Only this case. * stands for any text.")
+    op = click.option("--op", metavar="NAME", help="Only operators with this name or type. * stands for any text.")
     key = click.option("--key", metavar="KEY", help="Only tensors with this tensor_key, such as '*block0/desc5#*'.")
     return job(case(op(key(command))))
 
@@ -24,24 +24,30 @@ def _tolerance(_context: click.Context, _option: click.Parameter, value: float |
     return value
 
 
-@click.command("diff", short_help="Compare the tensors or profiles of two runs, folders or files.")
+@click.command("diff")
 @click.argument("run_a")
 @click.argument("run_b")
-@click.option("--kernels", is_flag=True, help="Compare profiles instead: which kernels added time, and why.")
+@click.option("--kernels", is_flag=True, help="Compare profiles, not tensors. Shows which kernels added time, and why.")
 @tensor_filters
-@click.option("--rtol", type=float, callback=_tolerance, help="Relative tolerance of floats.  [default: by type]")
-@click.option("--atol", type=float, callback=_tolerance, help="Absolute tolerance.  [default: by type]")
+@click.option(
+    "--rtol", type=float, callback=_tolerance, help="Relative tolerance for floats.  [default: depends on the type]"
+)
+@click.option("--atol", type=float, callback=_tolerance, help="Absolute tolerance.  [default: depends on the type]")
 @click.option(
     "--map",
     "map_file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Pair names that differ: msprobe's YAML, or a CSV of tested name and reference name.",
+    help="A file that pairs tensors with different names. It is msprobe's YAML, or a CSV with the tested name "
+    "first and the reference name second.",
 )
 @click.option(
-    "--exit-code", is_flag=True, help="Exit with 1 if a tensor differs, changed shape or is missing; or kernels slowed."
+    "--exit-code",
+    is_flag=True,
+    help="Exit with 1 if a tensor differs, has another shape or is missing. With --kernels: if a kernel is "
+    "slower or new.",
 )
-@click.option("--dtype", metavar="TYPE", help="Type of the values in a bare .bin or a .txt, such as float16.")
-@click.option("--shape", metavar="SIZES", help="Their shape, such as 8,2048.  [default: flat]")
+@click.option("--dtype", metavar="TYPE", help="The type of the values in a raw .bin or a .txt, such as float16.")
+@click.option("--shape", metavar="SIZES", help="The shape of those values, such as 8,2048.  [default: one dimension]")
 @click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Rows to print; 0 for all.  [default: 20 in a table]"
 )
@@ -65,27 +71,33 @@ def command(
     output_format: str,
     lake: str,
 ) -> int:
-    """Compare the tensors of RUN_B with those of the reference RUN_A, with the likeliest culprit on top.
-
-    They are two runs of the lake, or two folders, archives or files, which need no lake. A dump can be compared with
-    its golden: .npy, .pt, .safetensors, numbers in a .txt, or a bare .bin with --dtype. The golden is the reference in
-    either order. The tiles that a kernel dumped are each placed in a golden of the whole tensor.
-
-    CSV and JSON give every row and column of `tensor_diff`, or with --kernels of `kernel_diff`. Without --exit-code,
-    a difference exits with 0.
+    """Compare the tensors or profiles of two runs, folders or files.
 
     \b
-    kdump diff 2026-03-01 2026-03-02 --case resnet --op 'layer3/*'
-    kdump diff good_dumps/ bad_dumps/ --format csv
-    kdump diff --kernels profile_before/ profile_after/
-    kdump diff gpu/ npu/ --map names.csv --rtol 0.01 --exit-code
-    kdump diff golden.bin Add.add.4.2.1767225600000000 --dtype float16 --shape 8,2048
+    Examples:
+      kdump diff 2026-03-01 2026-03-02 --case resnet --op 'layer3/*'
+      kdump diff good_dumps/ bad_dumps/ --format csv
+      kdump diff --kernels profile_before/ profile_after/
+      kdump diff gpu/ npu/ --map names.csv --rtol 0.01 --exit-code
+      kdump diff golden.bin Add.add.4.2.1767225600000000 --dtype float16 --shape 8,2048
+
+    RUN_A is the reference, and RUN_B is tested against it. They are two runs in the lake. They can also be two folders,
+    archives or files, which need no lake. The operator that most likely caused the difference comes first.
+
+    You can compare a dump with a golden, which is a file of expected values. A golden is an .npy, .pt or .safetensors
+    file, numbers in a .txt, or a raw .bin with --dtype. It is always the reference, even if you name it second. If a
+    kernel dumped a tensor in tiles, kdump finds the place of each tile in the golden.
+
+    CSV and JSON give all rows and columns of `tensor_diff`, or of `kernel_diff` with --kernels. A difference gives exit
+    status 0, unless you add --exit-code.
     """
     if kernels:
         from kdump_etl.cli.diff_kernels import diff_kernels
 
         if any(given is not None for given in (job, key, dtype, shape, rtol, atol, map_file)):
-            raise click.UsageError("--job, --key, --dtype, --shape, --rtol, --atol and --map do not go with --kernels")
+            raise click.UsageError(
+                "--kernels cannot be used with --job, --key, --dtype, --shape, --rtol, --atol or --map"
+            )
         is_slower = diff_kernels(run_a, run_b, lake, case=case, op=op, limit=limit, output_format=output_format)
         return int(exit_code and is_slower)
     from kdump_etl.answers.comparison.diff import Filters, Tolerance

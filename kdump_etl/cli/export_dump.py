@@ -6,33 +6,46 @@ from pathlib import Path
 import click
 
 
-@click.command("dump", short_help="Write an operator dump from an .npy array.")
+@click.command("dump")
 @click.argument("array", metavar="X.npy", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("out", type=click.Path())
-@click.option("--op-name", metavar="NAME", help="The operator's name.  [default: from OUT's name, else from X's]")
-@click.option("--op-type", metavar="TYPE", default="Data", show_default=True, help="Its type, for a name in a folder.")
+@click.option("--op-name", metavar="NAME", help="The operator's name.  [default: from the name of OUT, else of X.npy]")
+@click.option(
+    "--op-type",
+    metavar="TYPE",
+    default="Data",
+    show_default=True,
+    help="The operator's type. It is used in the file's name if OUT is a folder.",
+)
 @click.option(
     "--role",
     type=click.Choice(["input", "output"], case_sensitive=False),
     default="output",
     show_default=True,
-    help="What the array is to the operator.",
+    help="Whether the array is an input or an output of the operator.",
 )
-@click.option("--layout", metavar="FORMAT", default="ND", show_default=True, help="Names the axes, such as NCHW.")
-@click.option("--dtype", metavar="TYPE", help="Store it as this type, such as bfloat16, if no value changes.")
+@click.option(
+    "--layout", metavar="FORMAT", default="ND", show_default=True, help="The order of the axes, such as NCHW."
+)
+@click.option(
+    "--dtype",
+    metavar="TYPE",
+    help="Store the array as this type, such as bfloat16. It is refused if a value would change.",
+)
 def command(
     array: Path, out: str, op_name: str | None, op_type: str, role: str, layout: str, dtype: str | None
 ) -> None:
-    """Write an operator dump that holds the array of X.npy, and print its path.
-
-    OUT is the file to write. If it is a folder, or ends in a slash, the dump gets a name there of the form
-    TYPE.NAME.task.stream.time, which the vendor's tools need.
-
-    For a type that .npy lacks, unsigned integers of its width are taken as its bits, as `export npy` writes them.
-    Name the type with --dtype, or in the file's name, as in x.bfloat16.npy.
+    """Write an operator dump from an .npy array.
 
     \b
+    Example:
       kdump export dump golden.npy dumps/ --op-type Add --op-name layer1/add
+
+    OUT is the file to write, or a folder. A name that ends with a slash is a folder. In a folder, the dump is named
+    TYPE.NAME.task.stream.time, because Huawei's tools need such a name. The command prints the path of the dump.
+
+    An .npy file cannot hold some types, such as bfloat16. Save their bits as unsigned integers of the same width, as
+    `kdump export npy` does. Then name the real type with --dtype, or in the file's name: x.bfloat16.npy.
     """
     from kdump_etl.output.exports.dump import export_dump
 

@@ -5,7 +5,7 @@ import click
 from kdump_etl.cli.options import lake_option
 
 
-@click.command("trace", short_help="Write a run as a trace for Perfetto.")
+@click.command("trace")
 @click.argument("run", required=False)
 @click.option(
     "-o",
@@ -18,14 +18,18 @@ from kdump_etl.cli.options import lake_option
 @click.option("--case", metavar="NAME", help="Only this case.")
 @lake_option
 def command(run: str | None, output: str, case: str | None, lake: str) -> None:
-    """Write the spans, profiled kernels, logged launches, faults and live memory of RUN as Trace Event JSON.
-
-    RUN defaults to the latest. Open the file at ui.perfetto.dev or chrome://tracing. No input ties the cores' counter
-    to the host's clock, so in each case the first span, kernel and logged event all stand at time zero.
+    """Write a run as a timeline for Perfetto.
 
     \b
     Example:
       kdump export trace 2026-01-09 --case matmul -o trace.json
+
+    The file is Trace Event JSON. Open it at ui.perfetto.dev or chrome://tracing. It shows the spans between kernel
+    timestamps, the profiled kernels, the logged launches, the faults and the memory in use. The default RUN is the
+    latest.
+
+    No input says how the counter of the cores relates to the clock of the host. So in each case, the first span, the
+    first profiled kernel and the first logged event all start at time zero.
     """
     from kdump_etl.derive.opening import open_session
     from kdump_etl.output.exports.trace import Trace

@@ -18,20 +18,31 @@ def _repository(text: str) -> str:
     return found[1]
 
 
-@click.command("github", short_help="Download the last runs of a GitHub Actions workflow.")
+@click.command("github")
 @click.argument("repository", metavar="OWNER/REPO", type=_repository)
 @click.argument("drop", type=NamedPath(file_okay=False, path_type=Path))
 @click.option("--workflow", required=True, metavar="FILE", help="The workflow's file, such as nightly.yml, or its id.")
-@click.option("--last", type=click.IntRange(1, 1000), default=14, show_default=True, metavar="N", help="How many runs.")
+@click.option(
+    "--last",
+    type=click.IntRange(1, 1000),
+    default=14,
+    show_default=True,
+    metavar="N",
+    help="How many runs to download.",
+)
 @click.option("--branch", help="Only the runs of this branch.")
-@click.option("--event", help="Only the runs that this event began, such as schedule.")
+@click.option("--event", help="Only the runs that this event started, such as schedule.")
 def command(repository: str, drop: Path, workflow: str, last: int, **filters: str | None) -> None:
-    """Download the job logs and artifacts of a workflow's last finished runs into DROP, for `kdump nightly`.
-
-    It reads GITHUB_TOKEN and GITHUB_API_URL. Run it again to resume, and to add new runs and reruns.
+    """Download the last runs of a GitHub Actions workflow.
 
     \b
-    kdump fetch github my-org/ops drop --workflow nightly.yml --last 14
+    Example:
+      kdump fetch github my-org/ops drop --workflow nightly.yml --last 14
+
+    It puts the job logs and artifacts of each finished run into the folder DROP. Load them with `kdump nightly DROP`.
+    Run the command again to continue a download that stopped, or to add new runs and reruns.
+
+    Put your token in GITHUB_TOKEN. For your own GitHub server, also set GITHUB_API_URL.
     """
     from rich.filesize import decimal
 
@@ -62,4 +73,4 @@ def command(repository: str, drop: Path, workflow: str, last: int, **filters: st
         f"{counted(sum(result.file_count for result in results), 'file')} downloaded"
     )
     if errors:
-        raise KdumpError(terminal_text("; ".join(errors)) + "; run this again to go on")
+        raise KdumpError(terminal_text("; ".join(errors)) + "; run the command again to continue")

@@ -14,7 +14,7 @@ from kdump_etl.options import LoadOptions
 @click.command("ingest")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=NamedPath(path_type=Path, readable=False))
 @lake_option
-@click.option("--run-id", metavar="ID", help="Make all PATHs parts of this run.")
+@click.option("--run-id", metavar="ID", help="Load all PATHs as parts of one run with this name.")
 @load_options
 def command(
     paths: tuple[Path, ...],
@@ -26,13 +26,15 @@ def command(
     jobs: int | None,
     **flags: Any,
 ) -> int:
-    """Load runs now, with no Prefect server.
-
-    Each PATH is a folder, file or archive, and is one run, named after it. Loading again adds only what is new.
+    """Load runs into the lake, without a verdict.
 
     \b
-    kdump ingest artifacts/2026-01-31 --suite ops --branch main
-    kdump ingest shard-1.zip shard-2.zip --run-id night-412
+    Examples:
+      kdump ingest artifacts/2026-01-31 --suite ops --branch main
+      kdump ingest shard-1.zip shard-2.zip --run-id night-412
+
+    Each PATH is a folder, a file or an archive. It becomes one run, with the same name. If you load a run again, only
+    what is new is added. This command does not use Prefect.
     """
     from kdump_etl.intake.runs import runs_of
     from kdump_etl.lake.layout import Layout

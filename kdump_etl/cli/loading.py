@@ -38,16 +38,22 @@ def _limit(flag: str, default: str | int, description: str) -> Decorator:
 
 
 fact_options = _all_of(
-    click.option("--started-at", metavar="TIME", help="When the run began, such as 2026-01-31T02:00+08:00."),
-    click.option("--suite", help="Test suite. Suite, branch and SoC make the series."),
-    click.option("--branch", help="Branch under test."),
-    click.option("--commit", help="Commit under test."),
+    click.option("--started-at", metavar="TIME", help="When the run started, such as 2026-01-31T02:00+08:00."),
+    click.option(
+        "--suite",
+        help="The test suite. Runs with the same --suite, --branch and --soc form one series. A run is compared only "
+        "with its own series.",
+    ),
+    click.option("--branch", help="The branch that was tested."),
+    click.option("--commit", help="The commit that was tested."),
     click.option("--cann", help="CANN version."),
     click.option("--soc", help="Chip model, such as 910B3."),
-    click.option("--host", help="Machine that ran it."),
-    click.option("--tz", metavar="ZONE", help="Zone of times that name none, such as Asia/Shanghai.  [default: UTC]"),
-    click.option("--url", metavar="URL", help="The run's page at the CI service, for links."),
-    click.option("--repository", metavar="URL", help="Address of the repository, for links to ranges of commits."),
+    click.option("--host", help="The machine that the run used."),
+    click.option(
+        "--tz", metavar="ZONE", help="The time zone for times that have none, such as Asia/Shanghai.  [default: UTC]"
+    ),
+    click.option("--url", metavar="URL", help="The run's web page at the CI service. Reports link to it."),
+    click.option("--repository", metavar="URL", help="The repository's web address. Reports link to its commits."),
     click.option(
         "--label",
         "labels",
@@ -55,7 +61,7 @@ fact_options = _all_of(
         multiple=True,
         metavar="K=V",
         callback=lambda _context, _option, pairs: dict(pairs),
-        help="A fact of your own; repeatable.",
+        help="A fact of your own, such as rack=7. You can repeat this option.",
     ),
 )
 
@@ -63,37 +69,64 @@ keep_options = _all_of(
     click.option(
         "--log-level",
         type=click.Choice(LOG_LEVELS, case_sensitive=False),
-        help="Least level kept in log_lines. Extraction reads every line.  [default: warning]",
+        help="The lowest level of the lines to keep in the table log_lines. kdump still looks for faults and "
+        "other facts in every line.  [default: warning]",
     ),
     click.option(
         "--values",
         type=click.Choice(VALUES, case_sensitive=False),
-        help="Keep tensor values, or only their statistics.  [default: all]",
+        help="`all` keeps the values of tensors. `none` keeps only their statistics.  [default: all]",
     ),
 )
 
 load_options = _all_of(
     fact_options,
     keep_options,
-    click.option("--job-pattern", metavar="REGEX", help="Its first group, found in a file's path, is the job's name."),
-    click.option("--case-pattern", metavar="REGEX", help="Its first group, found in a file's path, is the case name."),
-    click.option("--run-pattern", metavar="REGEX", help="Its first group, found in an entry's name, is the run id."),
+    click.option(
+        "--job-pattern",
+        metavar="REGEX",
+        help="Your own rule for job names, such as '^ci/([^/]+)/'. It is searched in each file's path. Its first "
+        "(group) is the job.",
+    ),
+    click.option(
+        "--case-pattern",
+        metavar="REGEX",
+        help="Your own rule for case names, such as 'perf/([^/]+)/'. It is searched in each file's path. Its first "
+        "(group) is the case.",
+    ),
+    click.option(
+        "--run-pattern",
+        metavar="REGEX",
+        help="Your own rule for run names, such as '^(night-[0-9]+)'. It is searched in the name of each folder, "
+        "archive or file. Its first (group) is the run.",
+    ),
     click.option(
         "--attempt",
         type=click.IntRange(1, MOST_ATTEMPTS),
         metavar="N",
-        help="Load a CI rerun into its run. The jobs that it did not repeat stand.",
+        help="Add a CI rerun to its run. The first rerun is 2. Jobs that did not run again keep their results.",
     ),
-    click.option("--replace", is_flag=True, help="Drop what is stored of each run, and load it afresh."),
+    click.option("--replace", is_flag=True, help="Delete what is stored of each run, and load the run again."),
     click.option(
-        "--dry-run", is_flag=True, help="Print the runs, series, jobs and cases that it would make; write nothing."
+        "--dry-run",
+        is_flag=True,
+        help="Only print the runs, series, jobs and cases that kdump finds. Nothing is written.",
     ),
-    click.option("--strict", is_flag=True, help="Exit 1 if any of the runs has a damaged file."),
-    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: one per core]"),
-    _limit("--max-unpacked-bytes", f"{Limits.max_unpacked_bytes >> 30}G", "Limit on what a run's archives unpack to."),
-    _limit("--max-nesting", Limits.max_nesting, "Limit on archives within archives."),
-    _limit("--max-files", Limits.max_files, "Limit on the files of a run."),
-    _limit("--max-line-bytes", f"{Limits.max_line_bytes >> 20}M", "Limit on one line of text."),
+    click.option("--strict", is_flag=True, help="Exit with 1 if a run has a damaged file."),
+    click.option(
+        "--jobs",
+        type=click.IntRange(1),
+        metavar="N",
+        help="How many processes read files at the same time.  [default: one per CPU core]",
+    ),
+    _limit(
+        "--max-unpacked-bytes",
+        f"{Limits.max_unpacked_bytes >> 30}G",
+        "The largest total size of a run's archives, after unpacking.",
+    ),
+    _limit("--max-nesting", Limits.max_nesting, "How deep archives may lie inside other archives."),
+    _limit("--max-files", Limits.max_files, "The most files that one run may have."),
+    _limit("--max-line-bytes", f"{Limits.max_line_bytes >> 20}M", "The longest line of text that is read."),
 )
 
 

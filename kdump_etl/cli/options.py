@@ -38,7 +38,8 @@ notify_option = click.option(
     "--notify",
     multiple=True,
     metavar="URL",
-    help="Send new incidents to this Apprise URL or Prefect block (TYPE/NAME); repeatable.  [default: $KDUMP_NOTIFY]",
+    help="Send new incidents to this Apprise URL or Prefect block (TYPE/NAME). You can repeat this option.  "
+    "[default: $KDUMP_NOTIFY]",
 )
 
 format_option = click.option(

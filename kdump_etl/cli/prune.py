@@ -13,12 +13,22 @@ from kdump_etl.errors import KdumpError
 @click.command("prune")
 @click.argument("run_ids", metavar="[RUN]...", nargs=-1)
 @lake_option
-@click.option("--older-than", metavar="TIME", help="Runs that began longer ago than this, such as 90d.")
-@click.option("--before", metavar="DATE", help="Runs that began before this; UTC unless it names a zone.")
-@click.option("--keep-last", type=click.IntRange(0), metavar="N", help="All but the newest N runs of each series.")
-@click.option("--whole", is_flag=True, help="Drop the runs altogether. They are not loaded again.")
+@click.option("--older-than", metavar="TIME", help="Only runs that are older than this, such as 90d.")
+@click.option(
+    "--before",
+    metavar="DATE",
+    help="Only runs that started before this date, such as 2026-01-31. A date with no time zone is in UTC.",
+)
+@click.option(
+    "--keep-last", type=click.IntRange(0), metavar="N", help="Leave the newest N runs of each series as they are."
+)
+@click.option(
+    "--whole",
+    is_flag=True,
+    help="Delete the runs completely. They are not loaded again, unless you load them with --replace.",
+)
 @click.option("--yes", is_flag=True, help="Do it without asking.")
-@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be deleted.")
 def command(
     run_ids: tuple[str, ...],
     lake: str,
@@ -29,14 +39,17 @@ def command(
     yes: bool,
     dry_run: bool,
 ) -> None:
-    """Drop the tensor values and log lines of old runs, or whole runs.
-
-    Statistics, faults and outcomes stay, and with them every verdict. It shows what would go, and then asks; with no
-    terminal to ask on, it needs --yes. A run must meet every condition given.
+    """Delete the large data of old runs, or whole runs.
 
     \b
-    kdump prune --older-than 90d --yes
-    kdump prune night-412 --whole
+    Examples:
+      kdump prune --older-than 90d --yes
+      kdump prune night-412 --whole
+
+    Without --whole, it deletes only tensor values and log lines. Statistics, faults and test results stay, so no
+    verdict changes. If you give several conditions, a run must meet all of them.
+
+    It shows what it would delete, and then asks you. In a script it cannot ask, so add --yes.
     """
     from rich.filesize import decimal
 
@@ -65,9 +78,9 @@ def command(
         )
         for plan in plans
     ]
-    print_rows(("run_id", "to drop", "size"), rows, "table")
-    if dry_run or not (yes or (sys.stdin.isatty() and click.confirm("Drop these for good?", err=True))):
-        click.echo("nothing was dropped" + ("" if dry_run else "; add --yes to drop these"))
+    print_rows(("run_id", "to delete", "size"), rows, "table")
+    if dry_run or not (yes or (sys.stdin.isatty() and click.confirm("Delete these? This cannot be undone.", err=True))):
+        click.echo("nothing was deleted" + ("" if dry_run else "; add --yes to delete these"))
         return
     errors = []
     for plan in plans:
@@ -75,7 +88,10 @@ def command(
             prune(layout, plan)
         except KdumpError as error:
             errors.append(f"{plan.run_id}: {error}")
-    click.echo(f"{counted(len(plans) - len(errors), 'run')} pruned; `kdump compact` frees the space after its grace")
+    click.echo(
+        f"{counted(len(plans) - len(errors), 'run')} pruned; `kdump compact` frees the space once its --grace time "
+        "has passed"
+    )
     if errors:
         raise KdumpError("; ".join(errors))
 

@@ -15,20 +15,30 @@ from kdump_etl.cli.options import lake_option
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     default="report.html",
     show_default=True,
-    help="A .html or .md file; - prints Markdown.",
+    help="The file to write: .html or .md. With -, Markdown is printed.",
 )
 @lake_option
-@click.option("--baseline", metavar="RUN", help="Compare with this run, not with the last in which each case ran.")
-@click.option("--against", metavar="BRANCH", help="Compare with the latest run of this branch, for a pull request.")
+@click.option(
+    "--baseline",
+    metavar="RUN",
+    help="Compare with this run. Without it, each case is compared with the last run that had it.",
+)
+@click.option(
+    "--against", metavar="BRANCH", help="Compare with the latest run of this branch. Use it for a pull request."
+)
 def command(run: str | None, output: Path, lake: str, baseline: str | None, against: str | None) -> None:
-    """Write the verdict on a run, with charts and evidence, as one file.
-
-    HTML needs no network and no other file. Markdown is for pasting. With no RUN it is on the latest nightly
-    run, and also gives the verdict on every other live series.
+    """Write the verdict, with charts and evidence, as one file.
 
     \b
-    kdump report -o report.html
-    kdump report pr-812 --against main -o - >> "$GITHUB_STEP_SUMMARY"
+    Examples:
+      kdump report -o report.html
+      kdump report pr-812 --against main -o - >> "$GITHUB_STEP_SUMMARY"
+
+    The HTML report opens without a network or other files. The Markdown report is for pasting into an issue or a pull
+    request.
+
+    Without RUN, the report is about the latest nightly run. It also gives the verdict on each other series that ran
+    recently.
     """
     from kdump_etl.derive.bundles import share_conclusions
     from kdump_etl.derive.opening import open_session

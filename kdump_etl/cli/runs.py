@@ -27,10 +27,13 @@ order by started_at nulls first, internal.name_order(run_id)
 @format_option
 @click.pass_context
 def command(context: click.Context, lake: str, output_format: str) -> None:
-    """List the loaded runs, oldest first.
+    """List the loaded runs, or correct their facts.
 
     \b
-    kdump runs --format json
+    Example:
+      kdump runs --format json
+
+    The oldest run comes first.
     """
     if context.invoked_subcommand is None:
         from kdump_etl.derive.opening import open_session
@@ -43,18 +46,20 @@ def command(context: click.Context, lake: str, output_format: str) -> None:
 @click.argument("run_ids", metavar="RUN...", nargs=-1, required=True)
 @lake_option
 @fact_options
-@click.option("--job-pattern", metavar="REGEX", help="Name their jobs by this pattern, as `kdump ingest` would.")
-@click.option("--case-pattern", metavar="REGEX", help="The same for their cases.")
+@click.option("--job-pattern", metavar="REGEX", help="Rename the jobs with this rule. See `kdump ingest --help`.")
+@click.option("--case-pattern", metavar="REGEX", help="Rename the cases with this rule.")
 @click.pass_context
 def set_facts(
     context: click.Context, /, run_ids: tuple[str, ...], lake: str, labels: dict[str, str], **flags: Any
 ) -> None:
-    """Correct the facts of stored runs; their inputs are not needed.
-
-    An empty value clears a fact or a pattern.
+    """Correct the facts of loaded runs, such as their branch.
 
     \b
-    kdump runs set night-412 --branch main --label board=rack7
+    Examples:
+      kdump runs set night-412 --branch main --label board=rack7
+      kdump runs set night-412 --branch ""
+
+    An empty value removes a fact or a pattern. The run's input files are not needed.
     """
     from kdump_etl import facts
     from kdump_etl.lake.layout import Layout

@@ -12,12 +12,16 @@ from kdump_etl.cli.options import format_option, lake_option
 @lake_option
 @format_option
 def command(name: str | None, lake: object, output_format: str) -> None:
-    """Explain the tables and views, or the columns of one.
-
-    They are the same in every lake, so none is needed. `kdump schema problems` also explains each problem code.
+    """Explain the tables and views, and their columns.
 
     \b
-    kdump schema faults
+    Examples:
+      kdump schema             # list all tables and views
+      kdump schema faults      # the columns of one
+      kdump schema problems    # also explains each problem code
+      kdump schema settings    # the thresholds, and their defaults
+
+    Every lake has the same tables and views, so no lake is needed.
     """
     from kdump_etl.derive import reference
     from kdump_etl.output.rows import print_rows

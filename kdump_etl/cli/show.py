@@ -10,7 +10,9 @@ from kdump_etl.cli.options import format_option
 
 @click.command("show")
 @click.argument("path", type=click.Path(exists=True, path_type=Path, readable=False))
-@click.option("--table", "names", multiple=True, metavar="NAME", help="Only this table or view; repeatable.")
+@click.option(
+    "--table", "names", multiple=True, metavar="NAME", help="Only this table or view. You can repeat this option."
+)
 @click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Rows per table; 0 for all.  [default: 50 in a table]"
 )
@@ -19,13 +21,14 @@ from kdump_etl.cli.options import format_option
 def command(
     path: Path, names: tuple[str, ...], limit: int | None, log_level: str | None, values: str | None, output_format: str
 ) -> None:
-    """Decode a file, folder or archive to the terminal, with no lake.
-
-    In CSV and JSON the rows of all tables come as one list, with a `table` column.
+    """Print what a file, folder or archive holds, without a lake.
 
     \b
-    kdump show asc_kernel_data_aiv_0.bin
-    kdump show ~/ascend/log --table faults --format json
+    Examples:
+      kdump show asc_kernel_data_aiv_0.bin
+      kdump show ~/ascend/log --table faults --format json
+
+    CSV and JSON give the rows of all tables as one list. Its column `table` says where each row belongs.
     """
     from kdump_etl.derive.reference import entry
     from kdump_etl.derive.scratch import scratch_session

@@ -27,21 +27,26 @@ class _SqlCommand(click.Command):
 @click.command("sql", cls=_SqlCommand)
 @click.argument("query", required=False)
 @click.option(
-    "-f", "--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Read the query from it."
+    "-f", "--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Read the query from this file."
 )
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a .parquet, .csv or .json."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the rows to this .parquet, .csv or .json file.",
 )
 @lake_option
 @format_option
 def command(query: str | None, file: Path | None, output: Path | None, lake: str, output_format: str) -> None:
     """Query the lake with DuckDB SQL.
 
-    The query is the argument, a file, or standard input. `kdump schema` lists what it can read.
-
     \b
-    kdump sql "from faults"
-    kdump sql "select * from tensors where nan_count > 0" -o bad.parquet
+    Examples:
+      kdump sql "from faults"
+      kdump sql "select * from tensors where nan_count > 0" -o bad.parquet
+      kdump sql -f morning.sql
+
+    Give the query as QUERY, in a file, or on standard input. `kdump schema` lists the tables and views.
     """
     import duckdb
 

@@ -9,10 +9,14 @@ from kdump_etl.cli.options import format_option, lake_option
 @lake_option
 @format_option
 def command(lake: str, output_format: str) -> int:
-    """Check every stored file against its manifest; exit 1 if any is damaged.
+    """Check that no file of the lake is damaged.
 
     \b
-    kdump verify --lake /srv/lake
+    Example:
+      kdump verify --lake /srv/lake
+
+    It compares each stored file with the size and checksum that were recorded for it. It exits with 1 if a file is
+    damaged or missing.
     """
     from kdump_etl.lake.layout import Layout
     from kdump_etl.lake.verify import verify
@@ -25,7 +29,8 @@ def command(lake: str, output_format: str) -> int:
     summary = f"{counted(found.run_count, 'run')}, {counted(found.file_count, 'file')}: {len(found.damaged)} damaged."
     if found.damaged:
         summary += (
-            " Restore those from a backup, load their runs again with --replace, or delete them to keep the rest."
+            " Restore the damaged files from a backup, or load their runs again with --replace. Or delete those "
+            "files, to keep the rest of their runs."
         )
     click.echo(summary, err=output_format != "table")
     return int(bool(found.damaged))

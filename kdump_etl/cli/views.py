@@ -8,12 +8,14 @@ from kdump_etl.cli.options import lake_option
 @click.command("views")
 @lake_option
 def command(lake: str) -> None:
-    """Print the SQL that gives any DuckDB client the same tables and views.
-
-    It lists the files committed now, by their full paths: print it again after a load or a move.
+    """Print SQL that opens the lake in any DuckDB client.
 
     \b
-    kdump views > lake.sql && duckdb -init lake.sql
+    Example:
+      kdump views > lake.sql && duckdb -init lake.sql
+
+    The SQL creates the same tables and views that `kdump sql` has. It names each file of the lake by its full path. So
+    print it again after you load a run or move the lake.
     """
     from kdump_etl.derive.opening import open_session
     from kdump_etl.derive.script import script
