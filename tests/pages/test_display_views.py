@@ -10,11 +10,12 @@ NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 @pytest.mark.parametrize(
     ("names", "hours_apart", "labels"),
     [
-        (["n1", "n2", "n3"], 24, ["n2", "n3"]),
+        (["n1", "n2", "n3"], 24, ["03-02", "03-03"]),
+        (["n1", "n2", "n3"], None, ["n2", "n3"]),
         (["nightly-build-1", "nightly-build-2", "nightly-build-3"], 24, ["03-02", "03-03"]),
         (["nightly-build-1", "nightly-build-2", "nightly-build-3"], 1, ["03-01 13:00", "03-01 14:00"]),
-        (["nightly-build-1", "nightly-build-2", "nightly-build-3"], 0, ["#2", "#3"]),
-        (["1-nightly-build", "2-nightly-build", "3-nightly-build"], None, ["#2", "#3"]),
+        (["nightly-build-1", "nightly-build-2", "nightly-build-3"], 0, ["03-01 (1)", "03-01 (2)"]),
+        (["1-nightly-build", "2-nightly-build", "3-nightly-build"], None, ["2-ni…y-build", "3-ni…y-build"]),
     ],
 )
 def test_recent_runs_end_at_the_run_and_have_distinct_short_labels(names, hours_apart, labels):
@@ -25,6 +26,11 @@ def test_recent_runs_end_at_the_run_and_have_distinct_short_labels(names, hours_
     session = session_of(runs=[*runs, {"run_id": "other", "series": "another"}])
     rows = session.rows("from internal.recent_runs(?, 2) order by run_no", [names[-1]])
     assert [row["label"] for row in rows] == labels
+
+
+def test_a_night_is_dated_in_its_own_zone():
+    session = session_of(runs=[{"run_id": "run", "started_at": NOON + timedelta(hours=6), "tz": "+08:00"}])
+    assert session.rows("select label from internal.recent_runs('run', 2)") == [{"label": "03-02"}]
 
 
 def test_a_thinned_memory_curve_keeps_its_peak_and_its_end():

@@ -50,7 +50,7 @@ def test_a_lake_of_logs_says_how_to_record_the_rest(name, advice, notes_of, logs
 def test_a_page_opens_only_recent_tensors(lake, monkeypatch):
     monkeypatch.setenv("KDUMP_LAKE", str(lake))
     shown = ShownRuns("2026-09-10", 2)
-    assert shown.labels == ["2026-09-09", "2026-09-10"]
+    assert shown.labels == ["09-09", "09-10"]
     assert shown.values("select distinct run_id from tensors order by 1") == shown.labels
 
 
