@@ -7,6 +7,7 @@ from typing import Any
 from kdump_etl.wording import terminal_text
 
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$@#]|(?<![^\W_])_|_(?![^\W_])")
+_WITHIN_LINES = re.compile(r"[^\n\t]+")
 
 
 def cell_text(value: Any) -> str:
@@ -20,6 +21,11 @@ def spreadsheet_text(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     is_formula = text.startswith(("=", "+", "-", "@", "\t", "\r")) and text != "-Infinity"
     return f"'{text}" if is_formula else text
+
+
+def page_text(text: str) -> str:
+    """Text that keeps its lines and tabs. Any other control character is spelled out."""
+    return text if text.isprintable() else _WITHIN_LINES.sub(lambda match: terminal_text(match[0]), text)
 
 
 def markdown_text(text: str) -> str:

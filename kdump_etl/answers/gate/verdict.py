@@ -132,6 +132,10 @@ class Verdict:
 
     @property
     def headline(self) -> str:
+        return f"{self.run_id}{f' ({self.series})' if self.series else ''}: {self.summary}"
+
+    @property
+    def summary(self) -> str:
         if self.new:
             causes = counted(sum(bool(incident.news) for incident in self.incidents), "incident")
             parts = [f"{causes} ({counted(len(self.new), 'new regression')})"]
@@ -140,7 +144,7 @@ class Verdict:
         standings = Counter(incident.standing for incident in self.incidents)
         parts += [f"{standings[name]:,} {name}" for name in ("ongoing", "known") if standings[name]]
         parts += [counted(len(self.errors), "error")] if self.errors else []
-        return f"{self.run_id}{f' ({self.series})' if self.series else ''}: {', '.join(parts)}"
+        return ", ".join(parts)
 
 
 def case_label(job: str, case_name: str) -> str:

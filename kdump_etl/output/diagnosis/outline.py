@@ -17,7 +17,7 @@ from kdump_etl.output.diagnosis.failures import (
 from kdump_etl.wording import counted
 
 #: Of faults, and of other failures: how many causes are told in full, and how many more get a line.
-_IN_FULL, _IN_BRIEF = 10, 20
+IN_FULL, _IN_BRIEF = 10, 20
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
     briefly: Facts = defaultdict(list)
     told: set[tuple[str | None, str]] = set()
     alike = _alike_failures(diagnoses)
-    in_full = {id(failures[0]): failures for failures in alike[:_IN_FULL]}
+    in_full = {id(failures[0]): failures for failures in alike[:IN_FULL]}
     for diagnosis in diagnoses:
         record = diagnosis.record
         if diagnosis.fault_id is None:
@@ -46,14 +46,14 @@ def outline(diagnoses: Sequence[Diagnosis]) -> list[Section]:
             briefly["Echo"].append(f"{_one_line(record)}, after fault {record['first_fault_id']}")
         elif (diagnosis.signature, diagnosis.cause) in told:
             briefly["Same cause"].append(_one_line(record))
-        elif len(told) == _IN_FULL:
+        elif len(told) == IN_FULL:
             briefly["Other cause"].append(f"{_one_line(record)}: {brief(diagnosis.cause)}")
         else:
             told.add((diagnosis.signature, diagnosis.cause))
             parts.append(diagnosis)
     in_order = _fault_sections([part for part in parts if isinstance(part, Diagnosis)], diagnoses)
     sections = [part if isinstance(part, Section) else next(in_order) for part in parts]
-    if rest := [f"{brief(failure_headline(first))} [{whereabouts(first)}]" for first, *_ in alike[_IN_FULL:]]:
+    if rest := [f"{brief(failure_headline(first))} [{whereabouts(first)}]" for first, *_ in alike[IN_FULL:]]:
         sections.append(Section("Other failures; `--format json` has them all.", {"Failure": cut(rest, _IN_BRIEF)}))
     if lines := {label: cut(faults, _IN_BRIEF) for label, faults in briefly.items()}:
         sections.append(Section("Other faults; `kdump diagnose --fault ID` explains one in full.", lines))
@@ -73,7 +73,7 @@ def _fault_sections(shown: Sequence[Diagnosis], everything: Sequence[Diagnosis])
 def _spread(fault: Record, everything: Sequence[Diagnosis]) -> Facts:
     """How far its signature reached in this run, where that is more than a short list shows."""
     alike = [one.record for one in everything if one.fault_id and one.signature == fault["signature"]]
-    if len(alike) <= _IN_FULL:
+    if len(alike) <= IN_FULL:
         return {}
     processes, cases = (len({(one["job"], one[name]) for one in alike}) for name in ("pid", "case_name"))
     cores, echoes = sum(one["core_count"] for one in alike), sum(not one["is_first"] for one in alike)

@@ -39,14 +39,14 @@ _NEXT_STEPS = {
 
 def with_launches(sections: Sequence[Section], launches: Sequence[Launch]) -> list[Section]:
     """A rank at fault goes first. That nobody can be named is said last, since it explains nothing."""
-    named = [_section(launch) for launch in launches if launch.in_state("root")]
-    unnamed = [_section(launch) for launch in launches if not launch.in_state("root")]
+    named = [launch_section(launch) for launch in launches if launch.in_state("root")]
+    unnamed = [launch_section(launch) for launch in launches if not launch.in_state("root")]
     hidden = len(named[_MOST_LAUNCHES:]) + len(unnamed[_MOST_LAUNCHES:])
     rest = [Section(f"{counted(hidden, 'more multi-rank failure')}; the view `ranks` has all.", {})] if hidden else []
     return [*named[:_MOST_LAUNCHES], *sections, *unnamed[:_MOST_LAUNCHES], *rest]
 
 
-def _section(launch: Launch) -> Section:
+def launch_section(launch: Launch) -> Section:
     roots, missing = launch.in_state("root"), launch.in_state("missing")
     facts = {
         "Job": [launch.job],

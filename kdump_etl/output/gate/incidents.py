@@ -22,7 +22,7 @@ class IncidentLine(NamedTuple):
 
 def incident_line(incident: Incident, *, with_owner: bool = True) -> IncidentLine:
     owner = f" (owner: {incident.owner})" if with_owner and incident.owner else ""
-    return IncidentLine(incident.standing, incident.kind, _where(incident), (_text(incident) + owner).lstrip())
+    return IncidentLine(incident.standing, incident.kind, where_of(incident), (_text(incident) + owner).lstrip())
 
 
 def links_of(incident: Incident) -> list[tuple[str, str]]:
@@ -55,30 +55,37 @@ def cut_lines(incidents: Sequence[Incident]) -> Iterator[IncidentLine]:
         yield IncidentLine(rest[0].standing, "", f"{len(rest):,} more incidents", f"{kinds}; see the view `incidents`")
 
 
-def _where(incident: Incident) -> str:
+def where_of(incident: Incident) -> str:
     if incident.case_count <= 1 and len(incident.jobs) <= 1:
         return case_label(incident.job, next(iter(incident.cases), "")) or "(no case)"
     jobs = counted(len(incident.jobs), "job") if len(incident.jobs) > 1 else "".join(incident.jobs)
     return case_label(jobs, counted(incident.case_count, "case") if incident.case_count else "")
 
 
+def incident_remarks(incident: Incident) -> list[str]:
+    """What its other members add to its title."""
+    if not incident.members:
+        return []
+    lead, *followers = incident.members
+    followed_by = {follower.kind for follower in followers}
+    is_one_case = not (incident.case_count > 1 and incident.cases) and len(incident.jobs) <= 1
+    remarks = ["the test failed"] if is_one_case and "case_failed" in followed_by - {lead.kind} else []
+    remarks += ["the job died"] if "job_died" in followed_by else []
+    spreads = incident.standing == "spreads" and len(incident.news) < len(incident.members)
+    if spreads or 0 < len({member.job for member in incident.news}) < len(incident.jobs):
+        remarks.append(f"new in {some((member.label for member in incident.news), 2)}")
+    return remarks + [member.detail for member in followers if member.kind == "not_as_known"][:1]
+
+
 def _text(incident: Incident) -> str:
     parts = [incident.title.removesuffix(".")]
     if incident.title:
-        lead, *followers = incident.members
         if incident.case_count > 1 and incident.cases:
             parts[0] += f" [{incident.reason}: {some(incident.cases, 2, total=incident.case_count)}]"
         elif len(incident.jobs) > 1:
             parts[0] += f" [{incident.reason}: {some(incident.jobs, 2)}]"
-        elif lead.kind != "case_failed" and any(follower.kind == "case_failed" for follower in followers):
-            parts.append("the test failed")
-        if any(follower.kind == "job_died" for follower in followers):
-            parts.append("the job died")
-        spreads = incident.standing == "spreads" and len(incident.news) < len(incident.members)
-        if spreads or 0 < len({member.job for member in incident.news}) < len(incident.jobs):
-            parts.append(f"new in {some((member.label for member in incident.news), 2)}")
-        parts += [member.detail for member in followers if member.kind == "not_as_known"][:1]
-        parts += [f"changed: {lead.changes}"] if lead.changes else []
+        parts += incident_remarks(incident)
+        parts += [f"changed: {lead.changes}" for lead in incident.members[:1] if lead.changes]
     since = f"since {incident.since_run_id}" if incident.since_run_id != incident.run_id else ""
     text = ": ".join(filter(None, (since, "; ".join(parts))))
     return " ".join(filter(None, (text, incident.known_as and f"[{incident.known_as}]")))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from kdump_etl.answers.gate.verdict import Verdict
+from kdump_etl.answers.gate.verdict import Verdict, case_label
 from kdump_etl.derive.session import Session
 
 
@@ -52,11 +52,11 @@ class Grid:
     def __init__(self, session: Session, runs: Mapping[str, str], verdicts: Sequence[Verdict]) -> None:
         self._session, self._runs = session, runs
         marks = [
-            (verdict.run_id, one.label, "regressed" if one.is_new else "ongoing")
+            (verdict.run_id, one.job, one.case_name, "regressed" if one.is_new else "ongoing")
             for verdict in verdicts
             for one in (*verdict.new, *verdict.ongoing)
         ]
-        names = ("run_id", "label", "state")
+        names = ("run_id", "job", "case_name", "state")
         self._marks = pa.table(
             {name: pa.array([mark[at] for mark in marks], pa.string()) for at, name in enumerate(names)}
         )
@@ -64,6 +64,13 @@ class Grid:
     def shown(self, containing: str = "") -> ShownGrid:
         """As many cases as suit a page, of those whose name contains the text."""
         self._session.connection.register("grid_marks", self._marks)
-        rows = self._session.rows("from internal.case_grid('grid_marks', $1, $2)", [containing, _MOST_CASES])
-        cases = {row["label"]: [STATES[row["states"].get(run_id, "absent")] for run_id in self._runs] for row in rows}
+        rows = self._session.rows(
+            "from internal.case_grid($3, 'grid_marks', $1, null, $2, 0)", [containing, _MOST_CASES, list(self._runs)]
+        )
+        cases = {
+            case_label(row["job"], row["case_name"]): [
+                STATES[row["states"].get(run_id, "absent")] for run_id in self._runs
+            ]
+            for row in rows
+        }
         return ShownGrid(self._runs, cases, rows[0]["case_count"] - len(rows) if rows else 0)

@@ -29,7 +29,9 @@ chosen as (
     from tonight
     qualify place <= most
 )
-select measure, place, title, thing_count, map(list(run_id), list({value: value, is_worse: is_worse})) as nights
+select
+    measure, place, title, job, case_name, metric, thing_count,
+    map(list(run_id), list({value: value, is_worse: is_worse})) as nights
 from chosen join internal.levels using (job, case_name, measure, metric, variant)
 group by all
 order by measure, place;

@@ -1,0 +1,51 @@
+"""The environment of the HTML templates, in which a value is text unless the template says otherwise."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from kdump_etl.output import charts
+from kdump_etl.output.escaping import page_text
+from kdump_etl.output.gate.incidents import incident_remarks, links_of, where_of
+from kdump_etl.output.parts.incidents import STANDINGS, kind_title, size_of
+from kdump_etl.output.parts.listing import cell_address, shown_text
+from kdump_etl.output.parts.overview import tone_of
+from kdump_etl.output.parts.recording import how_to_record
+from kdump_etl.wording import counted
+
+HTML = Environment(
+    loader=PackageLoader("kdump_etl.output.parts"),
+    autoescape=True,
+    finalize=lambda value: page_text(value) if type(value) is str else value,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    auto_reload=False,
+)
+HTML.filters["thousands"] = "{:,}".format
+HTML.globals.update(
+    STANDINGS=STANDINGS,
+    cell_address=cell_address,
+    counted=counted,
+    how_to_record=how_to_record,
+    incident_remarks=incident_remarks,
+    kind_title=kind_title,
+    links_of=links_of,
+    shown_text=shown_text,
+    size_of=size_of,
+    tone_of=tone_of,
+    where_of=where_of,
+)
+
+
+def part(name: str, *arguments: Any, **options: Any) -> Markup:
+    """The macro `table` of `templates/basics.html.j2` is named `basics.table`."""
+    file, macro = name.split(".")
+    return Markup(getattr(HTML.get_template(f"{file}.html.j2").module, macro)(*arguments, **options))
+
+
+def stylesheet() -> Markup:
+    """For a page's `<style>`."""
+    return Markup(HTML.get_template("parts.css").render() + charts.STYLE)
