@@ -1,7 +1,7 @@
-"""Generated FIFO dumps of 48 vector cores, for timing.
+"""Generated kernel dumps of 48 vector cores, for timing.
 
-The rings have the default size and wrap with skip records. The host does not replay, and formats keep to `%d %u %x %f
-%s`, because the vendor's parser reads nothing else.
+The rings of FIFO files have the default size and wrap with skip records. The host does not replay, and formats keep to
+`%d %u %x %f %s`, because the vendor's parser reads nothing else.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from synth.kernel import RING_BYTES, Print, Stamp, Tensor, encode, fifo_header, fifo_name, tlv
+from synth.kernel import RING_BYTES, Print, Stamp, Tensor, encode, fifo_header, fifo_name, legacy_file, tlv
 
 CORES = 48
 _STEP_BYTES = 4 << 20
@@ -111,3 +111,61 @@ def write_tensor_heavy(folder: Path, size_bytes: int, seed: int, *, cores: int =
 def write_print_heavy(folder: Path, size_bytes: int, seed: int, *, cores: int = CORES) -> None:
     """As many timestamps as prints, of 48 to 120 bytes."""
     _write(folder, size_bytes, seed, _print_heavy, cores)
+
+
+def _some_tensors(rng: np.random.Generator, block: int, _clock: int) -> Iterator[Print | Stamp | Tensor]:
+    for desc, dtype, shape in ((1, "float16", (8, 32)), (2, "float32", (64,)), (3, "int32", (16,))):
+        yield Tensor((rng.standard_normal(shape) * 100).astype(dtype), desc, block=block)
+
+
+def _some_prints(rng: np.random.Generator, block: int, _clock: int) -> Iterator[Print | Stamp | Tensor]:
+    yield Print("start %s, rows=%d\n", "softmax", int(rng.integers(4096)), block=block)
+    for tile in range(3):
+        yield Print("tile %d offset=0x%x\n", tile, int(rng.integers(1 << 24)), block=block)
+        yield Print("max=%f sum=%f\n", rng.normal(), rng.normal(0, 200), block=block)
+    yield Print("done\n", block=block)
+
+
+def _some_stamps(rng: np.random.Generator, block: int, clock: int) -> Iterator[Print | Stamp | Tensor]:
+    for step, desc in enumerate((0, 0x30, 0x90, 0x10001, 0x10002)):
+        yield Stamp(desc, clock + 1000 * step + int(rng.integers(900)), block=block, entry=clock)
+
+
+#: What each launch in a small dump writes.
+MIXES = {
+    "tensors": (_some_tensors,),
+    "prints": (_some_prints,),
+    "timestamps": (_some_stamps,),
+    "all three": (_some_stamps, _some_prints, _some_tensors),
+}
+SMALL_BYTES = 20 << 10
+_LEGACY_SLOTS = 4
+#: Encoding is slow, so later files repeat these many. Nothing in a load gains from that but, a little, zstd.
+_DISTINCT_FILES = 5 * CORES
+
+
+def write_small_dumps(folder: Path, count: int, seed: int, *, mix: str, container: str) -> None:
+    """Files of 20 KB, 48 to a case. A FIFO file is one core's; a legacy file has the slots of four."""
+    rng = np.random.default_rng(seed)
+
+    def records(block: int, room: int) -> Iterator[Print | Stamp | Tensor]:
+        for clock in range(10**12, 2 * 10**12, 50_000):
+            for record in (record for write in MIXES[mix] for record in write(rng, block, clock)):
+                has_shape_record = container == "legacy" and isinstance(record, Tensor) and bool(record.dims)
+                room -= len(encode(record, fifo=container == "fifo")) + 48 * has_shape_record
+                if room < 0:
+                    return
+                yield record
+
+    def content(core: int) -> bytes:
+        if container == "fifo":
+            return fifo_header("aiv", core) + b"".join(map(encode, records(core, SMALL_BYTES)))
+        size = SMALL_BYTES // _LEGACY_SLOTS
+        return legacy_file({slot: list(records(slot, size - 48)) for slot in range(_LEGACY_SLOTS)}, slot_bytes=size)
+
+    contents = [content(number % CORES) for number in range(min(count, _DISTINCT_FILES))]
+    for number in range(count):
+        case, core = divmod(number, CORES)
+        name = fifo_name("aiv", core) if container == "fifo" else f"launch_{core}.bin"
+        (folder / f"test_{case}").mkdir(parents=True, exist_ok=True)
+        (folder / f"test_{case}" / name).write_bytes(contents[number % len(contents)])

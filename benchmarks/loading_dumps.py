@@ -1,6 +1,7 @@
 """Loading kernel dumps and operator dumps, beside the vendor's tools."""
 
 import sys
+from itertools import product
 from pathlib import Path
 
 from rich.filesize import decimal
@@ -36,6 +37,13 @@ def kernel_dumps(bench: Bench) -> Rows:
         write(run := bench.fresh("run"), size, 1)
         work = f"{decimal(size)} of kernel dumps, {kind}-heavy"
         yield beside(work, bench.ingest(run), "`show_kernel_debug_data`", _kernel_parser(bench, run))
+
+
+def small_kernel_dumps(bench: Bench) -> Rows:
+    count = bench.scaled(5000)
+    for container, mix in product(("fifo", "legacy"), inputs_kernel.MIXES):
+        inputs_kernel.write_small_dumps(run := bench.fresh("run"), count, 1, mix=mix, container=container)
+        yield bench.ingest_beside_release(f"{count:,} kernel dumps of 20 KB: {container}, {mix}", run)
 
 
 def large_dumps(bench: Bench) -> Rows:
@@ -76,4 +84,4 @@ def dump_growth(bench: Bench) -> Rows:
         yield beside_a_tenth(work.format(amount), loads[1], loads[0])
 
 
-COMPARISONS = (kernel_dumps, large_dumps, small_dumps, dump_growth)
+COMPARISONS = (kernel_dumps, small_kernel_dumps, large_dumps, small_dumps, dump_growth)
