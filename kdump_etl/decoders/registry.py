@@ -101,6 +101,6 @@ def decode_source(source: Source, out: Output) -> str | None:
         out.problem(DECODER_FAILED, f"{type(error).__name__}: {error}")
     if found:
         return found[0].kind
-    if not out.lost_data:
+    if out.file_no not in out.damaged_files:
         out.problem(UNRECOGNISED, f"no known format starts with {source.head[:16]!r}")
     return None

@@ -46,13 +46,13 @@ class StagedWriter:
         self._closing.close()
 
     def write(self, table: Table, rows: pa.Table) -> None:
-        """Append one row group."""
+        """Append one row group. A column of text may be a dictionary, if it is one in every group."""
         if not rows.num_rows:
             return
         if table not in self._files:
             path = self._folder / f"{uuid4().hex}.parquet"
             file = self._closing.enter_context(pa.OSFile(str(path), "wb"))
-            writer = pq.ParquetWriter(file, table.schema, **{**_DEFAULTS, **table.parquet})
+            writer = pq.ParquetWriter(file, rows.schema, **{**_DEFAULTS, **table.parquet})
             self._files[table] = _Open(path, file, self._closing.enter_context(writer))
         target = self._files[table]
         target.writer.write_table(rows)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import xxhash
 
 from kdump_etl.decoders.registry import decode_source, decoder_version
@@ -71,38 +71,40 @@ def write_batch(batch: Batch) -> list[StoredFile]:
 
 def decode_batch(batch: Batch, sink: Sink) -> None:
     out = Output(sink, [provenance for provenance, _ in batch.work], batch.options)
-    read_with = {
-        "decoder_version": decoder_version(),
-        "log_level": batch.options.log_level,
-        "kept_values": batch.options.keep_values,
-    }
+    read = []
     for file_no, (_, found) in enumerate(batch.work):
         out.begin(file_no)
-        row = _decode(found, out)
-        sound_status = "ok" if row.get("kind") else "skipped"
-        damaged_status = "partial" if out.gave_rows else "failed"
-        found_at = {"ci_attempt": found.attempt, "archive_steps": found.archive_steps}
-        out.row(
-            FILES,
-            status=damaged_status if out.lost_data else sound_status,
-            **found_at,
-            **row,
-            **read_with,
-        )
+        read.append(_decode(found, out))
+    out.flush()
+    statuses = ["ok" if kind else "skipped" for kind, _, _ in read]
+    for file_no in out.damaged_files:
+        statuses[file_no] = "partial" if out.gave_rows[file_no] else "failed"
+    files = {
+        "kind": [kind for kind, _, _ in read],
+        "size_bytes": [size_bytes for _, size_bytes, _ in read],
+        "digest": [digest for _, _, digest in read],
+        "status": statuses,
+        "ci_attempt": [found.attempt for _, found in batch.work],
+        "archive_steps": [found.archive_steps for _, found in batch.work],
+        "decoder_version": pa.scalar(decoder_version()),
+        "log_level": pa.scalar(batch.options.log_level),
+        "kept_values": pa.scalar(batch.options.keep_values),
+    }
+    out.batch(FILES, files, file_nos=np.arange(len(read)))
     out.close()
 
 
-def _decode(found: Input, out: Output) -> dict[str, Any]:
+def _decode(found: Input, out: Output) -> tuple[str | None, int | None, str | None]:
+    """The file's kind, size and digest."""
     if found.problem:
         out.problem(found.problem, found.message)
-        return {"size_bytes": found.size_bytes}
+        return None, found.size_bytes, None
     try:
         source = read_source(found.source, Path(found.path), found.size_bytes or 0)
     except (PermissionError, FileNotFoundError) as error:
         out.problem(UNREADABLE, f"cannot open the file: {error.strerror}")
-        return {"size_bytes": found.size_bytes}
+        return None, found.size_bytes, None
     if found.message:
         is_open = found.name.endswith("_act.log.gz")  # CANN's open log is an unfinished stream by design.
         out.problem(OPEN_LOG if is_open else DAMAGED_ARCHIVE, found.message, byte_offset=len(source.data))
-    kind = decode_source(source, out)
-    return {"kind": kind, "size_bytes": len(source.data), "digest": xxhash.xxh3_128_hexdigest(memoryview(source.data))}
+    return decode_source(source, out), len(source.data), xxhash.xxh3_128_hexdigest(memoryview(source.data))

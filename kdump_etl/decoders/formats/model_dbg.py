@@ -50,7 +50,7 @@ def _decode(source: Source, out: Output) -> None:
             task_lists.append((value, is_cut))
         elif not is_cut:
             model |= _model_columns(tag, value, out)
-    if not task_lists and not out.lost_data:
+    if not task_lists and out.file_no not in out.damaged_files:
         out.problem(TRUNCATED, "the file ends before its list of tasks", byte_offset=body.end)
     for tasks, is_cut in task_lists:
         try:

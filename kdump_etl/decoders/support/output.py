@@ -1,8 +1,20 @@
 """What a decoder writes to: rows of any table, and tensors."""
 
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
 from kdump_etl.decoders.support.rows import Provenance, RowOutput, Sink
 from kdump_etl.decoders.support.tensor_writer import TensorWriter
 from kdump_etl.options import DecodeOptions
+
+
+class Holder(Protocol):
+    """Holds work back, in order to do that of many small files at once."""
+
+    def flush(self) -> None: ...
+
+
+H = TypeVar("H", bound=Holder)
 
 
 class Output(RowOutput):
@@ -10,7 +22,20 @@ class Output(RowOutput):
         super().__init__(sink, files, options)
         #: Takes tensors, and fills `tensors` and `tensor_values` from them.
         self.tensors = TensorWriter(self)
+        self._holders: dict[object, Any] = {}
+
+    def held(self, make: Callable[["Output"], H]) -> H:
+        """The one holder that `make` gives for this output."""
+        if make not in self._holders:
+            self._holders[make] = make(self)
+        return self._holders[make]
+
+    def flush(self) -> None:
+        """Do the work that was held back. Only then are `gave_rows` and `damaged_files` complete."""
+        for holder in list(self._holders.values()):
+            holder.flush()
+        self.tensors.flush()
 
     def close(self) -> None:
-        self.tensors.flush()
+        self.flush()
         super().close()

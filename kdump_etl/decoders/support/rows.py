@@ -1,8 +1,10 @@
 """Where decoders put their rows. It adds each row's provenance and passes on Arrow tables of bounded size."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +16,13 @@ from kdump_etl.problems import OUT_OF_RANGE, Problem
 from kdump_etl.tables.model import Table
 from kdump_etl.tables.runs import PROBLEMS, RUN_FACTS
 
+#: Takes rows with the table's columns. Those of `Provenance` are dictionaries of text.
 Sink = Callable[[Table, pa.Table], None]
 #: A file of noise would otherwise give a problem per byte.
 MAX_PROBLEMS_PER_CODE = 100
 _ROWS_PER_CONVERSION = 4096
+#: What a row's provenance takes while it is written.
+_PROVENANCE_BYTES = 32
 
 
 class Provenance(NamedTuple):
@@ -35,7 +40,9 @@ class Provenance(NamedTuple):
 class _Pending:
     rows: list[dict[str, Any]] = field(default_factory=list)
     row_files: list[int] = field(default_factory=list)
+    #: Without their provenance, which `batch_files` leads to.
     batches: list[pa.Table] = field(default_factory=list)
+    batch_files: list[NDArray[np.integer]] = field(default_factory=list)
     size_bytes: int = 0
 
 
@@ -47,27 +54,35 @@ class RowOutput:
         self.files = files
         #: Index in `files` of the file being decoded.
         self.file_no = 0
-        #: Whether the current file gave data, and whether it lost any.
-        self.gave_rows = self.lost_data = False
+        #: By file: whether it gave data.
+        self.gave_rows = np.zeros(len(files), bool)
+        #: The files that lost some.
+        self.damaged_files: set[int] = set()
         self._sink = sink
         self._provenance = {
             name: pa.array([file[index] for file in files], pa.string())
             for index, name in enumerate(Provenance._fields)
         }
         self._pending: dict[Table, _Pending] = {}
-        self._problems: defaultdict[Problem, set[object]] = defaultdict(set)
-        self._facts: set[tuple[str, str, int]] = set()
+        self._problems: defaultdict[tuple[int, Problem], set[object]] = defaultdict(set)
+        self._facts: set[tuple[int, str, str, int]] = set()
 
     def begin(self, file_no: int) -> None:
         """Attribute what follows to another file."""
         self.file_no = file_no
-        self.gave_rows = self.lost_data = False
-        self._problems.clear()
-        self._facts.clear()
+
+    @contextmanager
+    def as_file(self, file_no: int) -> Iterator[None]:
+        """Attribute something to an earlier file, whose work was held back."""
+        current, self.file_no = self.file_no, file_no
+        try:
+            yield
+        finally:
+            self.file_no = current
 
     def row(self, table: Table, /, **values: Any) -> None:
         """Add one row, for records that are few. A column that is left out is null."""
-        self.gave_rows = True
+        self.gave_rows[self.file_no] = True
         self._append(table, values, self.file_no)
 
     def batch(
@@ -83,8 +98,8 @@ class RowOutput:
         if not length:
             return
         if file_nos is None:
-            self.gave_rows = True
             file_nos = np.full(length, self.file_no)
+        self.gave_rows[file_nos] = True
         self._hold(table, columns, file_nos)
 
     def joined(self, table: Table, parts: list[tuple[Mapping[str, Any], NDArray[np.integer]]]) -> dict[str, Any]:
@@ -108,8 +123,9 @@ class RowOutput:
         self, problem: Problem, message: str, *, byte_offset: int | None = None, line_no: int | None = None
     ) -> None:
         """Report damage or doubt in the current file. The message says what was expected and what was found."""
-        self.lost_data |= problem.severity == "error"
-        listed, report = self._problems[problem], (message, byte_offset, line_no)
+        if problem.severity == "error":
+            self.damaged_files.add(self.file_no)
+        listed, report = self._problems[self.file_no, problem], (message, byte_offset, line_no)
         if report in listed or len(listed) == MAX_PROBLEMS_PER_CODE:
             return
         listed.add(report)
@@ -119,8 +135,8 @@ class RowOutput:
 
     def fact(self, name: str, value: str, *, trust: int = 0, line_no: int | None = None) -> None:
         """Note a fact about the run that the current file gives away; see `run_facts`."""
-        if (name, value, trust) not in self._facts:
-            self._facts.add((name, value, trust))
+        if (fact := (self.file_no, name, value, trust)) not in self._facts:
+            self._facts.add(fact)
             self.row(RUN_FACTS, name=name, value=value, trust=trust, line_no=line_no)
 
     def close(self) -> None:
@@ -152,17 +168,13 @@ class RowOutput:
     def _hold(self, table: Table, columns: Mapping[str, Any], file_nos: NDArray[np.integer]) -> None:
         if undeclared := columns.keys() - set(table.schema.names):
             raise KeyError(f"{table.name} has no column {sorted(undeclared)}")
-        indices = pa.array(file_nos)
-        arrays = [
-            self._provenance[column.name].take(indices)
-            if column.name in self._provenance
-            else self._array(table, column, columns.get(column.name), file_nos)
-            for column in table.schema
-        ]
-        batch = pa.Table.from_arrays(arrays, schema=table.schema)
+        own = _own_columns(table)
+        arrays = [self._array(table, column, columns.get(column.name), file_nos) for column in own]
+        batch = pa.Table.from_arrays(arrays, schema=own)
         pending = self._pending.setdefault(table, _Pending())
         pending.batches.append(batch)
-        pending.size_bytes += batch.get_total_buffer_size()
+        pending.batch_files.append(file_nos)
+        pending.size_bytes += batch.get_total_buffer_size() + _PROVENANCE_BYTES * len(file_nos)
         if pending.size_bytes >= table.row_group_bytes:
             self._pass_on(table)
 
@@ -190,6 +202,30 @@ class RowOutput:
 
     def _pass_on(self, table: Table) -> None:
         pending = self._pending[table]
-        batches, pending.batches, pending.size_bytes = pending.batches, [], 0
-        if batches:
-            self._sink(table, pa.concat_tables(batches))
+        if not pending.batches:
+            return
+        rows, file_nos = pa.concat_tables(pending.batches), np.concatenate(pending.batch_files)
+        pending.batches, pending.batch_files, pending.size_bytes = [], [], 0
+        # Parquet stores a dictionary whole, so each holds only what these rows use.
+        is_used = np.zeros(len(self.files), bool)
+        is_used[file_nos] = True
+        used, places = np.flatnonzero(is_used), pa.array((is_used.cumsum(dtype=np.int32) - 1)[file_nos])
+        columns = [
+            _repeated(self._provenance[name].take(used), places) if name in self._provenance else rows[name]
+            for name in table.schema.names
+        ]
+        self._sink(table, pa.Table.from_arrays(columns, table.schema.names))
+
+
+@cache
+def _own_columns(table: Table) -> pa.Schema:
+    return pa.schema(column for column in table.schema if column.name not in Provenance._fields)
+
+
+def _repeated(texts: pa.Array, places: pa.Array) -> pa.DictionaryArray:
+    encoded = texts.dictionary_encode()
+    if len(encoded.dictionary) == 1:
+        places = pa.array(np.zeros(len(places), np.int32))
+    elif len(encoded.dictionary) < len(texts):
+        places = encoded.indices.take(places)
+    return pa.DictionaryArray.from_arrays(places, encoded.dictionary, safe=False)

@@ -131,7 +131,6 @@ class TensorWriter:
 
     def _reserve(self, count: int) -> int:
         """The ordinal of the first of some more tensors of the current file."""
-        self._out.gave_rows = True
         self._tensors_in_file[self._out.file_no] += count
         return self._tensors_in_file[self._out.file_no] - count
 
