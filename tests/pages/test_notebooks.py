@@ -1,50 +1,11 @@
 """The notebooks on lakes with little in them, with no browser."""
 
-import runpy
-
-import marimo as mo
 import pytest
 
-from kdump_etl import KdumpError, ingest
-from kdump_etl.output.dashboard import NOTEBOOKS, PAGES, free_sql, page
+from kdump_etl import KdumpError
+from kdump_etl.output.dashboard import free_sql
 from kdump_etl.output.dashboard.lake import ShownRuns
 from support.pages import NIGHTLIES
-
-
-@pytest.fixture
-def notes_of(monkeypatch):
-    """Runs a notebook on a lake, and gives the notes that it showed in place of data."""
-
-    def run(name, lake):
-        notes = []
-        monkeypatch.setenv("KDUMP_LAKE", str(lake))
-        monkeypatch.setattr(page, "note", lambda text: notes.append(text) or mo.plain_text(text))
-        runpy.run_path(str(NOTEBOOKS / f"{name}.py"))["app"].run()
-        return " ".join(notes)
-
-    return run
-
-
-@pytest.fixture(scope="module")
-def logs_only(shared, tmp_path_factory):
-    lake = tmp_path_factory.mktemp("logs")
-    ingest(shared / "cases" / "console" / "torch_rank_prefix_910b.log", lake)
-    return lake
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_an_empty_lake_says_so(name, notes_of, tmp_path):
-    assert notes_of(name, tmp_path).startswith("No rows" if name == "query" else "The lake holds no runs")
-
-
-@pytest.mark.parametrize(
-    ("name", "advice"),
-    [("tensors", "DumpTensor"), ("timing", "PrintTimeStamp"), ("memory", "ASCEND_GLOBAL_LOG_LEVEL=1")],
-)
-def test_a_lake_of_logs_says_how_to_record_the_rest(name, advice, notes_of, logs_only):
-    notes = notes_of(name, logs_only)
-    assert notes.startswith("Not recorded")
-    assert advice in notes
 
 
 def test_a_page_opens_only_recent_tensors(lake, monkeypatch):

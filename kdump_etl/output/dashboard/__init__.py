@@ -3,16 +3,20 @@
 from pathlib import Path
 
 NOTEBOOKS = Path(__file__).with_name("notebooks")
-#: Each notebook's name and title, in the order of the menu. The first is the home page.
-PAGES = {
-    "overview": "Overview",
+HOME = "overview"
+#: Each notebook's name and title, in the order of the menu.
+MENU = {
+    HOME: "Overview",
+    "jobs": "Jobs",
+    "case": "Cases",
     "faults": "Faults",
+    "lines": "Logs",
     "tensors": "Tensors",
     "timing": "Timing",
     "memory": "Memory",
     "query": "SQL",
 }
-
-
-def page_path(name: str) -> str:
-    return "/" if name == next(iter(PAGES)) else f"/{name}/"
+#: The pages that only links lead to, each with the entry of the menu that it belongs to.
+DETAIL_PAGES = {"incident": HOME, "job": "jobs", "machine": "jobs"}
+PAGES = MENU | {name: name.capitalize() for name in DETAIL_PAGES}
+PAGES_WITHOUT_RUN = ("query",)

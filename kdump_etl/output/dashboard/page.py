@@ -11,7 +11,8 @@ import marimo as mo
 import polars as pl
 
 from kdump_etl.answers.gate.series import Lineup
-from kdump_etl.output.dashboard import PAGES, page_path
+from kdump_etl.output.dashboard import MENU
+from kdump_etl.output.dashboard.address import url_of
 from kdump_etl.output.dashboard.lake import open_lake
 from kdump_etl.output.report.listing import listing
 from kdump_etl.output.report.recording import how_to_record
@@ -32,7 +33,7 @@ def part(name: str, *arguments: Any) -> mo.Html:
 def header(name: str, run_id: object, *controls: Any) -> mo.Html:
     """The menu, whose links keep the chosen run. The editor has no other pages to link to."""
     query = "" if run_id is None else "?" + urlencode({"run": run_id})
-    links = [(title, page_path(page) + query, page == name) for page, title in PAGES.items()]
+    links = [(title, url_of(page) + query, page == name) for page, title in MENU.items()]
     return mo.vstack([part("menu", links if mo.app_meta().mode == "run" else []), row(*controls)])
 
 

@@ -8,17 +8,25 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
+from urllib.parse import quote
 
 import marimo
 import uvicorn
+from starlette.applications import Starlette
 from starlette.datastructures import Headers
+from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.responses import PlainTextResponse
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.lake.address import absolute
-from kdump_etl.output.dashboard import NOTEBOOKS, PAGES, page_path
+from kdump_etl.output.dashboard import HOME, NOTEBOOKS, PAGES
+from kdump_etl.output.dashboard.address import Address
+from kdump_etl.output.dashboard.frame import CONTENT_POLICY, Site
+from kdump_etl.output.dashboard.tables import Download
 
 HOST = "127.0.0.1"
 USUAL_PORT = 2718
@@ -35,25 +43,59 @@ def listen(port: int | None) -> socket.socket:
         raise KdumpError(f"cannot listen on {HOST}:{port or USUAL_PORT}: {cause}; choose another --port") from None
 
 
-def serve(lake: str, listener: socket.socket) -> NoReturn:
-    """Answer on the socket until Ctrl-C."""
+def serve(lake: str, listener: socket.socket, folder: Path | None = None) -> NoReturn:
+    """Answer on the socket until Ctrl-C. `folder` holds the user's own notebooks."""
     _prepare_environment(lake)
-    # With assets at the root, a browser loads them once for all pages.
-    pages = marimo.create_asgi_app(quiet=True, asset_url="")
-    for name in PAGES:
-        pages = pages.with_app(path=page_path(name).rstrip("/"), root=str(NOTEBOOKS / f"{name}.py"))
-    app = TrustedHostMiddleware(_own_pages_only(pages.build()), allowed_hosts=[HOST, "localhost"])
+    config = uvicorn.Config(application(Site(folder)), log_level="warning", timeout_graceful_shutdown=2)
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
-    os._exit(0)  # Each open page has a thread that never ends, and Python would wait for it. None holds unsaved work.
+        uvicorn.Server(config).run([listener])
+    os._exit(0)  # Python would wait for a thread whose query is still running. None holds unsaved work.
+
+
+def application(site: Site) -> Starlette:
+    def page(request: Request) -> Response:
+        address = Address.parsed(request.path_params.get("page", HOME).strip("/") or HOME, request.url.query)
+        saved_from = str(request.base_url) if "save" in address.params else None
+        try:
+            status, html = site.page(
+                address.changed({"save": None}), is_foreign=_is_foreign(request.headers), saved_from=saved_from
+            )
+        except Download as file:
+            return Response(file.text, headers=_attachment(file.name), media_type="text/csv")
+        if saved_from:
+            return HTMLResponse(html, headers=_attachment(f"kdump-{address.page}.html"))
+        return HTMLResponse(html, status, {"Content-Security-Policy": CONTENT_POLICY, "Referrer-Policy": "same-origin"})
+
+    async def alive(_: Request) -> Response:
+        return PlainTextResponse("alive")
+
+    names = [name for name, path in site.notebooks.items() if "page.header(" in path.read_text(encoding="utf-8")]
+    apps = [
+        Mount(f"/{name}", marimo.create_asgi_app(quiet=True).with_app(path="", root=str(site.notebooks[name])).build())
+        for name in names
+    ]
+    return Starlette(
+        routes=[Route("/alive", alive), *apps, Route("/{page:path}", page)],
+        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]), Middleware(_own_pages_only)],
+    )
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename={quote(name)}"}
+
+
+def _is_foreign(headers: Headers) -> bool:
+    """The browser says that another site, or another port of this machine, began the request."""
+    return headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
 
 
 def _own_pages_only(app: ASGIApp) -> ASGIApp:
-    """marimo's app answers every origin, so any site open in the browser could query the lake through it."""
+    """Another site may link to a page. It may not fetch one, or load it as an image or a frame."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(raw=scope.get("headers", []))
-        if "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host"):
+        has_other_origin = "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
+        if has_other_origin or (_is_foreign(headers) and headers.get("sec-fetch-dest") != "document"):
             await PlainTextResponse("The dashboard answers only its own pages.", 403)(scope, receive, send)
         else:
             await app(scope, receive, send)
@@ -79,5 +121,5 @@ def edit(lake: str, folder: Path, port: int, *, browser: bool) -> NoReturn:
 def _prepare_environment(lake: str) -> None:
     os.environ["KDUMP_LAKE"] = absolute(lake)
     os.environ.setdefault("MARIMO_SERVER_SKIP_UPDATE_CHECK", "1")
-    os.environ.setdefault("MARIMO_DISPLAY_THEME", "light")  # The pages have one set of colours.
+    os.environ.setdefault("MARIMO_DISPLAY_THEME", "system")  # The colours of the pages follow the system's.
     os.environ.setdefault("DO_NOT_TRACK", "1")

@@ -1,7 +1,7 @@
 """Rows as the cells of a table on a page."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import duckdb
@@ -22,6 +22,8 @@ class Listing:
     records: Sequence[Row]
     #: How many rows there are, shown or not.
     total: int
+    #: For columns whose cells lead elsewhere than `cell_address` says: the address from the row.
+    addresses: Mapping[str, Callable[[Row], str | None]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.records)

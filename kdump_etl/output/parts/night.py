@@ -100,15 +100,18 @@ class Night:
         ]
 
     @cached_property
+    def explained(self) -> list[Diagnosis]:
+        """Every fault and root failure of the run."""
+        return explain(self.session, self.run_id) if self._has_failures else []
+
+    @cached_property
     def diagnoses(self) -> dict[str | None, list[Diagnosis]]:
         """By the incident that they explain. Under None are the faults and failures that are no regression."""
-        if not self._has_failures:
-            return {}
         members = [member for incident in self.verdict.incidents for member in incident.members]
         of_signatures = {member.signature: member.incident_id for member in members if member.signature}
         of_cases = {(one.job, one.case_name): one.incident_id for one in members if one.kind == "case_failed"}
         found = defaultdict(list)
-        for one in explain(self.session, self.run_id):
+        for one in self.explained:
             if not one.is_remark:
                 place = one.record["job"], one.case_name
                 found[of_signatures.get(one.signature or "") or of_cases.get(place)].append(one)
