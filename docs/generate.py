@@ -32,10 +32,15 @@ def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 
 
 def _entries(*kinds: str, without: tuple[str, ...] = ()) -> Iterator[str]:
-    for entry in reference.entries().values():
-        if entry.kind in kinds:
-            columns = (column for column in reference.columns(entry) if column[0] not in without)
-            yield f"## {entry.name}{entry.parameters}\n\n{entry.doc}\n\n{_table(_HEADINGS, columns)}"
+    """A list of them all, and then each with its columns."""
+    entries = [entry for entry in reference.entries().values() if entry.kind in kinds]
+    yield "\n".join(
+        f"- [`{one.name}`](#{one.name}): {one.summary}" for one in sorted(entries, key=lambda one: one.name)
+    )
+    for entry in entries:
+        call = f"Call it as `{entry.name}{entry.parameters}`.\n\n" if entry.parameters else ""
+        columns = (column for column in reference.columns(entry) if column[0] not in without)
+        yield f"## {entry.name}\n\n{call}{entry.doc}\n\n{_table(_HEADINGS, columns)}"
 
 
 def pages() -> dict[str, str]:
@@ -44,12 +49,27 @@ def pages() -> dict[str, str]:
     sections = {
         "commands": [f"## {context.command_path}\n\n```text\n{context.get_help()}\n```" for context in commands()],
         "tables": [
-            "Every table starts with these columns; `runs` has only the first. `UBIGINT` values are shown in hex.",
+            "Tables hold what your files say. [Views](views.md) hold what kdump concludes from them. "
+            "`kdump schema NAME` prints the same text as this page.",
+            "Every table starts with the columns below. The table `runs` has only the first of them. "
+            "Null means unknown, not zero. `UBIGINT` values are shown in hex.",
             _table(_HEADINGS, shared),
+            "The tables are:",
             *_entries("table", without=_PROVENANCE),
         ],
-        "views": list(_entries("view", "macro")),
-        "problems": ["The values of `problems.code`.", _table(("Code", "Severity", "Meaning"), codes)],
+        "views": [
+            'Views hold what kdump concludes from the [tables](tables.md). Query one with `kdump sql "from faults"`. '
+            "A macro is a view that takes arguments, as in `from changes('2026-09-13', '2026-09-14')`. "
+            "[Terms](../terms.md) explains run, job, case, series, fault, failure, regression and incident.",
+            *_entries("view", "macro"),
+        ],
+        "problems": [
+            'A problem is trouble with reading a file. List yours with `kdump sql "from problems"`. '
+            "This page explains the column `code`.",
+            "An `error` means that data was lost, and it fails the gate. A `warning` means that something is in doubt. "
+            "An `info` is only a note.",
+            _table(("Code", "Severity", "Meaning"), codes),
+        ],
     }
     return {
         f"{name}.md": "\n\n".join((_NOTICE, f"# {name.title()}", *parts)) + "\n" for name, parts in sections.items()

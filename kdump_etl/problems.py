@@ -22,14 +22,20 @@ class Problem:
 DECLARED: dict[str, Problem] = {}
 
 TRUNCATED = Problem("truncated", "error", "The file ends inside a record. What came before it was loaded.")
-MALFORMED = Problem("malformed", "error", "A record breaks its format. The records around it were loaded.")
-UNKNOWN_DTYPE = Problem("unknown_dtype", "warning", "A tensor's type is unknown or in doubt; it is kept as raw bytes.")
+MALFORMED = Problem("malformed", "error", "A record does not follow its format. The records around it were loaded.")
+UNKNOWN_DTYPE = Problem(
+    "unknown_dtype", "warning", "The type of a tensor is unknown or uncertain. The tensor is kept as raw bytes."
+)
 OUT_OF_RANGE = Problem("value_out_of_range", "warning", "A number does not fit its column, and is stored as null.")
 LINE_TOO_LONG = Problem("line_too_long", "error", "A line is longer than `--max-line-bytes`, and was left out.")
-EMPTY = Problem("empty_file", "info", "The file has no bytes.")
+EMPTY = Problem("empty_file", "info", "The file is empty.")
 UNRECOGNISED = Problem("unrecognised", "info", "The file is in no format that kdump reads, and was skipped.")
 NUL_BYTES = Problem(
-    "nul_bytes", "warning", "A text has NUL bytes, as a crash or log rotation leaves. The rest was read."
+    "nul_bytes",
+    "warning",
+    "A text file has NUL bytes, as after a crash or a log rotation. The text around them was read.",
 )
 UNREADABLE = Problem("unreadable", "error", "The file or folder could not be opened. The next load tries again.")
-DECODER_FAILED = Problem("decoder_failed", "error", "A bug in kdump stopped this file partway. Please report it.")
+DECODER_FAILED = Problem(
+    "decoder_failed", "error", "A bug in kdump stopped the reading of this file. Please report it."
+)

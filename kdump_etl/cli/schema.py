@@ -29,7 +29,7 @@ def command(name: str | None, lake: object, output_format: str) -> None:
     for_people = output_format == "table"
     if name is None:
         rows = [
-            (item.name, item.kind, item.parameters, item.doc.partition(". ")[0] if for_people else item.doc)
+            (item.name, item.kind, item.parameters, item.summary if for_people else item.doc)
             for item in reference.entries().values()
         ]
         if for_people:

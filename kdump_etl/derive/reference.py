@@ -29,6 +29,11 @@ class Entry:
     doc: str
     column_docs: dict[str, str]
 
+    @property
+    def summary(self) -> str:
+        """The first sentence, which says what a row is."""
+        return self.doc.partition(". ")[0].removesuffix(".") + "."
+
 
 def entries() -> dict[str, Entry]:
     """The public SQL: tables first, then views and macros by subject."""
@@ -41,7 +46,10 @@ def entries() -> dict[str, Entry]:
             docs = dict(ChainMap(own_docs, stored_docs, _COMMON_DOCS))
             kind = "table" if table else definition.kind.removeprefix("table ")
             found[name] = Entry(name, kind, definition.parameters, table.doc if table else definition.doc, docs)
-    doc = "One row: the thresholds that views judge by. `settings.toml` in the lake overrides them."
+    doc = (
+        "One row with the thresholds of the gate. To change one, write a line such as `slower_ratio = 0.2` in "
+        "`settings.toml`. That file is in the lake, or in the folder that `$KDUMP_CONFIG` names."
+    )
     found["settings"] = Entry("settings", "view", "", doc, {s.name: f"{s.doc} Default: {s.default}." for s in SETTINGS})
     return found
 
@@ -54,7 +62,7 @@ def entry(name: str) -> Entry:
     known = entries()
     if name.lower() not in known:
         nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)[0]
-        raise KdumpError(f"there is no table or view {name!r}; the nearest is {nearest}")
+        raise KdumpError(f"there is no table or view {name!r}; did you mean {nearest}? `kdump schema` lists them all")
     return known[name.lower()]
 
 

@@ -19,27 +19,84 @@ class Setting:
 
 
 SETTINGS = (
-    Setting("history_runs", 20, "How many earlier runs of a case make up its history. Numbers get twice as many."),
-    Setting("usual_job_runs", 7, "A job is usual, and may be missing, if it came in most of this many earlier runs."),
-    Setting("live_days", 14, "A series is live if it ran within this many days of the newest run."),
-    Setting("flaky_runs", 60, "How many runs of a case are searched for signs that it is flaky."),
-    Setting("known_returns", 2, "A fault, NaN or absence that came back this often in that history is not news again."),
-    Setting("flaky_chance", 0.001, "A flaky case has broken once its run of failures is less likely than this."),
-    Setting("noise_factor", 4.0, "A metric, time, size or tensor must move about this many times its usual spread."),
-    Setting("slower_ratio", 0.015, "Least slowdown that counts, as a share of the usual time."),
-    Setting("slower_min_runs", 4, "Earlier runs that a time needs before it is judged."),
-    Setting("slower_min_seconds", 0.05, "Least slowdown of a test's duration that counts."),
-    Setting("slower_min_cycles", 5, "Least slowdown of a span that counts."),
-    Setting("slower_min_share", 0.005, "Least time that a kernel must add, as a share of all kernels of its profile."),
-    Setting("metric_ratio", 0.01, "Least worsening of a metric that counts, as a share of its usual value."),
-    Setting("metric_min_runs", 4, "Earlier runs that a metric needs before it is judged."),
-    Setting("outlier_runs", 4, "After this many runs with one-night outliers of its size, a rise waits for a second."),
-    Setting("memory_ratio", 0.1, "Least growth of a case's peak memory that counts, as a share of the usual peak."),
-    Setting("leak_ratio", 0.02, "The same for the memory still live when its processes end."),
-    Setting("memory_min_runs", 3, "Earlier runs that memory needs before it is judged. Two do if they are equal."),
-    Setting("memory_min_bytes", 65536, "Least growth of either that counts."),
-    Setting("suspect_card_kernels", 3, "Unrelated kernels that must fault on one card alone to make it suspect."),
-    Setting("suspect_card_days", 30, "The days within which they must do so."),
+    Setting(
+        "history_runs",
+        20,
+        "How many earlier runs make the history of a case. Metrics, times and memory use twice as many.",
+    ),
+    Setting(
+        "usual_job_runs",
+        7,
+        "A job is usual if it was in more than half of this many earlier runs. Only a usual job can be missing.",
+    ),
+    Setting("live_days", 14, "`kdump check` judges a series only if it ran within this many days of the newest run."),
+    Setting("flaky_runs", 60, "How many runs kdump looks back to decide if a case is flaky."),
+    Setting(
+        "known_returns",
+        2,
+        "Some failures, NaNs and missing cases come and go. After one has come back this many times within "
+        "`history_runs` runs, it does not fail the gate again.",
+    ),
+    Setting(
+        "flaky_chance",
+        0.001,
+        "A flaky case is a regression when it fails too many times in a row to be chance. With 0.001, a case that "
+        "fails 1 time in 5 must fail 5 times in a row.",
+    ),
+    Setting(
+        "noise_factor",
+        4.0,
+        "A metric, time, memory size or tensor must change by about this many times its usual noise. Raise it to get "
+        "fewer alarms.",
+    ),
+    Setting("slower_ratio", 0.015, "A time must grow by at least this share to be a regression. 0.015 means 1.5%."),
+    Setting("slower_min_runs", 4, "A time is judged only when it has this many earlier runs."),
+    Setting("slower_min_seconds", 0.05, "The duration of a case must also grow by at least this many seconds."),
+    Setting(
+        "slower_min_cycles", 5, "A span between two kernel timestamps must also grow by at least this many cycles."
+    ),
+    Setting(
+        "slower_min_share",
+        0.005,
+        "A profiled kernel must also add at least this share to the time of all kernels in its profile.",
+    ),
+    Setting(
+        "metric_ratio",
+        0.01,
+        "A benchmark's metric must get worse by at least this share to be a regression. 0.01 means 1%.",
+    ),
+    Setting("metric_min_runs", 4, "A metric is judged only when it has this many earlier runs."),
+    Setting(
+        "outlier_runs",
+        4,
+        "An outlier is a number that is bad in one run, and normal in the next. After this many runs with an "
+        "outlier, a change of that size must last two runs to be a regression. With 0, every change must last two "
+        "runs.",
+    ),
+    Setting(
+        "memory_ratio",
+        0.1,
+        "The peak memory of a case must grow by at least this share to be a regression. 0.1 means 10%.",
+    ),
+    Setting(
+        "leak_ratio", 0.02, "The memory that a case never frees must grow by at least this share to be a regression."
+    ),
+    Setting(
+        "memory_min_runs",
+        3,
+        "Memory is judged only when it has this many earlier runs. Two runs are enough if their values are equal.",
+    ),
+    Setting(
+        "memory_min_bytes",
+        65536,
+        "Peak memory, or memory that is never freed, must also grow by at least this many bytes.",
+    ),
+    Setting(
+        "suspect_card_kernels",
+        3,
+        "A card is suspect when this many different kernels have faults on it, and on no other card.",
+    ),
+    Setting("suspect_card_days", 30, "The faults that make a card suspect must all happen within this many days."),
 )
 
 Values = dict[str, int | float]

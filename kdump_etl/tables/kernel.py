@@ -22,14 +22,25 @@ def _parquet(repeated: list[str], stepping: list[str]) -> dict[str, object]:
 
 KERNEL_BLOCKS = Table(
     "kernel_blocks",
-    "One row per core's slot in a legacy kernel dump, per FIFO file header, or per `DumpHead` line.",
+    "One row per header of a kernel dump. That is one core's slot in a legacy dump, the header of a FIFO file, or a "
+    "`DumpHead` line of text.",
     (
         *_WRITER,
-        Column("container", TEXT, "`legacy` or `fifo`."),
-        Column("overflowed", BOOL, "The core dropped a record. Null for FIFO, which does not say."),
+        Column("container", TEXT, "The format of the dump: `legacy` or `fifo`."),
+        Column(
+            "overflowed",
+            BOOL,
+            "True if the core ran out of space and dropped a record. Null for FIFO files, which do not say.",
+        ),
         OP_TYPE,
-        Column("block_dim", INT, "Block dimension of the launch. Null for FIFO, whose files hold many launches."),
-        Column("is_stale", BOOL, "The slot still holds the records of an earlier launch; null if that is unknown."),
+        Column(
+            "block_dim",
+            INT,
+            "How many blocks the launch had. Null for FIFO files, because one file holds many launches.",
+        ),
+        Column(
+            "is_stale", BOOL, "True if the slot still holds the records of an earlier launch. Null if that is unknown."
+        ),
     ),
 )
 
@@ -38,25 +49,29 @@ PRINTS = Table(
     "One row per `printf` or `assert` of a kernel.",
     (
         *_WRITER,
-        Column("simt_block", pa.list_(INT), "SIMT block, as x, y, z. `block_idx` is then its x."),
+        Column("simt_block", pa.list_(INT), "The SIMT block, as x, y, z. `block_idx` holds its x."),
         Column("thread_idx", pa.list_(INT), "SIMT thread, as x, y, z."),
-        Column("is_assert", BOOL, "A failed assertion; the kernel trapped afterwards."),
-        Column("message", TEXT, "The text, rendered as C would."),
+        Column("is_assert", BOOL, "True for a failed assertion. The kernel stopped after it."),
+        Column("message", TEXT, "The printed text, formatted as C's `printf` does."),
     ),
     parquet=_parquet([], []),
 )
 
 TIMESTAMPS = Table(
     "timestamps",
-    "One row per `PrintTimeStamp`.",
+    "One row per call of `PrintTimeStamp` in a kernel.",
     (
         *_WRITER,
         DESC_ID,
-        Column("name", TEXT, "Name of a reserved id; null for the user's own."),
-        Column("cycle", INT, "Reading of the system counter, which is not the core clock."),
+        Column("name", TEXT, "The name of an id that CANN reserves. Null for your own ids."),
+        Column("cycle", INT, "The value of the system counter. This counter is not the clock of the core."),
         Column("pc", HEX, "Program counter."),
-        Column("entry_cycle", INT, "The counter when this launch began on this core; null if not recorded."),
-        Column("header_at", INT, "`byte_offset` or `line_no` of its row in `kernel_blocks`, if it has one."),
+        Column(
+            "entry_cycle",
+            INT,
+            "The value of the counter when this launch started on this core. Null if it was not recorded.",
+        ),
+        Column("header_at", INT, "The `byte_offset` or `line_no` of its header in `kernel_blocks`, if it has one."),
     ),
     parquet=_parquet(["desc_id", "name", "pc"], ["cycle", "entry_cycle", "header_at"]),
 )

@@ -25,47 +25,64 @@ _LINE = (*PROVENANCE, LINE_NO, LOGGED_AT, PID, TID)
 #: Where a message stands, and who wrote it. A console names pid and time once for a block; all its rows carry them.
 _MESSAGE_PLACE = (
     *_LINE,
-    Column("line_pos", INT, "Orders the rows of one line: a console can hold many records on a line."),
-    Column("origin", TEXT, "`host`, `firmware`, `console`, or `dump` for the log text inside an exception dump."),
-    Column("writer", TEXT, "In a console, the worker or rank whose output this is, by its line prefix; '' for none."),
+    Column(
+        "line_pos", INT, "The order of the rows that come from the same line. One console line can hold many records."
+    ),
+    Column(
+        "origin",
+        TEXT,
+        "Where it was read: `host` log, `firmware` log, `console`, or `dump` (log text inside an exception dump).",
+    ),
+    Column(
+        "writer",
+        TEXT,
+        "In a console: the worker or rank that printed it, from the start of the line. '' if there is none.",
+    ),
 )
 _TASK = (DEVICE_ID, STREAM_ID, TASK_ID)
-_CONTEXT_ID = Column("context_id", INT, "FFTS+ context; null where the log says none.")
-_THREAD_ID = Column("thread_id", INT, "FFTS+ thread; null where the log says none.")
+_CONTEXT_ID = Column("context_id", INT, "The FFTS+ context. Null if the log names none.")
+_THREAD_ID = Column("thread_id", INT, "The FFTS+ thread. Null if the log names none.")
 _ADDRESS = Column("address", HEX, "Device address.")
-_SIZE = Column("size_bytes", INT, "Length from that address.")
+_SIZE = Column("size_bytes", INT, "The size of the memory at that address.")
 _MESSAGE = Column("message", TEXT, "The text.")
-_FUNC_NAME = Column("func_name", TEXT, "The kernel's function, where the kernel name is a graph node's.")
-_BLOCK_DIM = Column("block_dim", INT, "Blocks in the launch.")
-_TILING_KEY = Column("tiling_key", HEX, "Selects the kernel's variant.")
-_PC_START = Column("pc_start", HEX, "Start of the kernel's code, as printed: the high 16 bits may hold flags.")
-_IS_COMPLETE = Column("is_complete", BOOL, "False for a cut or garbled record; its unsound fields are null.")
-_REPEATS = Column("repeat_count", INT, "How many more such lines Ray says it left out; null without that note.")
+_FUNC_NAME = Column("func_name", TEXT, "The kernel's function, if `kernel_name` is the name of a graph node.")
+_BLOCK_DIM = Column("block_dim", INT, "How many blocks the launch had.")
+_TILING_KEY = Column("tiling_key", HEX, "The number that selects the kernel's variant.")
+_PC_START = Column(
+    "pc_start", HEX, "The address where the kernel's code starts, as printed. The high 16 bits may hold flags."
+)
+_IS_COMPLETE = Column(
+    "is_complete", BOOL, "False if the record is cut or damaged. The fields that could not be read are then null."
+)
+_REPEATS = Column("repeat_count", INT, "How many more lines like this one Ray left out. Null if Ray does not say so.")
 _OPERATOR_NO = Column("operator_no", INT, "With `file_id`, joins `operator_args` to `operators`.")
 
 LOG_LINES = Table(
     "log_lines",
-    "One row per log record that was kept: by default warnings, errors and events; of a console, the lines around"
-    " each failure, and its end.",
+    "One row per log record that was kept. From a CANN log, kdump keeps warnings, errors and events by default. From "
+    "a console, it keeps the lines around each failure, and the last lines.",
     (
         *_LINE,
-        Column("level", TEXT, "`DEBUG`, `INFO`, `WARNING`, `ERROR`, `EVENT`, ...; null for a line with no header."),
+        Column(
+            "level", TEXT, "Such as `DEBUG`, `INFO`, `WARNING`, `ERROR` or `EVENT`. Null for a line with no header."
+        ),
         Column("module", TEXT, "The component that wrote it."),
         Column("process", TEXT, "Process name."),
-        Column("message", TEXT, "All that follows the header, with the lines that continue it."),
-        Column("line_count", INT, "Lines of the file that the record spans."),
+        Column("message", TEXT, "The text after the header. It includes the next lines if they continue the record."),
+        Column("line_count", INT, "How many lines of the file the record takes."),
     ),
     parquet={"use_dictionary": [*(column.name for column in PROVENANCE), "pid", "tid", "level", "module", "process"]},
 )
 
 ERROR_LINES = Table(
     "error_lines",
-    "One row per line that `failures` is drawn from: a log's errors, less register dumps, and the lines that were kept"
-    " of a console or a test report, without colours, escapes and wrapping. `kdump prune` never drops them.",
+    "One row per line in which kdump looks for failures. From a CANN log, these are the errors, without register "
+    "dumps. From a console or a test report, these are the kept lines, with colours and escapes removed and wrapped "
+    "lines joined. `kdump prune` keeps them.",
     (
         *_MESSAGE_PLACE,
         Column("module", TEXT, "The component that wrote it; null for a line without CANN's header."),
-        Column("test_id", TEXT, "In a test report, the test whose text this is."),
+        Column("test_id", TEXT, "In a test report: the test that this text belongs to."),
         _MESSAGE,
     ),
     parquet={"use_dictionary": [*(column.name for column in PROVENANCE), "pid", "tid", "origin", "writer", "module"]},
@@ -73,37 +90,47 @@ ERROR_LINES = Table(
 
 MEMORY_EVENTS = Table(
     "memory_events",
-    "One row per allocation, free, mapping, page fault or exhaustion. The pid of a page fault is the host process"
-    " that the message names, or null.",
+    "One row per memory event, such as an allocation, a free, a page fault or running out of memory. For a page "
+    "fault, `pid` is the host process that the message names, or null.",
     (
         *_LINE,
         Column(
             "event",
             TEXT,
-            "Device memory: `alloc`, `free`, `alloc_failed` (null pointer). Virtual memory: `reserve` and `release`"
-            " addresses, `map` and `unmap` memory behind them. Graphs: `graph_memory` (a model's block),"
-            " `graph_tensor` (a node's tensor address), `graph_plan` (a node output's true size), `zero_copy` and"
-            " `refresh` (`other_address` replaces `address`). Page faults: `page_fault`, `page_fault_past_block`,"
-            " `page_fault_wrong_device`. Exhaustion: `oom` (the job ran out of device memory), `oom_retry` (an attempt"
-            " that may be repeated), `host_oom`, `device_os_oom`.",
+            "What happened. Device memory: `alloc`, `free`, `alloc_failed` (it gave a null pointer). Virtual memory: "
+            "`reserve` and `release` (of addresses), `map` and `unmap` (of the memory behind them). Graphs: "
+            "`graph_memory` (a model's block), `graph_tensor` (the address of a node's tensor), `graph_plan` (the "
+            "true size of a node's output), `zero_copy` and `refresh` (`other_address` replaces `address`). Page "
+            "faults: `page_fault`, `page_fault_past_block`, `page_fault_wrong_device`. Out of memory: `oom` (on the "
+            "device), `oom_retry` (one attempt failed, and may be repeated), `host_oom`, `device_os_oom`.",
         ),
         _ADDRESS,
-        Column("size_bytes", INT, "Length from that address; for `oom`, the request; past a block, that block's."),
-        Column("other_address", HEX, "The address that replaces `address`, or the block before a page fault."),
+        Column(
+            "size_bytes",
+            INT,
+            "The size of the memory at `address`. For `oom`: the size that was asked for. For "
+            "`page_fault_past_block`: the size of that block.",
+        ),
+        Column(
+            "other_address",
+            HEX,
+            "The address that replaces `address`. For a page fault: the address of the block before it.",
+        ),
         DEVICE_ID,
         Column("owner_device_id", INT, "For `page_fault_wrong_device`, the device that owns the address."),
-        Column("memory_type", TEXT, "An allocation's flags, in decimal; `F`, `W` or `V` for graph memory."),
+        Column("memory_type", TEXT, "For an allocation: its flags, in decimal. For graph memory: `F`, `W` or `V`."),
         Column("module_id", INT, "The component that asked for an allocation."),
         OP_NAME,
         Column("role", TEXT, "`input` or `output`, for a graph tensor."),
-        Column("slot", INT, "Position among the operator's tensors of that role."),
+        Column("slot", INT, "Which input or output of the operator it is."),
         Column("message", TEXT, "The text; null for allocations, frees and mappings."),
     ),
 )
 
 LAUNCHES = Table(
     "launches",
-    "One row per launch line. These need the INFO log level. Addresses and names stand on separate lines.",
+    "One row per log line about a kernel launch. It needs the INFO log level. Addresses and names are on separate "
+    "lines.",
     (
         *_LINE,
         *_TASK,
@@ -111,36 +138,44 @@ LAUNCHES = Table(
         _FUNC_NAME,
         Column("func_address", HEX, "Device address of the code."),
         Column("args_address", HEX, "Device address of the arguments."),
-        Column("args_size_bytes", INT, "Length of the arguments."),
+        Column("args_size_bytes", INT, "The size of the arguments."),
     ),
 )
 
 AIC_ERRORS = Table(
     "aic_errors",
-    "One row per core error record, as written: a record printed twice has two. `core_errors` merges them. Only"
-    " firmware and 9201 records name their stream and task, and only 910B firmware its host process.",
+    "One row per error record of an AI Core, as the log wrote it. A record that was printed twice has two rows; the "
+    "view `core_errors` merges them. Only firmware and 9201 records name their stream and task. Only 910B firmware "
+    "names its host process.",
     (
         *_MESSAGE_PLACE,
-        Column("generation", TEXT, "`v1` (310, 310P, 910), `stars` (910B, 910C), `950` or `9201`."),
-        Column("chip_id", INT, "Physical chip; for `v1`, the device that the record names."),
+        Column(
+            "generation", TEXT, "The family of the chip: `v1` (310, 310P, 910), `stars` (910B, 910C), `950` or `9201`."
+        ),
+        Column("chip_id", INT, "The physical chip. For `v1`: the device that the record names."),
         Column("die_id", INT, "Die of that chip."),
         *_TASK,
-        Column("serial_no", INT, "Counts error reports per device."),
+        Column("serial_no", INT, "The sequence number of the error report on its device."),
         Column("core_type", TEXT, "`aic` (cube) or `aiv` (vector); null in `v1` firmware, which does not say."),
         CORE_ID,
         BLOCK_IDX,
-        Column("error_code", HEX, "The first error word; from 950 on, the first bit number."),
+        Column("error_code", HEX, "The first word of error bits. From the 950 on: the number of the first error bit."),
         Column(
             "error_bits",
             pa.list_(INT),
-            "Numbers of the error bits that are set. A `stars` record that lacks its extend line (`sub_error_type` is"
-            " null, outside firmware) shows only those below 64.",
+            "The numbers of the error bits that are set. A `stars` record prints the bits from 64 up on a second "
+            "line, the extend line. If that line is missing, so are those bits. Outside firmware logs, "
+            "`sub_error_type` is then null.",
         ),
-        Column("error_names", pa.list_(TEXT), "Their names, in the same order; null for an unknown bit."),
+        Column("error_names", pa.list_(TEXT), "The names of those bits, in the same order. Null for an unknown bit."),
         Column("error_text", TEXT, "The runtime's own description."),
         _PC_START,
-        Column("pc_current", HEX, "Program counter when the core stopped; it has run past the fault."),
-        Column("reported_pc", HEX, "The faulting instruction, where firmware states it."),
+        Column(
+            "pc_current",
+            HEX,
+            "The program counter when the core stopped. It is already past the instruction that failed.",
+        ),
+        Column("reported_pc", HEX, "The address of the instruction that failed, if the firmware gives it."),
         Column("para_base", HEX, "Device address of the arguments."),
         *(
             Column(f"{unit}_error_info", HEX, f"Error register of the {unit.upper()} unit.")
@@ -151,10 +186,15 @@ AIC_ERRORS = Table(
         Column("fixp_error1", HEX, "Second error register of the FIXP unit."),
         Column("error_mask", HEX, "The core's `aic error mask` register."),
         Column("sub_error_type", INT, "0 or 1: cube trap; 2 or 3: vector trap; 4: none."),
-        Column("second_stream_id", INT, "9201: stream of a second task on the core."),
-        Column("second_task_id", INT, "9201: that task; to blame if it ran concurrently and a bit is in 256-319."),
-        Column("second_pc_start", HEX, "9201: start of that task's code."),
-        Column("is_concurrent", BOOL, "9201: whether both tasks ran at once."),
+        Column("second_stream_id", INT, "9201 only: the stream of a second task on the core."),
+        Column(
+            "second_task_id",
+            INT,
+            "9201 only: that second task. It caused the fault if it ran at the same time and an error bit is between "
+            "256 and 319.",
+        ),
+        Column("second_pc_start", HEX, "9201 only: where the code of that task starts."),
+        Column("is_concurrent", BOOL, "9201 only: true if both tasks ran at the same time."),
         _REPEATS,
         _IS_COMPLETE,
         _MESSAGE,
@@ -163,14 +203,14 @@ AIC_ERRORS = Table(
 
 TASK_FAILURES = Table(
     "task_failures",
-    "One row per line that says an AI Core kernel or an FFTS+ task failed, as written: later waits repeat it. AI CPU"
-    " failures are in `fault_clues`.",
+    "One row per log line that says an AI Core kernel or an FFTS+ task failed. One fault can have several rows, "
+    "because later waits print it again. AI CPU failures are in `fault_clues`.",
     (
         *_MESSAGE_PLACE,
         Column("task_type", TEXT, "`aicore`, `fftsplus` or `fusion`."),
         *_TASK,
-        Column("report_stream_id", INT, "Stream that was being waited on."),
-        Column("flip_num", INT, "How often the 16-bit task id has wrapped."),
+        Column("report_stream_id", INT, "The stream that the process was waiting for."),
+        Column("flip_num", INT, "How many times the 16-bit task id has started again from 0."),
         _CONTEXT_ID,
         _THREAD_ID,
         KERNEL_NAME,
@@ -178,7 +218,7 @@ TASK_FAILURES = Table(
         Column("kernel_hash", HEX, "Identifies the binary."),
         _PC_START,
         _BLOCK_DIM,
-        Column("error_text", TEXT, "The kind of error, as an FFTS+ line words it."),
+        Column("error_text", TEXT, "The kind of error, in the words of an FFTS+ line."),
         _REPEATS,
         _IS_COMPLETE,
         _MESSAGE,
@@ -187,23 +227,26 @@ TASK_FAILURES = Table(
 
 FAULT_CLUES = Table(
     "fault_clues",
-    "One row per other line that bears on a fault. `launch_args`, `bad_address`, `dump_file`, `kernel_file`,"
-    " `super_kernel`, `error_pc`, `error_symbol` and `assert` carry the task that last failed on their thread.",
+    "One row per other log line that helps to explain a fault. Some lines name no task: `launch_args`, "
+    "`bad_address`, `dump_file`, `kernel_file`, `super_kernel`, `error_pc`, `error_symbol` and `assert`. They get "
+    "the task that failed last on their thread.",
     (
         *_MESSAGE_PLACE,
         Column(
             "clue",
             TEXT,
-            "`kernel_result` (a kernel's return `code`; comes before its failure line), `task_exception` (a task"
-            " failed; may have `code`), `model_failure` (the enclosing model's ids, not the kernel's), `aicpu_failure`,"
-            " `firmware_task` (firmware names a failed task, and perhaps its pid), `black_box` (an entry of"
-            " `history.log`; `text` is its folder), `process_device` (PyTorch names pid and device), `launch_args`"
-            " (`tiling_key`, `block_dim`, and the arguments' `size_bytes`), `dump_begin`, `super_kernel` (`kernel_name`"
-            " is the culprit inside a fused kernel), `dump_file` and `kernel_file` (`text` is the path), `bad_address`,"
-            " `error_pc` (`address`, `pc_start`, `pc_offset`), `error_symbol` (`text`, `pc_offset` in it), `dha_status`"
-            " (`code`), `ras_fault` (`text`), `memset` (`op_name` is what follows `AtomicLaunchKernelWithFlag_`),"
-            " `assert` (a kernel assert in a CANN log; `text`; it is also in `prints`),"
-            " `failing_op` and `task_op` (a failed or any task's `op_name`), `not_tvm` (`op_name` gets no AIC_INFO).",
+            "What the line says. About a failed task: `kernel_result` (a kernel's return `code`; it comes before the "
+            "failure line), `task_exception` (a task failed; it may have a `code`), `model_failure` (the ids are the "
+            "model's, not the kernel's), `aicpu_failure`, `firmware_task` (the firmware names the task, and perhaps "
+            "its pid). About the kernel: `launch_args` (`tiling_key`, `block_dim`, and the `size_bytes` of the "
+            "arguments), `super_kernel` (`kernel_name` is the part of a fused kernel that failed), `error_pc` "
+            "(`address`, `pc_start`, `pc_offset`), `error_symbol` (`text` is the symbol, and `pc_offset` the place "
+            "in it), `assert` (`text` is a kernel's assertion from a CANN log; it is also in `prints`), "
+            "`bad_address`. About the operator: `failing_op` (the `op_name` of a failed task), `task_op` (the "
+            "`op_name` of any task), `not_tvm` (`op_name` gets no AIC_INFO block), `memset` (`op_name` is the text "
+            "after `AtomicLaunchKernelWithFlag_`). About files: `dump_begin`, `dump_file` and `kernel_file` (`text` "
+            "is the path), `black_box` (an entry of `history.log`; `text` is its folder). About the device: "
+            "`process_device` (PyTorch names a pid and its device), `dha_status` (`code`), `ras_fault` (`text`).",
         ),
         *_TASK,
         _CONTEXT_ID,
@@ -217,7 +260,7 @@ FAULT_CLUES = Table(
         _ADDRESS,
         _SIZE,
         _PC_START,
-        Column("pc_offset", HEX, "Offset of the faulting instruction, as the runtime states it."),
+        Column("pc_offset", HEX, "The offset of the instruction that failed, as the runtime gives it."),
         _TILING_KEY,
         _BLOCK_DIM,
         Column("text", TEXT, "The path, symbol or description that the clue gives."),
@@ -227,27 +270,32 @@ FAULT_CLUES = Table(
 
 ERROR_CODES = Table(
     "error_codes",
-    "One row per API result, message id or task return code seen.",
+    "One row per error code in a log or console.",
     (
         *_MESSAGE_PLACE,
-        Column("kind", TEXT, "`api` (507015), `message_id` (EZ9999) or `task` (0x26)."),
+        Column(
+            "kind",
+            TEXT,
+            "`api` (an API result, such as 507015), `message_id` (such as EZ9999) or `task` (a return code, such as "
+            "0x26).",
+        ),
         Column("code", TEXT, "The code."),
-        Column("meaning", TEXT, "In words; null for an unknown code."),
+        Column("meaning", TEXT, "What the code means. Null for an unknown code."),
     ),
 )
 
 OPERATORS = Table(
     "operators",
-    "One row per AIC_INFO block, compile record, kernel JSON or dump header, as written: the run and debug logs each"
-    " hold a copy of a block.",
+    "One row per description of an operator: an AIC_INFO block, a compile record, a kernel's JSON or a dump's "
+    "header. A block can have two rows, because the run log and the debug log both hold it.",
     (
         *_LINE,
         BYTE_OFFSET,
         Column(
             "record",
             TEXT,
-            "`aic_info`, `compile` (parameters), `implementation` (a kernel's Python module), `kernel_json` or"
-            " `dump_header`.",
+            "Where it comes from: `aic_info`, `compile` (compile parameters), `implementation` (a kernel's Python "
+            "module), `kernel_json` or `dump_header`.",
         ),
         _OPERATOR_NO,
         *_TASK,
@@ -255,12 +303,19 @@ OPERATORS = Table(
         _THREAD_ID,
         OP_TYPE,
         OP_NAME,
-        Column("kernel_name", TEXT, "Function or binary; it lacks the tiling key, and may lack `__kernel0`."),
+        Column(
+            "kernel_name",
+            TEXT,
+            "The name of the function or binary. It has no tiling key, and may have no `__kernel0`.",
+        ),
         _BLOCK_DIM,
         _TILING_KEY,
         Column("tiling_data", BYTES, "Tiling data as logged."),
         Column(
-            "is_tiling_cut", BOOL, "True if the log's line limit cut `tiling_data`; the argument words hold it all."
+            "is_tiling_cut",
+            BOOL,
+            "True if the log cut `tiling_data`, because the line was too long. The argument words in "
+            "`operator_args` hold all of it.",
         ),
         Column("attributes", TEXT, "The operator's attributes, as a JSON object of name and value."),
         Column("raw_attributes", BYTES, "The attributes of an AIC_INFO block, in their serialised form."),
@@ -269,7 +324,11 @@ OPERATORS = Table(
         Column("binary_magic", TEXT, "Kind of binary, such as `RT_DEV_BINARY_MAGIC_ELF_AIVEC`."),
         Column("binary_file", TEXT, "File name of the binary, from the kernel's JSON."),
         Column("op_file_path", TEXT, "Folder of the kernel's files on the machine that ran it."),
-        Column("node_info", TEXT, "What an AIC_INFO block's `kernel_info` says of the node, less the tiling key."),
+        Column(
+            "node_info",
+            TEXT,
+            "What `kernel_info` in an AIC_INFO block says about the graph node, without the tiling key.",
+        ),
         Column("compile_info", TEXT, "The kernel JSON's `compileInfo`, as JSON; null if it has none."),
         Column("needs_memset", BOOL, "Whether the kernel JSON asks for an argument to be initialised before launch."),
     ),
@@ -277,15 +336,16 @@ OPERATORS = Table(
 
 OPERATOR_ARGS = Table(
     "operator_args",
-    "One row per tensor or argument word of an operator, as written: up to three writers print the same words. Rows"
-    " outside an AIC_INFO block have no `operator_no`, and carry the task that their thread last reported as failed.",
+    "One row per tensor or argument word of an operator, as the log wrote it. The same words can be printed up to "
+    "three times. A row outside an AIC_INFO block has no `operator_no`. It gets the task that failed last on its "
+    "thread.",
     (
         *_LINE,
         Column(
             "record",
             TEXT,
-            "That of its row in `operators`; else `args` (words after a failure line) or `dump` (a tensor that the"
-            " exception dump read).",
+            "The same as `operators.record`; or `args` (words printed after a failure line); or `dump` (a tensor "
+            "that the exception dump read).",
         ),
         _OPERATOR_NO,
         *_TASK,
@@ -298,13 +358,13 @@ OPERATOR_ARGS = Table(
             TEXT,
             "`input`, `output`, `workspace`, `tiling`, `buffer` (any other tensor), `arg_before` or `arg_after`.",
         ),
-        Column("slot", INT, "Position within that role."),
-        Column("arg_index", INT, "The argument word that points to the tensor."),
+        Column("slot", INT, "Its position among the rows with the same `role`."),
+        Column("arg_index", INT, "The position of the argument word that points to the tensor."),
         Column("dtype", TEXT, "Lower-case type name."),
-        Column("shape", pa.list_(INT), "Shape; a negative size is dynamic."),
+        Column("shape", pa.list_(INT), "The shape. A negative size means a dynamic one."),
         Column("format", TEXT, "Layout."),
-        Column("address", HEX, "Its address; 0 for an unused slot. AIC_INFO can show a host address."),
-        Column("size_bytes", INT, "Its length, where the log states it."),
+        Column("address", HEX, "Its address, or 0 if the slot is not used. An AIC_INFO block can show a host address."),
+        Column("size_bytes", INT, "Its size, if the log gives it."),
         Column("value", HEX, "The argument word."),
         Column("description", TEXT, "All that a compile record says of the tensor, as JSON."),
     ),

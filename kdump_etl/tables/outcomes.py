@@ -4,22 +4,22 @@ from kdump_etl.tables.common import LINE_NO, PROVENANCE
 from kdump_etl.tables.model import BOOL, FLOAT, INT, TEXT, Column, Table
 
 _TEST_ID = Column("test_id", TEXT, "The test, as its runner names it.")
-_ATTEMPT = Column("attempt", INT, "From 1.")
+_ATTEMPT = Column("attempt", INT, "1 for the first attempt, 2 for the first retry, and so on.")
 
 CASES = Table(
     "cases",
-    "One row per attempt at a test. A test that is absent has no row.",
+    "One row per attempt to run a case. A case that no file reports has no row.",
     (
         *PROVENANCE,
         LINE_NO,
         _TEST_ID,
         Column("origin", TEXT, "`junit`, `console`, `csv` or `json`."),
-        Column("writer", TEXT, "In a console that several ranks share, the one that printed the result."),
+        Column("writer", TEXT, "If several ranks share a console: the one that printed the result."),
         Column("outcome", TEXT, "`passed`, `failed`, `error`, `skipped` or `timeout`."),
         _ATTEMPT,
         Column("duration_s", FLOAT, "How long the attempt took."),
         Column("message", TEXT, "Why it did not pass."),
-        Column("is_cut_short", BOOL, "The console shows the test's start, but no result."),
+        Column("is_cut_short", BOOL, "True if the console shows that the test started, but shows no result."),
     ),
 )
 
@@ -39,7 +39,7 @@ CASE_TIMINGS = Table(
 
 TEST_SECTIONS = Table(
     "test_sections",
-    "One row per stretch of a pytest console that belongs to one test.",
+    "One row per range of lines in a pytest console that belongs to one test.",
     (
         *PROVENANCE,
         _TEST_ID,
@@ -51,27 +51,27 @@ TEST_SECTIONS = Table(
 
 CONSOLE_ENDS = Table(
     "console_ends",
-    "One row per console of a test runner or a CI service: how it ends. Of several ends it holds the worst. "
-    "The JUnit report of an interrupted pytest has a row too.",
+    "One row per console of a test runner or a CI service, with how it ends. If a console shows several endings, the "
+    "row has the worst. The JUnit report of an interrupted pytest also has a row.",
     (
         *PROVENANCE,
         LINE_NO,
         Column(
             "ending",
             TEXT,
-            "`result` (a runner's totals or the service's success, and nothing bad after it), `exit_status`, "
-            "`signal`, `timeout`, `cancelled`, or `no_result` (it stops before the tests or the job ended).",
+            "`result`: it shows a runner's totals or the service's success, and nothing bad follows. `no_result`: it "
+            "stops before the tests or the job ended. Otherwise `exit_status`, `signal`, `timeout` or `cancelled`.",
         ),
-        Column("said_by", TEXT, "`github`, `gitlab`, `jenkins`, `shell`, or the test runner."),
+        Column("said_by", TEXT, "Who reported the ending: `github`, `gitlab`, `jenkins`, `shell`, or the test runner."),
         Column("exit_status", INT, "The failing exit status, if the console gives its number."),
         Column("signal", TEXT, "The signal, such as `SIGSEGV`."),
-        Column("message", TEXT, "The line that says so."),
+        Column("message", TEXT, "The line that shows the ending."),
         Column("running_test", TEXT, "The test that had started and had no result."),
         Column(
             "failed_tests",
             INT,
-            "Failures in the runners' totals of the step that ended so. 0: that step ran no test that failed. "
-            "Null: the console has no totals, so look at the job's reports.",
+            "How many tests failed in the CI step that ended this way, by the runners' totals. Null if the console "
+            "has no totals: look at the job's test reports then.",
         ),
     ),
 )

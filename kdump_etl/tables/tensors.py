@@ -18,13 +18,16 @@ from kdump_etl.tables.common import (
 )
 from kdump_etl.tables.model import BOOL, FLOAT, HEX, INSTANT, INT, TEXT, Column, Table
 
-TENSOR_ID = Column("tensor_id", TEXT, "Unique in the lake, and the same whatever the order of loading.")
-RANK = Column("rank", INT, "Rank of a distributed job.")
-STEP = Column("step", INT, "Iteration.")
+TENSOR_ID = Column(
+    "tensor_id", TEXT, "The id of the tensor. It is unique in the lake, and does not depend on the order of loading."
+)
+RANK = Column("rank", INT, "The rank of the process in a distributed job.")
+STEP = Column("step", INT, "The step of the training or serving loop.")
 WORDS = Column(
     "words",
     pa.list_(pa.field("element", INT, nullable=False)),
-    "The elements' bytes, eight to a little-endian word. An element narrower than a byte has one to itself.",
+    "The bytes of the elements, packed eight to a little-endian word. An element smaller than a byte takes a whole "
+    "byte.",
 )
 #: The same for every type, so that the chunks of any two tensors line up. Old lakes rely on it.
 CHUNK_ELEMENTS = 1 << 14
@@ -48,8 +51,8 @@ _COLUMNS = (
     TASK_ID,
     Column("context_id", INT, "Context of an FFTS+ task."),
     Column("thread_id", INT, "Slice of an FFTS+ task."),
-    Column("dumped_at", INSTANT, "When it was written, on the writer's clock."),
-    Column("sequence_no", INT, "Grows in execution order, where the file gives that order."),
+    Column("dumped_at", INSTANT, "When it was written, by the clock of that machine."),
+    Column("sequence_no", INT, "A number that grows in the order of execution, if the file gives that order."),
     CORE_TYPE,
     CORE_ID,
     BLOCK_IDX,
@@ -60,59 +63,86 @@ _COLUMNS = (
     Column("original_op_name", TEXT, "Operator that produced this output before fusion."),
     Column("original_slot", INT, "Output slot of that operator."),
     Column("role", TEXT, "`input`, `output`, `workspace`, `buffer` or `tiling`."),
-    Column("slot", INT, "Position among the operator's tensors of that role."),
-    Column("is_golden", BOOL, "It holds expected values, by its file's name."),
+    Column("slot", INT, "Its position among the operator's tensors with the same `role`."),
+    Column("is_golden", BOOL, "True if the file's name says that it holds expected values, as `add_golden.npy` does."),
     Column("arg_index", INT, "Position among the kernel's arguments."),
-    Column("address", HEX, "Device address; only its low 32 bits in a kernel dump."),
+    Column("address", HEX, "The device address. A kernel dump has only its low 32 bits."),
     Column("dtype", TEXT, "Lower-case type name. Null if unknown: the values are then raw bytes."),
     Column("dtype_code", INT, "The type's number in the file."),
-    Column("shape", pa.list_(INT), "Logical shape; empty for a scalar, null if not recorded."),
+    Column("shape", pa.list_(INT), "The logical shape. Empty for a scalar. Null if it was not recorded."),
     Column("format", TEXT, "Layout that the file stored it in, such as `ND` or `FRACTAL_NZ`."),
     Column("format_code", INT, "The layout's number in the file."),
     Column("stored_shape", pa.list_(INT), "Shape in that layout, where it differs from `shape`."),
-    Column("may_include_padding", BOOL, "The layout could not be undone, so figures cover the stored elements."),
-    Column("may_be_misaligned", BOOL, "The file's sizes do not add up, so these may be another tensor's bytes."),
-    Column("numel", INT, "Elements recorded. A kernel can dump more or fewer than its `shape` holds."),
-    Column("size_bytes", INT, "Size of the payload as the file states it; else of the elements, packed."),
-    Column("min_value", FLOAT, "Least finite value."),
-    Column("max_value", FLOAT, "Greatest finite value."),
+    Column(
+        "may_include_padding",
+        BOOL,
+        "True if kdump could not convert the layout. The statistics then cover all stored elements, with any padding.",
+    ),
+    Column(
+        "may_be_misaligned",
+        BOOL,
+        "True if the sizes in the file do not add up. The bytes may then belong to another tensor.",
+    ),
+    Column("numel", INT, "How many elements were recorded. A kernel can dump more or fewer than `shape` holds."),
+    Column(
+        "size_bytes",
+        INT,
+        "The size of the data, as the file states it. If it does not: the size of the elements, packed.",
+    ),
+    Column("min_value", FLOAT, "The smallest finite value."),
+    Column("max_value", FLOAT, "The largest finite value."),
     Column("mean_value", FLOAT, "Mean of the finite values."),
     Column("l2_norm", FLOAT, "Euclidean norm of the finite values."),
-    Column("nan_count", INT, "NaN elements. It is 1 where statistics only show that there are some."),
-    Column("inf_count", INT, "Infinite elements, of either sign; likewise."),
-    Column("neg_inf_count", INT, "Those of them that are negative, as in an attention mask."),
-    Column("zero_count", INT, "Elements equal to zero."),
+    Column("nan_count", INT, "How many elements are NaN. It is 1 if a statistics file shows only that there are some."),
+    Column(
+        "inf_count",
+        INT,
+        "How many elements are +Inf or -Inf. It is 1 if a statistics file shows only that there are some.",
+    ),
+    Column("neg_inf_count", INT, "How many elements are -Inf, as in an attention mask."),
+    Column("zero_count", INT, "How many elements are zero."),
     Column("first_nan_idx", INT, "Row-major index of the first NaN."),
     Column("first_inf_idx", INT, "Row-major index of the first infinite element."),
     Column("first_saturated_idx", INT, "Row-major index of the first float16 element at its limit, 65504."),
     Column(
         "position_sums",
         pa.list_(FLOAT),
-        "Four sums of the finite values, weighted by position. For two tensors, half the Euclidean distance "
-        "between these lists estimates the one between the tensors, so it shows values that only changed place.",
+        "Four sums of the finite values, each weighted by position. They change when values only swap places, which "
+        "the other statistics miss. To estimate the Euclidean distance between two tensors, take half the distance "
+        "between their lists.",
     ),
-    Column("digest", TEXT, "XXH3-128 of the logical elements; null if the input held only statistics."),
-    Column("has_values", BOOL, "The values were stored."),
-    Column("bundle", TEXT, "Name of the file that holds it among other named tensors, less a golden's mark."),
+    Column("digest", TEXT, "The XXH3-128 hash of the logical elements. Null if the input held only statistics."),
+    Column("has_values", BOOL, "True if the values were stored."),
+    Column(
+        "bundle", TEXT, "If a file holds several named tensors: the name of that file, without a word such as `golden`."
+    ),
     Column("argument", TEXT, "Its place in a call that msprobe recorded, such as `input_args.1` or `output.0`."),
-    Column("checksum", TEXT, "msprobe's checksum after its kind: `crc32:85be8da9`, `xor:…`, `md5:…` or `value:…`."),
+    Column(
+        "checksum", TEXT, "msprobe's checksum, with its kind in front: `crc32:85be8da9`, `xor:…`, `md5:…` or `value:…`."
+    ),
     Column("data_name", TEXT, "Its file in msprobe's `dump_tensor_data`, which may be missing."),
     Column("other_arguments", TEXT, "The arguments of its call that are not tensors; null if inputs were not dumped."),
-    Column("is_flagged", BOOL, "The device flagged NaN or Inf during its call, in msprobe's task `nan_check`."),
+    Column(
+        "is_flagged",
+        BOOL,
+        "True if the device reported NaN or Inf during the call. It needs msprobe's task `nan_check`.",
+    ),
     Column(
         "passed_as",
         TEXT,
-        "Position or keyword under which a collective was given this buffer; `isend` or `irecv` in a batch of those.",
+        "The position or keyword with which this buffer was passed to a collective. In a batch of sends and "
+        "receives: `isend` or `irecv`.",
     ),
     Column("group_ranks", pa.list_(INT), "The ranks that take part in its collective."),
-    Column("peer_rank", INT, "The source or destination that its collective names."),
+    Column("peer_rank", INT, "The rank that its collective sends to or receives from."),
 )
 #: Trying a dictionary on these would more than double the time that writing takes.
 _RARELY_REPEATED = ("byte_offset", "tensor_id", "min_value", "max_value", "mean_value", "l2_norm", "digest")
 
 TENSORS = Table(
     "tensors",
-    "One row per tensor, of any origin. Shape, statistics and digest describe the logical tensor, without padding.",
+    "One row per tensor, from any kind of file. Shape, statistics and digest describe the logical tensor, without "
+    "padding.",
     _COLUMNS,
     parquet={"use_dictionary": [column.name for column in _COLUMNS if column.name not in _RARELY_REPEATED]},
 )
@@ -123,9 +153,15 @@ TENSOR_VALUES = Table(
     (
         *PROVENANCE,
         TENSOR_ID,
-        Column("dtype", TEXT, "The tensor's type. If it has no known width, each byte counts as an element."),
+        Column(
+            "dtype", TEXT, "The tensor's type. If the size of that type is unknown, each byte counts as one element."
+        ),
         Column("first_idx", INT, "Row-major index of the chunk's first element."),
-        Column("numel", INT, f"Elements in the chunk: {CHUNK_ELEMENTS} in all but a tensor's last."),
+        Column(
+            "numel",
+            INT,
+            f"How many elements the chunk has. Every chunk has {CHUNK_ELEMENTS}, except the last one of a tensor.",
+        ),
         WORDS,
     ),
     row_group_bytes=4 << 20,
@@ -145,7 +181,7 @@ CALL_NOTES = Table(
         RANK,
         STEP,
         OP_NAME,
-        Column("module", TEXT, "The call of the module that encloses it."),
+        Column("module", TEXT, "The call of the module in which this call was made."),
         Column("stack", TEXT, "Its Python stack, innermost frame first, one to a line."),
     ),
     public=False,

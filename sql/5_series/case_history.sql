@@ -1,28 +1,28 @@
--- One row per run and case that it reports, beside that case's earlier runs in the same job and series. Runs that
--- skipped the case, or lack it, say nothing about it and are passed over.
+-- One row per run and case, with what that case did in earlier runs of the same job and series. An earlier run does not
+-- count if it skipped the case or did not have it.
 --
 -- series: The run's series.
--- run_no: The run's place in its series, from 1.
--- started_at: When the run began.
--- outcome: Of the last attempt.
+-- run_no: The run's position in its series, from 1.
+-- started_at: When the run started.
+-- outcome: The outcome of the last attempt.
 -- status: `new` (its first result), `passing`, `broke`, `failing`, `fixed` or `skipped`.
--- attempts: Attempts in this run.
--- failed_attempts: Those that failed.
--- passed_on_retry: It failed, then passed, within this run.
--- duration_s: Of the last attempt.
+-- attempts: How many attempts it had in this run.
+-- failed_attempts: How many of them failed.
+-- passed_on_retry: True if it failed and then passed in this run.
+-- duration_s: How long the last attempt took.
 -- message: Why the last attempt did not pass.
 -- previous_run_id: The last earlier run in which it ran.
--- previous_outcome: Its outcome there.
+-- previous_outcome: Its outcome in that run.
 -- last_passed_run_id: The last earlier run in which it passed.
--- failing_since_run_id: The first run of the present streak of failures; null unless it failed.
--- failing_runs: The length of that streak, this run included.
--- retry_passes: Runs in which it passed on retry, among the last `settings.flaky_runs` up to this one.
--- recoveries: Runs among those in which it passed again after failing.
--- is_flaky: As known after this run: it passed on retry, or it recovered three times, or twice with one of the failures
---   lasting a single run.
--- was_flaky: As known before this run.
+-- failing_since_run_id: The run since which it has failed every time. Null if it did not fail in this run.
+-- failing_runs: In how many runs in a row it has failed, including this one.
+-- retry_passes: In how many of the last `settings.flaky_runs` runs it passed on a retry. This run is included.
+-- recoveries: In how many of those runs it passed after it had failed in the run before.
+-- is_flaky: True if it is known to be flaky after this run. That needs a pass on a retry, or three recoveries. Two
+--   recoveries are enough if one of the failures lasted only one run.
+-- was_flaky: True if it was known to be flaky before this run.
 -- source: The file that reports the last attempt.
--- line_no: Its line there.
+-- line_no: The line in that file.
 --
 -- @stored per step
 -- @remembers internal.case_results: last(1 per job, case_name) or (

@@ -1,13 +1,14 @@
--- One row per series, job and case that is flaky as of its latest run: within `settings.flaky_runs` it passed on retry,
--- or kept flipping. A case that broke and was fixed is not flaky, nor one that then broke again.
+-- One row per series, job and case that is flaky in its latest run. Flaky means that within the last
+-- `settings.flaky_runs` runs it passed on a retry, or it kept changing between pass and fail. A case that broke and was
+-- fixed is not flaky, even if it then broke again.
 --
 -- series: The series.
--- failures: Attempts that failed, out of `executions`.
--- executions: Attempts at it in the whole series, retries and CI reruns included.
--- runs: Runs in which it ran, of the whole series.
--- failed_runs: Those in which it failed for good.
--- retry_passes: Those in which it failed, then passed.
--- flips: Changes between passing and failing from one run to the next.
+-- failures: How many of its `executions` failed.
+-- executions: How many attempts it had in the whole series, including retries and CI reruns.
+-- runs: In how many runs of the series it ran.
+-- failed_runs: In how many runs its last attempt failed.
+-- retry_passes: In how many runs it failed and then passed.
+-- flips: How many times it changed between pass and fail from one run to the next.
 -- failure_rate: The share of its runs with a failed attempt.
 -- flaky_since_run_id: The first run after which it was known to be flaky.
 -- last_failed_run_id: The latest run with a failed attempt.

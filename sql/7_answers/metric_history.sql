@@ -1,20 +1,21 @@
--- One row per run, case and metric under one set of settings, beside what its earlier runs lead us to expect.
+-- One row per run, case, metric and `config`, with the usual value from earlier runs.
 --
 -- metric: As in `metrics`.
--- config: The settings. Each has a history of its own.
+-- config: The benchmark's settings. Each set of settings has its own history.
 -- folder: As in `metrics`.
 -- unit: As in `metrics`.
--- better: `higher` or `lower`, from the file or `settings.toml`; null if unknown.
+-- better: Which values are better: `higher` or `lower`. It comes from the file or from `settings.toml`. Null if
+--   unknown.
 -- value: The run's result: the median, if there are several.
--- sample_count: How many there are.
+-- sample_count: How many results the run has.
 -- target: What the file itself asks for, if anything.
--- baseline_value: The usual value: the median of earlier runs. Null in the first.
--- limit_value: The worst that one night can be by chance. Null where the metric is not judged.
--- ratio: `value` over `baseline_value`.
--- status: `worse`, `better`, `same`, `no_history` (too few earlier runs) or `no_direction`.
--- is_worse: Beyond the limit, or worse for several nights in a row; null if not judged. `regressions` reports the
---   run where that begins.
--- is_better: As far beyond the usual value on the good side; null if not judged.
+-- baseline_value: The usual value: the median of earlier runs. Null in the first run.
+-- limit_value: The worst value that noise can explain in one run. Null if the metric is not judged.
+-- ratio: `value` divided by `baseline_value`.
+-- status: `worse`, `better`, `same`, `no_history` (too few earlier runs) or `no_direction` (`better` is null).
+-- is_worse: True if it is worse than `limit_value`, or a little worse for several runs in a row. Null if it is not
+--   judged. `regressions` has a row in the first such run.
+-- is_better: True if it is better than the usual value by as much as `limit_value` is worse. Null if it is not judged.
 create view metric_history as
 select
     run_id,

@@ -1,11 +1,12 @@
--- One row per kind of warning, error or event, in the run of its series that first logged it. Messages that differ only
--- in numbers, addresses and ids are one kind. The first run of a series has no rows: there is nothing to compare with.
+-- One row per warning, error or event that its series had never logged before. Messages that differ only in numbers,
+-- addresses and ids count as the same. The first run of a series has no rows, because there is nothing to compare it
+-- with.
 --
 -- series: The run's series.
 -- level: The level; null for a console's line that has no header.
 -- module: The component that wrote it.
--- pattern: The message's first line, with `#` for what was masked.
--- message: Its first occurrence, as written. `case_name`, `source` and `line_no` lead to that one.
+-- pattern: The first line of the message, with `#` in place of numbers, addresses and ids.
+-- message: The first such message, as written. `case_name`, `source` and `line_no` point to it.
 -- line_count: How often the run logged it.
 -- case_count: In how many cases.
 -- later_runs: How many later runs logged it too.

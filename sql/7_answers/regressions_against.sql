@@ -1,18 +1,20 @@
--- The regressions that `run` would have if it came right after `baseline`, which may be of another series.
--- The runs before the baseline still tell what is random, flaky or noise.
+-- One row per regression that `run` would have if it came right after `baseline`. The baseline can be from another
+-- series. The runs before the baseline are still used, to learn what is random, flaky or noise.
 --
 -- baseline_run_id: The baseline.
 -- kind: As in `regressions`.
 -- subject: What got worse.
--- detail: The finding in words.
--- signature: Of a fault; joins to `faults` and `fault_history`.
--- tensor_key: Of a tensor; joins to `tensors` and `tensor_history`.
--- metric: Of a time, as in `timing_history`; or `peak_bytes` or `live_bytes`.
--- value: That time or size.
--- baseline_value: What it usually is.
--- changes: What differs in its job between the baseline and this run, in words; the macro `changes` has all of it.
--- known_as: The reason and link of the known issue that mutes it; null if none does.
--- incident_id: Its cause; joins to `incidents`.
+-- detail: The regression, in words.
+-- signature: For a fault: its signature. Joins to `faults` and `fault_history`.
+-- tensor_key: For a tensor: its key. Joins to `tensors` and `tensor_history`.
+-- metric: The name of the number that got worse. See `timing_history` and `metric_history`. For memory it is
+--   `peak_bytes` or `live_bytes`.
+-- value: The value of that number in this run.
+-- baseline_value: The usual value of that number.
+-- changes: What changed in its job since the baseline run, such as the commit or the CANN version. The macro `changes`
+--   gives the full list.
+-- known_as: If a known issue covers it: the reason and link of that issue. It then does not fail the gate.
+-- incident_id: The incident that it belongs to. Joins to `incidents`.
 create macro regressions_against(run, baseline) as table
 select
     run_id, baseline_run_id, kind, case_name, subject, detail, signature, tensor_key, metric, value, baseline_value,

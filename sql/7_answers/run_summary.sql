@@ -1,29 +1,29 @@
--- One row per run: whether it all loaded, and what it holds. A count is 0 where nothing was recorded, so read it
--- beside `kinds`: a run with no logs has no faults.
+-- One row per run, with whether it is complete and what it holds. A count is also 0 if nothing was recorded, so check
+-- `kinds` too. For example, a run with no logs has 0 faults.
 --
 -- series: The run's series.
--- started_at: When the run began.
--- is_complete: Some file was recognised, no data was lost, and no job is missing or died.
--- files: Input files, skipped or not.
--- damaged_files: Those that lost some or all of their data; `problems` says why.
--- skipped_files: Those in no known format.
--- size_bytes: Size of them all, unpacked.
+-- started_at: When the run started.
+-- is_complete: True if a file was recognised, no data was lost, and no job is missing or died.
+-- files: How many input files it has, including skipped ones.
+-- damaged_files: How many files lost some or all of their data. `problems` says why.
+-- skipped_files: How many files have no known format.
+-- size_bytes: The total size of the files, unpacked.
 -- kinds: The formats that were recognised.
--- errors: Problems that lost data.
--- warnings: Problems that leave a doubt.
--- cases: Cases with a test result. The next five count them by the outcome of their last attempt.
+-- errors: How many problems lost data.
+-- warnings: How many problems are warnings.
+-- cases: How many cases have a result. The next five columns count them by the outcome of their last attempt.
 -- passed: Cases that passed.
 -- failed: Cases that failed.
 -- errored: Cases whose setup or teardown failed, or during which the session died.
 -- timed_out: Cases that the runner stopped.
 -- skipped: Cases that were skipped, or failed as expected.
 -- retried: Cases that took more than one attempt.
--- faults: Device faults of this run, without echoes and stale ones.
--- tensors: Tensors recorded.
--- nonfinite_tensors: Those that hold NaN or Inf.
--- jobs: Jobs that came.
--- missing_jobs: Usual jobs that did not.
--- died_jobs: Jobs that did not end properly, or lack their usual results or nodes.
+-- faults: How many faults it has, without echoes and stale faults.
+-- tensors: How many tensors were recorded.
+-- nonfinite_tensors: How many of them hold NaN or Inf.
+-- jobs: How many jobs left files.
+-- missing_jobs: How many jobs usually run, but left no file.
+-- died_jobs: How many jobs did not end properly, or do not have their usual results or nodes.
 create view run_summary as
 with file_counts as (
     select

@@ -1,27 +1,30 @@
--- One row per tensor and run, beside the last run of the series that had the same tensor. It reads no values.
+-- One row per run and tensor, compared with the last run of the series that had the same tensor. This view does not
+-- read tensor values.
 --
 -- series: The series of the run.
--- started_at: When the run began.
--- tensor_key: Names the tensor in every run of its case.
+-- started_at: When the run started.
+-- tensor_key: The tensor's name, which is the same in every run of its case.
 -- tensor_id: Joins to `tensors`.
--- role: `input`, `output`, `workspace`, `buffer` or `tiling`; null for what a kernel dumped.
--- slot: Position among the tensors of that role.
+-- role: `input`, `output`, `workspace`, `buffer` or `tiling`. Null for a tensor from a kernel dump.
+-- slot: Its position among the operator's tensors with the same `role`.
 -- dtype: Its type.
 -- shape: Its shape.
--- min_value: Least finite value.
--- max_value: Greatest finite value.
+-- min_value: The smallest finite value.
+-- max_value: The largest finite value.
 -- mean_value: Mean of the finite values.
 -- l2_norm: Euclidean norm of the finite values.
--- nan_count: NaN elements.
--- inf_count: Infinite elements.
--- digest: Equal for equal bits.
--- previous_run_id: That earlier run; null for the first.
--- is_changed: Its bits differ from that run's; without digests or checksums, its statistics do. So may its shape.
--- estimated_change: Norm of the difference over the earlier norm, estimated from `position_sums`, usually within a
---   factor of two. Without those it is the change of the norm, a lower bound. It is 1 for another shape, infinite for
---   a change from zero, and null for a change that the statistics do not show.
+-- nan_count: How many elements are NaN.
+-- inf_count: How many elements are +Inf or -Inf.
+-- digest: A hash of the values. It is equal if the bits are equal.
+-- previous_run_id: The last earlier run that had the tensor. Null if there is none.
+-- is_changed: True if its bits or its shape differ from that run. Without digests or checksums, the statistics are
+--   compared.
+-- estimated_change: How much it changed; 0.2 means 20%. It is the norm of the difference, divided by the earlier norm.
+--   It is estimated from `position_sums`, usually within a factor of two. Without those, it is the change of the norm,
+--   and the true change can be larger. It is 1 for a change of shape, and infinite for a change from zero. It is null
+--   if the statistics do not show the change.
 -- checksum: msprobe's checksum.
--- is_result: It is something that the run computed or was fed; see `tensors.is_result`.
+-- is_result: True for a real input or output. See `tensors.is_result`.
 --
 -- @stored per step
 -- @remembers internal.tensor_figures: last(1 per job, case_name, tensor_key)

@@ -1,5 +1,6 @@
--- One row per kernel launch in an INFO log. The runtime prints a launch's addresses and its name on consecutive lines
--- of one thread; this joins them. Addresses with no name after them keep a row of their own.
+-- One row per kernel launch in a log. It needs the INFO log level. The runtime prints the addresses of a launch on one
+-- line, and the kernel's name on the next line of the same thread. This view joins the two lines. Addresses with no
+-- name after them still get a row.
 create view launches as
 with neighbours as (
     select

@@ -1,7 +1,7 @@
--- One row per profiled launch, once however many files list it.
+-- One row per kernel launch in a profile. A launch that several files list has only one row.
 --
 -- profile: The folder of its profile; joins to `profiles`.
--- rank: From `profiler_info_<rank>.json`, else from the path; null if neither says.
+-- rank: The rank, from `profiler_info_<rank>.json` or else from the path. Null if neither has it.
 create view kernel_times as
 select
     launch.* replace (

@@ -1,14 +1,16 @@
 -- One row per profile of torch_npu, `msprof` or `msprof op`.
 --
--- profile: Its folder in the run. The name may hold a host, a pid and a time, so nothing is compared by it.
--- rank: From `profiler_info_<rank>.json`, else from the path; null if neither says.
--- launch_count: Kernels and collectives, each counted once. Null if the profile has no table of launches.
--- total_us: The sum of their durations. Streams overlap, so this is not the time that passed.
--- communication_count: How many of them are collectives.
--- communication_us: The sum of those.
--- step_count: Steps that were profiled; null if the profile has none.
--- peak_allocated_bytes: The most device memory that the framework had handed out. Needs `profile_memory=True`.
--- peak_reserved_bytes: The most that it held.
+-- profile: Its folder in the run. The name may hold a host, a pid and a time, so kdump never pairs profiles by it.
+-- rank: The rank, from `profiler_info_<rank>.json` or else from the path. Null if neither has it.
+-- launch_count: How many kernels and collectives were launched. Null if the profile has no table of launches.
+-- total_us: The sum of their durations. It is not the elapsed time, because streams run at the same time.
+-- communication_count: How many of the launches are collectives.
+-- communication_us: The sum of the durations of the collectives.
+-- step_count: How many steps were profiled. Null if the profile has no steps.
+-- peak_allocated_bytes: The most device memory that the framework had allocated at one time. It needs
+--   `profile_memory=True`.
+-- peak_reserved_bytes: The most device memory that the framework had reserved at one time.
+--
 -- @stored per run
 create view profiles as
 with launched as (

@@ -1,10 +1,11 @@
--- One row per call in msprobe's `stack.json` or `construct.json`: where in the model it was made. A backward call with
--- no stack of its own has that of its forward call.
+-- One row per call that msprobe recorded, with its place in the model's code. It comes from `stack.json` and
+-- `construct.json`. A backward call with no stack of its own gets the stack of its forward call.
 --
--- rank: Rank of a distributed job.
--- step: Iteration.
--- module: The call of the module that encloses it.
--- source_line: The innermost frame outside msprobe and the framework: path, line, function and code.
+-- rank: The rank of the process in a distributed job.
+-- step: The step of the training or serving loop.
+-- module: The call of the module in which this call was made.
+-- source_line: The path, line, function and code that made the call. It is the innermost frame outside msprobe and the
+--   framework.
 -- stack: All frames, innermost first.
 create view call_sites as
 with calls as (

@@ -1,14 +1,14 @@
--- One row per span and core of a case: how long the core takes, beside the other cores of its type. Where the input
--- names no physical core, as on a console, a block stands for it.
+-- One row per case, span and core, to find a core that is slower than the others. Each core is compared with the cores
+-- of the same type. If the input names no physical core, as in a console, blocks are compared instead.
 --
 -- span: As in `spans`.
 -- block_idx: The logical block, if the core always ran the same one.
 -- span_count: How often the core ran the span.
--- cycles: The core's median, in ticks of the system counter.
--- duration_us: The same in microseconds, where the chip's counter is known.
--- core_count: Cores of this type that ran the span.
+-- cycles: The median time of the span on this core, in ticks of the system counter.
+-- duration_us: The same time in microseconds, if the rate of the chip's counter is known.
+-- core_count: How many cores of this type ran the span.
 -- typical_cycles: The median of those cores' `cycles`.
--- ratio: `cycles` over `typical_cycles`. A lagging core stands well above 1.
+-- ratio: `cycles` divided by `typical_cycles`. For a slow core it is well above 1.
 -- slowness_rank: 1 for the slowest core.
 create view core_balance as
 with per_core as (

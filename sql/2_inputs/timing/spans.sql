@@ -1,13 +1,14 @@
--- One row per stretch between two consecutive timestamps of one launch on one core. A span never crosses launches,
--- and a lone timestamp gives none. `byte_offset` or `line_no` is that of the closing timestamp.
+-- One row per span, which is the time from one timestamp of a kernel to the next. Both timestamps are from the same
+-- launch on the same core. So a launch with only one timestamp has no span. `byte_offset` or `line_no` points to the
+-- second timestamp.
 --
--- span: The two timestamps' names, or their ids, as `from -> to`. It is the same from night to night.
--- from_id: Id of the opening timestamp.
--- to_id: Id of the closing timestamp.
--- launch_no: Counts this block's launches in the case, from 1.
--- start_cycle: The system counter at the opening timestamp.
--- cycles: Length in ticks of the system counter, which is not the core clock.
--- duration_us: Length in microseconds; null unless the job ran on a chip whose counter is known (910B, 910C, 950).
+-- span: The names or ids of the two timestamps, as `from -> to`. It is the same in every run.
+-- from_id: The id of the first timestamp.
+-- to_id: The id of the second timestamp.
+-- launch_no: Which launch of this block in the case it is, from 1.
+-- start_cycle: The system counter at the first timestamp.
+-- cycles: The length, in ticks of the system counter. This counter is not the clock of the core.
+-- duration_us: The length in microseconds. Null unless the rate of the chip's counter is known (910B, 910C, 950).
 create view spans as
 with numbered as (
     select

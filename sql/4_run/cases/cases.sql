@@ -1,10 +1,11 @@
--- One row per attempt at a test. A test that is absent has no row. Where several files report one test, the fullest
--- account is shown, and of equally full ones the one that failed. A file with `retry`, `rerun` or `attempt N` in its
--- path adds attempts instead.
+-- One row per attempt to run a case. A case that no file reports has no row. If several files report the same case, the
+-- one with the most detail is used. If they have equal detail, the one that shows a failure is used. But a file with
+-- `retry`, `rerun` or `attempt N` in its path adds more attempts.
 --
--- case_name: The case folder that bears the test's name on any night of its job, else its full test id.
--- ci_attempt: The run of its CI job that made this attempt, from 1. A rerun's attempts come after the earlier ones.
--- is_final: The case's last attempt in this run, which decides its outcome.
+-- case_name: The name of the test's folder, if its job has such a folder in any run. Otherwise the full test id.
+-- ci_attempt: Which attempt of the CI job this is from. The first rerun is 2, and its rows have later `attempt`
+--   numbers.
+-- is_final: True for the case's last attempt in this run. That attempt decides its outcome.
 --
 -- @stored per run
 -- @needs internal.stored_cases

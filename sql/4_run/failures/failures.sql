@@ -1,29 +1,32 @@
--- One row per failure of any kind, for each process and case that met it, from consoles, logs and test results. A
--- failure that a process repeats has one row. An AI Core fault has one too, and `faults` says more of it.
+-- One row per failure, for each process and case that had it. Failures are found in consoles, logs and test results. If
+-- a process repeats a failure, it still has one row. A fault is a failure too, and the view `faults` says more about
+-- it.
 --
--- failure_id: Unique in the lake. For an AI Core fault it is the `fault_id`.
+-- failure_id: Unique in the lake. For a fault it is the `fault_id`.
 -- kind: `core_error`, `aicpu_error`, `out_of_memory`, `communication`, `hardware`, `invalid_argument`,
 --   `missing_kernel`, `compile_error`, `graph_capture`, `device_open`, `crash`, `hang`, or `other`.
--- code: The result or message id that belongs to it; never one that only wraps another.
--- meaning: That code in words.
+-- code: Its API result or message id. Codes that only pass on another error, such as EZ9999, are not used.
+-- meaning: What that code means.
 -- summary: The failure in one line.
 -- advice: What to try.
--- signature: Kind, wording or code, operator, and the message less what varies. Equal from night to night for one bug.
--- signature_id: A short name for the signature.
--- wording: The entry that recognised it; null where a code did.
--- operator: The operator, kernel or collective that it names; for a crash, the Python function that was running.
+-- signature: A text that is the same in every run for the same bug. It holds the kind, the wording or code, the
+--   operator, and the message without numbers, addresses and folders.
+-- signature_id: A short id for the signature.
+-- wording: The name of the `[[wording]]` rule that recognised it. Null if its code did.
+-- operator: The operator, kernel or collective that it names. For a crash: the Python function that was running.
 -- argument: The argument that was rejected.
 -- peer: The rank, card or address at the other end.
 -- size_bytes: The memory that was asked for.
 -- host: The machine.
 -- rank: The process's global rank.
--- is_root: False for what only followed from another failure.
--- root_failure_id: The root that it followed from; a root's own id.
--- is_wait: It is a timeout, so its cause may lie in another process.
--- is_provoked: Its test passed, or the job's tests all ended well after it, or it is a Python error that a job caught
---   before it ended well. It blames nothing.
--- is_stale: It was logged long before this run, or by a job that was then run again. It blames
---   nothing.
+-- is_root: True for a cause. False for a failure that only followed from another one.
+-- root_failure_id: The failure that caused it. For a root failure: its own id.
+-- is_wait: True for a timeout. Its cause may be in another process.
+-- is_provoked: True if the failure did no harm, so it does not fail the gate. For example, a test provoked the error
+--   and passed. It is also true if the job's tests all ended well after it, or if the job caught a Python error and
+--   then ended well.
+-- is_stale: True if the failure is old, so it does not fail the gate. It was logged long before this run, or its job
+--   was run again.
 -- fault_id: Joins to `faults`; null for any other failure.
 -- evidence: The lines that show it.
 --

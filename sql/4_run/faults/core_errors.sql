@@ -1,27 +1,29 @@
--- One row per failing core of a fault: `aic_errors` with its copies merged and its registers decoded.
--- A register's fields are null unless its unit set an error bit, since the others hold leftovers.
+-- One row per fault and core that failed. It is `aic_errors`, with repeated records merged and the registers decoded.
+-- The fields of a register are null unless its unit set an error bit, because the other registers hold old values.
 --
--- fault_id: The failed launch; joins to `faults`.
+-- fault_id: The fault; joins to `faults`.
 -- origin: Where this copy was read: `host`, `console` or `firmware`.
--- generation: `v1` (310, 310P, 910), `stars` (910B, 910C), `950` or `9201`.
+-- generation: The family of the chip: `v1` (310, 310P, 910), `stars` (910B, 910C), `950` or `9201`.
 -- chip_id: Physical chip.
 -- die_id: Die of that chip.
--- serial_no: Counts error reports per device.
--- error_code: The first error word; from 950 on, the first bit number.
+-- serial_no: The sequence number of the error report on its device.
+-- error_code: The first word of error bits. From the 950 on: the number of the first error bit.
 -- error_bits: Numbers of the error bits that are set.
--- error_names: Their names; null for an unknown bit.
--- error_units: The units that set them.
+-- error_names: The names of those bits. Null for an unknown bit.
+-- error_units: The hardware units that set those bits.
 -- pc_start: Start of the kernel's code, as printed.
--- pc_current: Program counter when the core stopped; it has run past the fault.
+-- pc_current: The program counter when the core stopped. It is already past the instruction that failed.
 -- pc_offset: `pc_current` as an offset in the kernel.
--- error_pc: Address of the faulting instruction.
+-- error_pc: The address of the instruction that failed.
 -- error_offset: `error_pc` as an offset in the kernel.
--- error_pc_from: `reported` by firmware or runtime, refined from a `register`, or only `current`, and so approximate.
--- is_error_pc_sound: It was reported, or refined to a place in the kernel within 4 KiB of `pc_current`.
+-- error_pc_from: Where `error_pc` comes from. `reported`: the firmware or the runtime gave it. `register`: it was
+--   computed from an error register. `current`: it is only `pc_current`, so it is not exact.
+-- is_error_pc_sound: True if you can trust `error_pc`. It was reported, or it was computed and lies in the kernel
+--   within 4 KiB of `pc_current`.
 -- para_base: Device address of the arguments.
 -- mte_error_type: Type field of the MTE register.
 -- mte_error: That type in words.
--- mte_address: On-chip end of the transfer, which is not the bad global address.
+-- mte_address: The on-chip address of the copy. It is not the bad address in global memory.
 -- vec_address: UB address of the vector instruction.
 -- vec_repeat: Its repeat number.
 -- ifu_error_type: Type field of the IFU register.
@@ -30,7 +32,7 @@
 -- ccu_address: Address in the scalar unit's register.
 -- cube_address: Address in the matrix unit's register.
 -- biu_address: Address in the bus interface's register.
--- is_complete: False for a cut or garbled record.
+-- is_complete: False if the record is cut or damaged.
 -- message: The record as written.
 --
 -- @stored per run

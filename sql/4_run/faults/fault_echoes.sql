@@ -1,6 +1,7 @@
--- One row per case that failed only because an earlier case's fault had broken its process.
+-- One row per case that failed only because of an earlier case's fault. After a fault, the process cannot use its
+-- device, so its next cases fail too. kdump calls such a later failure an echo.
 --
--- case_name: The case that inherited the broken device.
+-- case_name: The case that failed later.
 -- fault_id: The first fault.
 -- fault_case_name: The case of that fault.
 --

@@ -1,28 +1,29 @@
--- One row per failed launch of an AI Core kernel, however many logs and consoles show it. `source` and `line_no` lead
--- to the fullest of them. `case_name` is the test whose output holds it, else the test that names its process,
--- else the deepest case folder.
+-- One row per fault, which is a kernel launch that failed on an AI Core. A fault that several logs and consoles show
+-- has one row. `source` and `line_no` point to the record with the most detail. `case_name` is the test whose output
+-- shows the fault. If there is none, it is the test that names the fault's process, or else the deepest case folder.
 --
 -- fault_id: Unique in the lake.
--- host: The machine, as its own node, shard or job shows it. Null if they do not.
--- signature: Base kernel, kind and error names. Equal from night to night for one bug.
--- signature_id: A short name for the signature.
--- kind: `exception`, `trap`, `timeout` or `overflow`; `timeout_or_trap` or `unknown` where the lines do not tell.
+-- host: The machine, as the files of the same node, shard or job show it. Null if they do not.
+-- signature: A text that is the same in every run for the same bug. It holds `base_kernel`, `kind` and the error names.
+-- signature_id: A short id for the signature.
+-- kind: `exception`, `trap`, `timeout` or `overflow`. If the log does not say which, it is `timeout_or_trap` or
+--   `unknown`.
 -- base_kernel: The kernel's name without hash, tiling key and graph numbering.
--- func_name: The kernel's function, where the kernel name is a graph node's.
+-- func_name: The kernel's function, if `kernel_name` is the name of a graph node.
 -- kernel_hash: Identifies the binary.
 -- chip_id: Physical chip.
 -- die_id: Die of that chip.
--- core_count: Cores whose record was found; see `core_errors`.
--- error_bits: The bits that any of them set.
--- error_names: Their names.
+-- core_count: How many cores have an error record. See `core_errors`.
+-- error_bits: The error bits that any of those cores set.
+-- error_names: The names of those bits.
 -- pc_offset: Where in the kernel the first core with an error bit stopped.
--- result_code: The task's return code, or else the API's result.
--- is_first: False for an echo: a later failure of the same process on the same device.
--- first_fault_id: The fault that an echo follows; a first fault's own id.
--- is_stale: The fault is not this run's, and blames nothing.
--- stale_reason: Why: an earlier run stored it, it is another process's, or it is too old.
--- is_superseded: A CI rerun has repeated its job since. It counts against its card, but not against the run.
--- origins: Where it was seen: `console`, `firmware`, `host`; or `dump`, if an exception dump is all that it left.
+-- result_code: The task's return code. If there is none: the API's result.
+-- is_first: False for an echo. An echo is a fault that follows another one in the same process, on the same device.
+-- first_fault_id: For an echo: the fault that it follows. Otherwise its own id.
+-- is_stale: True if the fault does not belong to this run. It then does not fail the gate.
+-- stale_reason: Why it is stale: an earlier run already had it, it is from another process, or it is too old.
+-- is_superseded: True if CI ran its job again. The fault still counts in `card_health`, but it does not fail the gate.
+-- origins: Where it was seen: `console`, `firmware` or `host`. It is `dump` if only an exception dump shows it.
 --
 -- @stored per run
 create view faults as

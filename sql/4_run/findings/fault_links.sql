@@ -1,15 +1,16 @@
--- One row per fault, with its operator and what the run holds of it. Needs exception dump to be on, except for prints.
+-- One row per fault, with its operator, tensors, dump and last prints. All of these need the exception dump to be
+-- switched on, except the prints.
 --
 -- fault_id: The fault; joins to `faults`.
 -- dump_path: Where the log says that the exception dump was written.
--- dump_source: That dump in this run; joins to `tensors.source`. Null if it was not collected.
--- tensors: The operator's tensors. `placement` is `inside`, `overruns`, `outside` or `freed` against the allocations,
---   or else `host`, `arguments`, `unused` or `unknown`. `tensor_id` leads to dumped values.
+-- dump_source: The path of that dump in this run; joins to `tensors.source`. Null if the dump was not loaded.
+-- tensors: The operator's tensors. `placement` compares each with the allocated blocks: `inside`, `overruns`, `outside`
+--   or `freed`. It can also be `host`, `arguments`, `unused` or `unknown`. `tensor_id` leads to the dumped values.
 -- last_records: The last three prints and the last timestamp of each failing block.
 -- kernel_file: The binary to disassemble.
--- block_dim: Blocks in the launch.
--- tiling_key: Selects the kernel's variant.
--- tiling_data: From the log, or from the argument words where the log cut it.
+-- block_dim: How many blocks the launch had.
+-- tiling_key: The number that selects the kernel's variant.
+-- tiling_data: The tiling data from the log. If the log cut it, it is taken from the argument words.
 create view fault_links as
 select
     run_id, case_name, fault_id, op_type, op_name, dump_path, dump_source, tensors, last_records, kernel_file,

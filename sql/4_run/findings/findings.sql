@@ -1,11 +1,12 @@
--- One row per fault and cause that the evidence supports. A check that lacked its data is in `skipped_checks`.
+-- One row per fault and possible cause that kdump found evidence for. The checks that had too little data are in
+-- `skipped_checks`.
 --
 -- fault_id: The fault; joins to `faults`.
 -- finding: One of {internal.found}.
 -- confidence: `certain`, `likely` or `possible`.
--- finding_no: From 1, for the finding that best explains the fault.
+-- finding_no: 1 for the finding that explains the fault best, then 2, and so on.
 -- detail: What was found, in a sentence.
--- evidence: The lines that show it; `source` and `line_no` are those of the first.
+-- evidence: The lines that show it. `source` and `line_no` point to the first of them.
 -- next_step: What to try.
 --
 -- @stored per run

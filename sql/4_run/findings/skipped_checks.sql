@@ -1,10 +1,11 @@
--- One row per fault and finding that could be neither shown nor ruled out, for lack of data. These blame nothing.
+-- One row per fault and possible cause that kdump could not check, because data is missing. A row does not say that
+-- this was the cause.
 --
 -- fault_id: The fault; joins to `faults`.
 -- finding: The finding that was not checked.
 -- missing: What was not recorded.
 -- remedy: How to record it.
--- detail: Both, in a sentence.
+-- detail: `missing` and `remedy` in one sentence.
 create view skipped_checks as
 with remedies as (
     select

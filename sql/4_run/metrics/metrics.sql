@@ -1,7 +1,7 @@
--- One row per result of a benchmark. A setting is no result: it is part of `config`.
+-- One row per result of a benchmark. A setting, such as the batch size, has no row. It is in `config`.
 --
 -- case_name: As in `cases`.
--- folder: The case folder that the file lies in. Namesakes in two folders have two histories.
+-- folder: The case folder that holds the file. Benchmarks with the same name in two folders have separate histories.
 create view metrics as
 select
     stored.* replace (internal.case_of(stored.case_name, stored.test_id, names.case_name) as case_name),

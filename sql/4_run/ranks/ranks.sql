@@ -1,22 +1,23 @@
--- One row per rank of a job in which communication failed. `source` and `line_no` lead to its own first error, else to
--- its first wait, else to the line that says who it is.
+-- One row per rank of a job in which communication failed. `source` and `line_no` point to the rank's own first error.
+-- If it has none, they point to its first wait, or else to the line that says who it is.
 --
--- launch_id: Equal for the ranks that were started together. A job that runs several programs can have several.
--- rank: Its global rank; null if no line proves which group is the whole job.
--- host: The machine's name, else its address.
+-- launch_id: The same for all ranks that were started together. A job that runs several programs can have several.
+-- rank: Its global rank. Null if the logs do not show which group is the whole job.
+-- host: The machine's name. If that is unknown: its address.
 -- server: The machine's address, as HCCL states it.
--- physical_id: Its device, in the machine's numbering.
--- name: How `reason` and `verdict` call it.
--- state: `root` (the rank at fault), `waiting`, `missing` (it has no log) or `other`. A job may have no root.
--- rule: The rule that made it a suspect. A missing rank can be one, but is never the root.
+-- physical_id: The number of its device on that machine.
+-- name: Its name in `reason` and `verdict`.
+-- state: `root` (it caused the failure), `waiting`, `missing` (it has no log) or `other`. A job may have no root.
+-- rule: The rule that made it a suspect. A rank with no log can be a suspect, but never the root.
 -- confidence: For a root, `likely` or `possible`.
 -- reason: Why it has that state.
 -- verdict: The conclusion for the whole launch, in a sentence or two.
 -- error_kind: The kind of its own first error, as in `failures`.
--- first_error: That error. An error that only followed a timeout does not count.
--- failure_id: That error; joins to `failures`.
+-- first_error: The text of that error. An error that only followed a timeout does not count.
+-- failure_id: The id of that error; joins to `failures`.
 -- collective: The operator in which it waited.
--- stage: Where it waited: `group` (creating one), `link` (setting one up), `task` (running an operator) or `unknown`.
+-- stage: What it was doing while it waited: `group` (creating a group), `link` (setting up a link), `task` (running an
+--   operator) or `unknown`.
 -- waits_for: The global rank that it waited for, if its log names a peer.
 create view ranks as
 select * exclude (failure_ids) from internal.rank_states;

@@ -1,22 +1,23 @@
--- One row per run, job, case and kind of numerical trouble: where it first shows in execution order.
--- A -Inf that was fed in, as a mask is, is passed over if there is any other NaN or Inf. So is leftover memory.
--- Where a collective brought it from another rank, the row is that rank's.
+-- One row per run, job, case and `kind`, with the first place where NaN, Inf or an overflow appears. First means first
+-- in the order of execution. An input with -Inf, such as a mask, is skipped if the case has any other NaN or Inf.
+-- Memory that was never filled is skipped too. If a collective brought the value from another rank, the row is about
+-- that rank.
 --
 -- kind: `nonfinite` (NaN or Inf), `saturation` (float16 at 65504) or `overflow` (an Opdebug record).
--- cause: `made` if the operator's inputs were sound, `received` if not; null if they were not recorded;
---   `unknown` for a collective whose other ranks are not in the dumps.
+-- cause: `made`: the operator's inputs were good. `received`: they were already bad. `unknown`: it is a collective, and
+--   its other ranks are not in the dumps. Null: its inputs were not recorded.
 -- detail: What was found, in words.
 -- tensor_key: The tensor; null for an overflow.
 -- tensor_id: Joins to `tensors`.
--- role: `input` or `output`; null for what a kernel dumped.
--- slot: Position among the tensors of that role.
--- step: Iteration.
--- first_bad_idx: Row-major index of the first such element; null if only statistics were recorded.
--- first_bad_at: Its coordinates.
--- rank: Rank of a distributed job.
--- nan_count: NaN elements.
--- inf_count: Infinite elements.
--- may_be_mask: It holds no NaN or +Inf, and no operator is known to have made it.
+-- role: `input` or `output`. Null for a tensor from a kernel dump.
+-- slot: Its position among the operator's tensors with the same `role`.
+-- step: The step of the training or serving loop.
+-- first_bad_idx: The row-major index of the first bad element. Null if only statistics were recorded.
+-- first_bad_at: The coordinates of that element.
+-- rank: The rank of the process in a distributed job.
+-- nan_count: How many elements are NaN.
+-- inf_count: How many elements are +Inf or -Inf.
+-- may_be_mask: True if it holds no NaN and no +Inf, and no operator is known to have made it.
 create view first_nonfinite as
 with marked as (
     select

@@ -1,7 +1,7 @@
--- One row per element of a tensor whose values are stored. A type with no known meaning gives its bytes.
+-- One row per element of a tensor. The tensor's values must be stored. If its type is unknown, each row is one byte.
 --
 -- idx: Row-major index, from 0.
--- value: The value; of a complex element, its real part. Integers beyond 2^53 are rounded here.
+-- value: The value. For a complex element: its real part. Integers larger than 2^53 are rounded; see `int_value`.
 -- int_value: The exact value of an integer or bool; null for other types.
 -- imag_value: The imaginary part of a complex element; null for other types.
 create macro tensor_elements(tensor_id) as table

@@ -1,9 +1,10 @@
--- One row per bin of a tensor's finite values, empty bins included. A constant tensor has one bin.
+-- One row per bin in a histogram of a tensor's finite values. Empty bins have rows too. If all values are equal, there
+-- is one bin.
 --
--- bin: From 0.
+-- bin: The bin's number, from 0.
 -- low: Its lower edge.
--- high: Its upper edge, which only the last bin includes.
--- element_count: Values in it. Of complex elements, the real parts.
+-- high: Its upper edge. Only the last bin includes that edge.
+-- element_count: How many values are in the bin. For complex elements, the real part counts.
 create macro tensor_histogram(tensor_id, bins := 40) as table
 with extent as (
     select

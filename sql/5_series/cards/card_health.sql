@@ -1,19 +1,21 @@
--- One row per physical card that has faulted, over all runs. Echoes and stale faults do not count.
+-- One row per physical card that had a fault in any run. Echoes and stale faults do not count.
 --
--- host: The machine; null where the faults' own jobs neither state nor show it.
+-- host: The machine. Null if the jobs with those faults do not state or show it.
 -- chip_id: Physical chip.
 -- die_id: Die of that chip.
--- fault_count: Failed launches.
--- run_count: Runs in which it faulted.
--- kernel_count: Different kernels among them.
--- use_count: Cases run on the host, less those known to have used only other devices. Only an error record names a
---   card, so its device numbers are taken from its faults; with no launch lines or dumps this is an upper bound.
--- faults_per_use: `fault_count` over `use_count`.
--- lone_kernels: The most kernels that faulted here and nowhere else within `settings.suspect_card_days`, leaving out
---   faults that came in three runs or more.
--- is_suspect: There are `settings.suspect_card_kernels` of those, and it is not simply the card that runs everything.
--- first_run_id: The first run in which it faulted.
--- last_run_id: The last.
+-- fault_count: How many faults it had.
+-- run_count: In how many runs it had a fault.
+-- kernel_count: How many different kernels had those faults.
+-- use_count: How many cases may have used the card. These are the cases on its host, without those that are known to
+--   have used only other devices. Only an error record names a card, so kdump learns the card's device numbers from its
+--   faults. Without launch lines or dumps, the count may be too high.
+-- faults_per_use: `fault_count` divided by `use_count`.
+-- lone_kernels: The kernels that had faults only on this card. It is the longest such list within
+--   `settings.suspect_card_days` days. A fault that came in three runs or more is left out.
+-- is_suspect: True if `lone_kernels` has at least `settings.suspect_card_kernels` kernels. But it is false if the card
+--   is known to run most of the cases, because most faults would be there anyway.
+-- first_run_id: The first run in which it had a fault.
+-- last_run_id: The last run in which it had a fault.
 --
 -- @stored whole
 -- @remembers faults: is_first and not is_stale

@@ -1,39 +1,46 @@
--- One row per golden array and output of its run, job and case with the same name and slot. `add_golden_0.npy`,
--- `add_golden.npy`, `expected_add.npy` and `golden/add.npy` each pair with `add_output_0.npy`, `add.npy` and output 0
--- of the operator `add`, or else with `output_add.npy`. A plain `golden.npy` pairs with the only output or operator of
--- its case. A golden with no partner is `missing`.
+-- One row per golden and the output that it is compared with. A golden is a file of expected values. It pairs with an
+-- output of the same run, job and case that has the same name and slot. For example, `add_golden_0.npy`,
+-- `add_golden.npy`, `expected_add.npy` and `golden/add.npy` are goldens for `add`. Each pairs with `add_output_0.npy`,
+-- `add.npy` and output 0 of the operator `add`. If there is none of those, it pairs with `output_add.npy`. A plain
+-- `golden.npy` pairs with the only output or operator of its case. A golden with no output is `missing`.
 --
 -- tensor_key: Key of the output.
--- slot: Which output.
+-- slot: Which output of the operator it is.
 -- golden_source: File of the golden, which is the reference.
--- status: `identical` (the same bits), `close`, `different`, `missing`, `added` or `incomparable`.
--- reason: Why, in words; null if identical.
--- cosine_similarity: 1 if both are all zero or have one element; NaN if only one is all zero. Like the errors below, it
---   covers the places where both are finite, and is null if the values are not stored.
--- max_abs_error: Greatest absolute difference.
+-- status: `identical` (the same bits), `close` (within tolerance), `different`, `missing` (only the reference has it),
+--   `added` (only the tested side has it) or `incomparable`.
+-- reason: The reason for `status`, in words. Null if the two are identical.
+-- cosine_similarity: The cosine similarity. It is 1 if both tensors are all zero or have one element. It is NaN if only
+--   one is all zero. This column and the errors below use only the elements that are finite on both sides. They are
+--   null if the values are not stored.
+-- max_abs_error: The largest absolute difference.
 -- mean_abs_error: Mean absolute difference.
--- max_rel_error: Greatest difference relative to the reference; it counts as 0 where the reference is 0.
--- mean_rel_error: Mean of those relative differences.
--- accumulated_rel_error: Their sum.
--- rel_euclidean_distance: Norm of the difference over the norm of the reference; 0 if that is 0.
+-- max_rel_error: The largest relative difference: the difference divided by the reference. Where the reference is 0, it
+--   counts as 0.
+-- mean_rel_error: The mean of the relative differences.
+-- accumulated_rel_error: The sum of the relative differences.
+-- rel_euclidean_distance: The norm of the difference, divided by the norm of the reference. It is 0 if the reference is
+--   all zero.
 -- rms_error: Root mean square of the differences.
--- kl_divergence: Kullback-Leibler divergence from the reference, after each side is scaled to 0..1 and to a sum of 1.
+-- kl_divergence: The Kullback-Leibler divergence from the reference. First each side is scaled to the range 0 to 1, and
+--   then to a sum of 1.
 -- mean_a: Mean of the reference.
 -- mean_b: Mean of the tested tensor.
 -- std_a: Population standard deviation of the reference.
--- std_b: That of the tested tensor.
--- mismatch_count: Elements beyond tolerance. The two parts of a complex element count apart.
--- nonfinite_mismatch_count: Those of them where either side is NaN or Inf. NaN matches NaN, and Inf the same Inf.
--- first_mismatch_idx: Row-major index of the first of them.
--- first_mismatch_at: Its coordinates.
+-- std_b: Population standard deviation of the tested tensor.
+-- mismatch_count: How many elements differ by more than the tolerance. A complex element counts as two.
+-- nonfinite_mismatch_count: How many of those are NaN or Inf on one side or both. NaN is equal to NaN, and Inf is equal
+--   to Inf of the same sign.
+-- first_mismatch_idx: The row-major index of the first element that differs by more than the tolerance.
+-- first_mismatch_at: The coordinates of that element.
 -- max_error_at: Coordinates of the element with `max_abs_error`.
--- rtol: An element may differ by `atol + rtol * abs(reference)`.
--- atol: See `rtol`.
+-- rtol: The relative tolerance. An element may differ by `atol + rtol * abs(reference)`.
+-- atol: The absolute tolerance. See `rtol`.
 -- dtype: Type of the tested tensor.
 -- shape: Its shape.
--- numel: Its elements.
--- tensor_id_a: The reference.
--- tensor_id_b: The tested tensor.
+-- numel: How many elements it has.
+-- tensor_id_a: The `tensor_id` of the reference.
+-- tensor_id_b: The `tensor_id` of the tested tensor.
 create view golden_diff as
 -- Nothing is materialised, so that a filter on the run reaches the values.
 with named_pairs as not materialized (from internal.golden_pairs),

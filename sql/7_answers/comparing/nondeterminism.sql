@@ -1,17 +1,20 @@
--- One row per output and set of inputs that gave it different bits, within a run or between runs of one series, commit
--- and CANN version. Where inputs were not recorded, it lists a tensor only if its values barely moved or an old result
--- came back: one that is simply new each night probably has random inputs. It reads no values.
--- Left out are leftover memory, random operators, and calls that read what the dumps do not show: modules, parameter
--- gradients, and collectives whose other ranks are missing.
+-- One row per output that had different bits although its inputs were the same. It looks within one run, and across
+-- runs with the same series, commit and CANN version. If the inputs were not recorded, an output is listed only if it
+-- changed very little, or if an old result came back. An output that is different in every run probably has random
+-- inputs. Random operators and memory that was never filled are left out. So are calls that read something that is not
+-- in the dumps, such as modules, parameter gradients, and collectives whose other ranks are missing. This view does not
+-- read tensor values.
 --
 -- series: The series of the runs.
--- commit_sha: Their commit. If unknown, a single lasting change is taken for a change of code, and left out.
--- tensor_key: The tensor, in the latest of the runs.
--- slot: Which output.
+-- commit_sha: The commit of the runs. If it is unknown, one change that then stays is taken as a code change, and is
+--   left out.
+-- tensor_key: The tensor's key in the latest of the runs.
+-- slot: Which output of the operator it is.
 -- inputs_equal: True if its operator's inputs had the same bits each time; null if they were not recorded.
--- execution_count: Times it was computed.
--- digest_count: Different results.
--- estimated_spread: Greatest norm of the difference between successive results over their norm, from `position_sums`.
+-- execution_count: How many times it was computed.
+-- digest_count: How many different results it had.
+-- estimated_spread: The largest change from one result to the next: the norm of the difference, divided by the norm of
+--   the results. It is estimated from `position_sums`.
 -- run_ids: The runs, in order.
 -- last_run_id: The latest of them.
 create view nondeterminism as

@@ -1,56 +1,66 @@
--- One row per tensor of `run_b`, beside the same tensor of the reference `run_a`, and one per tensor that only `run_a`
--- has. Tensors pair by job, case and `tensor_key`, and outputs of fused operators by their original names.
--- It holds one side of the tensors that differ in memory; `kdump diff --format csv` gives the same rows without that.
+-- One row per tensor, comparing `run_b` with the reference `run_a`. A tensor that only one of the runs has also gets a
+-- row. Tensors pair by job, case and `tensor_key`. The outputs of fused operators pair by their original names. This
+-- macro holds one side of all differing tensors in memory. `kdump diff --format csv` gives the same rows with much less
+-- memory.
 --
--- tensor_key: Its key in `run_b`; in `run_a` if it is missing.
--- role: `input`, `output`, `workspace`, `buffer` or `tiling`; null for what a kernel dumped.
--- slot: Position among the tensors of that role.
--- cause: `made` if the inputs of its operator do not explain the difference, `received` if they do; `unknown` if the
---   operator also read something that the dumps do not show; null if its inputs were not recorded.
--- cause_reason: Why, in words.
--- is_proven: Its operator made the difference from inputs with the same bits, on every rank that sent it data.
--- sender_ranks: For what a collective delivered: the ranks whose send buffers differ.
--- difference: The greater of two shares: the greatest error over the greatest magnitude, and the norm of the errors
---   over the greater norm. It is 1 for a change from zero, of shape or to NaN. Without values it is the least that the
---   statistics prove, and null if they show none.
--- excess: Its error as a multiple of what rounding and its operator's inputs explain; for an input, all before it.
--- rank: Rank of a distributed job.
--- step: Iteration.
+-- tensor_key: The tensor's key in `run_b`. If the tensor is missing there: its key in `run_a`.
+-- role: `input`, `output`, `workspace`, `buffer` or `tiling`. Null for a tensor from a kernel dump.
+-- slot: Its position among the operator's tensors with the same `role`.
+-- cause: `made`: the operator's inputs do not explain the difference. `received`: they do. `unknown`: the operator also
+--   read something that is not in the dumps. Null: its inputs were not recorded.
+-- cause_reason: The reason for `cause`, in words.
+-- is_proven: True if the operator's inputs had the same bits in both runs, and its output did not. For a collective,
+--   that includes the inputs of every rank that sent data.
+-- sender_ranks: For the output of a collective: the ranks that sent different data in the two runs.
+-- difference: How large the difference is; 0.2 means 20%. It is the larger of two ratios: the largest error divided by
+--   the largest absolute value, and the norm of the errors divided by the larger norm. It is 1 for a change from zero,
+--   a change of shape, or a new NaN. Without stored values, it is the smallest difference that the statistics prove, or
+--   null if they show none.
+-- excess: Its error, divided by the error that rounding and the operator's inputs explain. From 1 up, the operator is a
+--   suspect. An input is measured against all tensors before it.
+-- rank: The rank of the process in a distributed job.
+-- step: The step of the training or serving loop.
 -- argument: Its place in a call that msprobe recorded, such as `output.0`.
--- inputs_equal: The inputs of its operator had the same values in both runs; null if that is unknown.
--- peak_error: `max_abs_error` as a share of the largest magnitude in the reference.
--- op_key: The execution of its operator.
--- op_name_a: Its operator in `run_a`, which fusion may have named differently.
--- execution_no: Place in execution order in `run_b`.
--- is_result: It is something that the run computed or was fed: see `tensors.is_result`.
--- status: `identical` (the same bits), `close`, `different`, `missing`, `added` or `incomparable`.
--- reason: Why, in words; null if identical.
--- cosine_similarity: 1 if both are all zero or have one element; NaN if only one is all zero. Like the errors below, it
---   covers the places where both are finite, and is null if the values are not stored.
--- max_abs_error: Greatest absolute difference.
+-- inputs_equal: True if the operator's inputs had the same values in both runs. Null if that is unknown.
+-- peak_error: `max_abs_error`, divided by the largest absolute value in the reference.
+-- op_key: The id of this execution of the operator, as in `tensors`.
+-- op_name_a: The operator's name in `run_a`. Fusion may have given it another name.
+-- execution_no: Its position in the order of execution in `run_b`.
+-- is_result: True for a real input or output. See `tensors.is_result`.
+-- status: `identical` (the same bits), `close` (within tolerance), `different`, `missing` (only the reference has it),
+--   `added` (only the tested side has it) or `incomparable`.
+-- reason: The reason for `status`, in words. Null if the two are identical.
+-- cosine_similarity: The cosine similarity. It is 1 if both tensors are all zero or have one element. It is NaN if only
+--   one is all zero. This column and the errors below use only the elements that are finite on both sides. They are
+--   null if the values are not stored.
+-- max_abs_error: The largest absolute difference.
 -- mean_abs_error: Mean absolute difference.
--- max_rel_error: Greatest difference relative to the reference; it counts as 0 where the reference is 0.
--- mean_rel_error: Mean of those relative differences.
--- accumulated_rel_error: Their sum.
--- rel_euclidean_distance: Norm of the difference over the norm of the reference; 0 if that is 0.
+-- max_rel_error: The largest relative difference: the difference divided by the reference. Where the reference is 0, it
+--   counts as 0.
+-- mean_rel_error: The mean of the relative differences.
+-- accumulated_rel_error: The sum of the relative differences.
+-- rel_euclidean_distance: The norm of the difference, divided by the norm of the reference. It is 0 if the reference is
+--   all zero.
 -- rms_error: Root mean square of the differences.
--- kl_divergence: Kullback-Leibler divergence from the reference, after each side is scaled to 0..1 and to a sum of 1.
+-- kl_divergence: The Kullback-Leibler divergence from the reference. First each side is scaled to the range 0 to 1, and
+--   then to a sum of 1.
 -- mean_a: Mean of the reference.
 -- mean_b: Mean of the tested tensor.
 -- std_a: Population standard deviation of the reference.
--- std_b: That of the tested tensor.
--- mismatch_count: Elements beyond tolerance. The two parts of a complex element count apart.
--- nonfinite_mismatch_count: Those of them where either side is NaN or Inf. NaN matches NaN, and Inf the same Inf.
--- first_mismatch_idx: Row-major index of the first of them.
--- first_mismatch_at: Its coordinates.
+-- std_b: Population standard deviation of the tested tensor.
+-- mismatch_count: How many elements differ by more than the tolerance. A complex element counts as two.
+-- nonfinite_mismatch_count: How many of those are NaN or Inf on one side or both. NaN is equal to NaN, and Inf is equal
+--   to Inf of the same sign.
+-- first_mismatch_idx: The row-major index of the first element that differs by more than the tolerance.
+-- first_mismatch_at: The coordinates of that element.
 -- max_error_at: Coordinates of the element with `max_abs_error`.
--- rtol: An element may differ by `atol + rtol * abs(reference)`.
--- atol: See `rtol`.
+-- rtol: The relative tolerance. An element may differ by `atol + rtol * abs(reference)`.
+-- atol: The absolute tolerance. See `rtol`.
 -- dtype: Type of the tested tensor.
 -- shape: Its shape.
--- numel: Its elements.
--- tensor_id_a: The reference.
--- tensor_id_b: The tested tensor.
+-- numel: How many elements it has.
+-- tensor_id_a: The `tensor_id` of the reference.
+-- tensor_id_b: The `tensor_id` of the tested tensor.
 create macro tensor_diff(run_a, run_b) as table
 with diff_pairs as (from internal.run_pairs(run_a, run_b)),
 

@@ -1,15 +1,16 @@
--- One row per cell of a grid laid over two tensors: where `tested_id` strays from the reference `reference_id`.
--- Columns are the last axis and rows all the others; a flat tensor is wrapped. No rows if the two cannot be compared.
+-- One row per cell of a grid over two tensors, to show where they differ. `reference_id` and `tested_id` are values of
+-- `tensor_id`. The last axis gives the columns, and all other axes give the rows. A tensor with one axis is cut into
+-- rows. The result is empty if the two cannot be compared.
 --
 -- first_row: First row of the tensor in this cell.
 -- last_row: Last row.
 -- first_column: First column.
 -- last_column: Last column.
--- max_abs_error: Greatest difference between finite values.
+-- max_abs_error: The largest difference between finite values.
 -- mean_abs_error: Mean difference between finite values.
--- mismatch_count: Elements beyond tolerance.
--- nonfinite_mismatch_count: Those of them where either side is NaN or Inf.
--- element_count: Elements in the cell.
+-- mismatch_count: How many elements differ by more than the tolerance.
+-- nonfinite_mismatch_count: How many of those are NaN or Inf on one side or both.
+-- element_count: How many elements the cell has.
 create macro tensor_error_map(reference_id, tested_id, max_rows := 32, max_columns := 32) as table
 with map_pair as (
     select tested.run_id, 'output' as role, reference.facts as a, tested.facts as b

@@ -1,4 +1,5 @@
--- One row per job that two runs share and fact that differs between them. What only one of them shows is left out.
+-- One row per job and fact that differs between two runs, such as the CANN version. Both runs must have the job. A fact
+-- that only one run shows is left out.
 --
 -- fact: `commit`, `commit.REPOSITORY`, `cann`, `cann_build`, `driver`, `image`, `image_digest`, `soc`, `host` or
 --   `package.NAME`.

@@ -1,18 +1,18 @@
--- One row per run and job that came, or that is usual and did not come.
+-- One row per run and job. A job that usually runs, but left no file, also has a row.
 --
--- outcome: `passed`; `failed`, if tests failed; `died`, if it did not end properly; `missing`; or `unknown`, if its
---   files show no result, or not all that it usually has.
+-- outcome: `passed`. `failed`: cases failed. `died`: it did not end properly. `missing`: it left no file. `unknown`:
+--   its files show no result, or less than usual.
 -- detail: Why it died, is missing or is unknown.
 -- hosts: The machines that its own files show, or that are stated for it.
 -- soc: Its chip model. If its machines differ, all are listed.
--- cann: Its CANN version, in the same way.
--- url: Its page at the CI service, from its `run.toml`; else that of its run.
+-- cann: Its CANN version. If its machines differ, all are listed.
+-- url: Its web page at the CI service, from its `run.toml`. If there is none: the page of the run.
 -- attempt: The last CI attempt that ran it, from 1.
--- shard_count: Its numbered shards.
--- cases: Cases with a test result.
--- failed_cases: Those whose last attempt failed.
+-- shard_count: How many numbered shards it has.
+-- cases: How many cases have a result.
+-- failed_cases: How many cases failed in their last attempt.
 -- source: The file that shows how it died.
--- line_no: The line there.
+-- line_no: The line in that file.
 create view jobs as
 with troubles as (
     select run_id, job, kind, detail
