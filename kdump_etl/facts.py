@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
-from dateutil import parser
-
 from kdump_etl.errors import KdumpError
 
 NAMES = ("started_at", "suite", "branch", "commit", "cann", "soc", "host", "tz", "url", "repository")
@@ -50,6 +48,8 @@ def moment(text: str) -> datetime:
         if when := _from_stamp(stamp):
             return when
     elif re.search(r"(?<!\d)\d{4}", text):
+        from dateutil import parser  # Most runs state no time, and their load does not wait for this import.
+
         year_first = bool(re.match(r"\d{4}", text))
         # dateutil reads UTC+8 the POSIX way, as eight hours behind.
         plain = re.sub(r"(?i)(?:UTC|GMT)(?=[+-]\d)", "", re.sub("[年月]", "-", text).replace("日", " "))

@@ -20,7 +20,7 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile
-from kdump_etl.load.batch import write_batch
+from kdump_etl.load.decoding import write_batch
 from kdump_etl.load.drop import look_at
 from kdump_etl.load.many import failed
 from kdump_etl.load.progress import listener

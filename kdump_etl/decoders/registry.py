@@ -1,15 +1,20 @@
-"""The formats, and the choice among them."""
+"""The formats, and the choice among them. A format is imported when a file is first shown to it."""
 
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from kdump_etl.decoders.formats import console
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.recoding import as_plain_text
 from kdump_etl.errors import KdumpError
 from kdump_etl.problems import DECODER_FAILED, EMPTY, NUL_BYTES, UNRECOGNISED
 
+if TYPE_CHECKING:
+    from kdump_etl.decoders.support.output import Output
+
+#: The highest version among the decoders. It is stated here, so that a load need not import them all to learn it.
+VERSION = 18
 #: Modules of `formats` that each hold a `DECODER`, in the order in which they are asked.
 FORMATS = (
     "run_toml",
@@ -41,17 +46,23 @@ FORMATS = (
 
 
 @cache
-def decoders() -> tuple[Decoder, ...]:
-    return tuple(import_module(f"kdump_etl.decoders.formats.{name}").DECODER for name in FORMATS)
+def _decoder(name: str) -> Decoder:
+    return import_module(f"kdump_etl.decoders.formats.{name}").DECODER
+
+
+def decoders() -> Iterator[Decoder]:
+    return map(_decoder, FORMATS)
 
 
 def decoder_version() -> int:
     """The number that files are stored with."""
-    return max(decoder.version for decoder in decoders())
+    return VERSION
 
 
 def has_improved(kind: str | None, since_version: int) -> bool:
     """Whether a newer decoder would read a stored file of this kind. A file of no kind may be of any new one."""
+    if since_version >= VERSION:
+        return False
     is_shared = any(decoder.shares_file and decoder.kind == kind for decoder in decoders())
     return any(
         decoder.version > since_version and (kind in (None, decoder.kind) or (is_shared and decoder.shares_file))
@@ -81,7 +92,7 @@ def _decoders_of(source: Source) -> list[Decoder]:
     return found
 
 
-def decode_source(source: Source, out: Output) -> str | None:
+def decode_source(source: Source, out: "Output") -> str | None:
     """Decode one file of any format, and return its kind."""
     if not len(source.data):
         out.problem(EMPTY, "the file is empty")
@@ -89,13 +100,15 @@ def decode_source(source: Source, out: Output) -> str | None:
     found: list[Decoder] = []
     try:
         readable, found = _readable(source)
-        if not found and console.is_wanted(source, out):
-            found = [console.DECODER]
+        if not found:
+            from kdump_etl.decoders.formats import console
+
+            found = [console.DECODER] if console.is_wanted(source, out) else []
         if found and readable is not source and bytes(8) in source.head:
             out.problem(NUL_BYTES, "NUL bytes were left out", byte_offset=source.head.index(bytes(8)))
         for decoder in found:
             decoder.decode(readable, out)
-    except (OSError, MemoryError, KdumpError):
+    except (OSError, MemoryError, ImportError, KdumpError):
         raise  # The machine's trouble, not the file's: storing it as damage would lose the file for good.
     except Exception as error:
         out.problem(DECODER_FAILED, f"{type(error).__name__}: {error}")

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import re
 import stat
 import tarfile
@@ -41,6 +42,7 @@ _COMPRESSED: dict[tuple[bytes, ...], Callable[[Path], Any]] = {
     (b"\xfd7zXZ\0",): lzma.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
 }
+_COMPRESSED_OPENINGS = tuple(opening for openings in _COMPRESSED for opening in openings)
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,16 @@ class Member:
 
 
 def packing(path: str, name: str) -> Literal["zip", "tar", "compressed"] | None:
-    with Path(path).open("rb", buffering=0) as file:
-        head = file.read(512)
+    descriptor = os.open(path, os.O_RDONLY)  # Every file of a run comes here, and `open` takes twice as long.
+    try:
+        head = os.read(descriptor, 512)
+    finally:
+        os.close(descriptor)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return None if name.lower().endswith(_DOCUMENTS) or TORCH_OPENING.match(head) else "zip"
     if head[_TAR_MAGIC] == b"ustar" and b"\0" in head[: _TAR_MAGIC.start]:
         return "tar"
-    return "compressed" if any(map(head.startswith, _COMPRESSED)) else None
+    return "compressed" if head.startswith(_COMPRESSED_OPENINGS) else None
 
 
 def decompressed(path: Path) -> Chunks:

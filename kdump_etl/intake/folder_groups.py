@@ -20,11 +20,11 @@ from kdump_etl.options import captured
 
 # Names count beside content: a job's report must mark it also on the night when that is empty or garbled.
 _REPORT_NAME = re.compile(r"(?:.*junit.*|test[-_].*|.*(?:results?|reports?))\.xml", re.IGNORECASE)
-_CONSOLE_NAME = re.compile(r"(?:.*\.(?:log|out)|(?:.*console|stdout|stderr).*|.*logs?\.txt)(?:\.gz)?", re.IGNORECASE)
+_CONSOLE_ENDINGS = tuple(end + gz for end in (".log", ".out", "log.txt", "logs.txt") for gz in ("", ".gz"))
 _OF_ONE_TEST = re.compile(r"(?<![a-z])test_(?!results?|reports?|logs?)", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Clues:
     """What is known of one file."""
 
@@ -78,18 +78,13 @@ class FolderGroup:
     def case_from(self, depth: int) -> str:
         return case_name(self.folders[max(depth, self.part_depth) :], self.root_name)
 
-    @property
+    @cached_property
     def has_report(self) -> bool:
-        names = (file.source.rpartition("/")[2] for file in self.files)
-        return any(file.is_report for file in self.files) or any(
-            is_run_toml(name) or _REPORT_NAME.fullmatch(name) for name in names
-        )
+        return any(file.is_report or is_run_toml(file.source) or _is_named_as_report(file) for file in self.files)
 
-    @property
+    @cached_property
     def has_console(self) -> bool:
-        return first_made_by_cann(plain_names(self.folders)) == len(self.folders) and any(
-            file.may_be_console and _CONSOLE_NAME.fullmatch(file.source.rpartition("/")[2]) for file in self.files
-        )
+        return first_made_by_cann(plain_names(self.folders)) == len(self.folders) and any(map(_is_console, self.files))
 
     @cached_property
     def test_names(self) -> set[str]:
@@ -124,12 +119,22 @@ def hosts_among(groups: Collection[FolderGroup]) -> set[str]:
     return hosts | {host.partition(".")[0] for host in hosts} | in_layout
 
 
+def _is_named_as_report(file: Clues) -> bool:
+    return file.source[-4:].lower() == ".xml" and bool(_REPORT_NAME.fullmatch(file.source.rpartition("/")[2]))
+
+
+def _is_console(file: Clues) -> bool:
+    if not file.may_be_console:
+        return False
+    name = file.source.rpartition("/")[2].lower()
+    return name.endswith(_CONSOLE_ENDINGS) or name.startswith(("stdout", "stderr")) or "console" in name
+
+
 def _chip_of(file: Clues) -> str:
+    if not (file.is_report or _is_named_as_report(file) or _is_console(file)):
+        return ""
     name = file.source.rpartition("/")[2]
-    is_output = (
-        file.is_report or _REPORT_NAME.fullmatch(name) or (file.may_be_console and _CONSOLE_NAME.fullmatch(name))
-    )
-    return chip_in(name) if is_output and not _OF_ONE_TEST.search(name) else ""
+    return "" if _OF_ONE_TEST.search(name) else chip_in(name)
 
 
 def _named_parts(files: Collection[Clues], rules: Rules) -> set[str]:
@@ -139,6 +144,8 @@ def _named_parts(files: Collection[Clues], rules: Rules) -> set[str]:
     only if it is that of a job: one whose fellows have not come, or one that was run again.
     """
     names = {part: job_name(_without_run_id(part, rules.run_id)) for part in {file.part for file in files}}
+    if not any(names):
+        return set()
     first = [file for file in files if file.attempt == 1 and names[file.part].attempt == 1]
     if len({file.part for file in first}) > 1:
         return names.keys() - {""}

@@ -1,6 +1,7 @@
 """One input of a run: a file to decode, or the reason why there is none."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from kdump_etl.intake.cases import Folder
 from kdump_etl.problems import Problem
@@ -11,8 +12,10 @@ DAMAGED_ARCHIVE = Problem("damaged_archive", "error", "An archive is cut or corr
 OVER_LIMIT = Problem("over_limit", "error", "An archive is past a limit and was refused. Raise the limit to load it.")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Input:
+    """It is never changed. A frozen one would take five times as long to make, and to send to a worker."""
+
     part: str
     folders: tuple[Folder, ...]
     name: str
@@ -31,11 +34,17 @@ class Input:
 
     @property
     def source(self) -> str:
-        return "/".join((*(name for name, _ in (*self.above, *self.folders)), self.name))
+        return _steps(self.above + self.folders)[0] + self.name
 
     @property
-    def archive_steps(self) -> list[int]:
-        return [index for index, (_, packed) in enumerate((*self.above, *self.folders)) if packed]
+    def archive_steps(self) -> tuple[int, ...]:
+        return _steps(self.above + self.folders)[1]
 
     def instead(self, problem: Problem, message: str) -> "Input":
         return replace(self, problem=problem, message=message)
+
+
+@lru_cache(maxsize=1 << 12)
+def _steps(folders: tuple[Folder, ...]) -> tuple[str, tuple[int, ...]]:
+    """The path through these folders, and which of them are archives."""
+    return "".join(f"{name}/" for name, _ in folders), tuple(n for n, (_, packed) in enumerate(folders) if packed)

@@ -7,6 +7,8 @@ _ARCHIVE_SUFFIX = re.compile(r"(?<=.)(?:\.(?:zip|tar|tgz|tzst|txz|tbz2|gz|zst|zs
 
 def as_text(name: str) -> str:
     """Bytes that are not UTF-8 are spelt out as `\\xNN`: Arrow holds only UTF-8, and two such names must differ."""
+    if name.isascii():
+        return name
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
@@ -20,4 +22,4 @@ def is_same_name(first: str, second: str) -> bool:
 
 
 def is_run_toml(name: str) -> bool:
-    return name.rpartition("/")[2].lower() == "run.toml"
+    return name[-9:].lower() in ("run.toml", "/run.toml")

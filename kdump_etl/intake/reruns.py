@@ -52,8 +52,8 @@ class StatedAttempts:
 
     def of(self, item: Input) -> int | None:
         """What the nearest `run.toml` above the file states."""
-        folder = item.source
-        while folder and self._by_folder:
+        folder = item.source if self._by_folder else ""
+        while folder:
             folder = folder.rpartition("/")[0]
             if attempt := self._by_folder.get((item.part, folder)):
                 return attempt

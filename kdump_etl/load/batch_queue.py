@@ -7,7 +7,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from kdump_etl.lake.manifest import StoredFile
-from kdump_etl.load.batch import Batch, write_batch
+from kdump_etl.load.batch import Batch
 from kdump_etl.load.workers import Workers
 
 Staged = Future[list[StoredFile]]
@@ -42,6 +42,8 @@ class BatchQueue:
 
     def work_until(self, wanted: list[Staged]) -> None:
         """Take waiting batches, of any run, until these are done."""
+        from kdump_etl.load.decoding import write_batch  # The workers are started before this slow import.
+
         while not all(future.done() for future in wanted):
             try:
                 if job := self._waiting.get_nowait():

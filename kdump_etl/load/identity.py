@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import xxhash
@@ -18,13 +17,13 @@ StoredInput = dict[str, Any]
 
 def file_id(run_id: str, part: str, source: str, attempt: int = 1) -> str:
     """The ids of one run share a prefix, so that a search for one skips the files of other runs."""
-    identity = "\0".join((run_id, part, source, *([str(attempt)] if attempt > 1 else []))).encode()
-    return xxhash.xxh3_64_hexdigest(run_id.encode())[:6] + xxhash.xxh3_64_hexdigest(identity)
+    identity = f"{run_id}\0{part}\0{source}" + (f"\0{attempt}" if attempt > 1 else "")
+    return xxhash.xxh3_64_hexdigest(run_id.encode())[:6] + xxhash.xxh3_64_hexdigest(identity.encode())
 
 
 def digest(item: Input, size_bytes: int | None = None) -> str:
     length = (item.size_bytes or 0) if size_bytes is None else size_bytes
-    return xxhash.xxh3_128_hexdigest(memoryview(read_source(item.source, Path(item.path), length).data))
+    return xxhash.xxh3_128_hexdigest(memoryview(read_source(item.source, item.path, length).data))
 
 
 def continues(item: Input, old: StoredInput) -> bool:
@@ -53,16 +52,17 @@ def identify(
     repeated = {_top(item) for item, number in zip(inputs, numbers, strict=True) if number > 1 and not copied(item)}
     found = []
     for item, number in zip(inputs, numbers, strict=True):
-        key, rows = file_id(run_id, item.part, item.source, number), versions[item.part, item.source]
+        source = item.source
+        key, rows = file_id(run_id, item.part, source, number), versions.get((item.part, source))
         if number > 1:
             old = None if _top(item) in repeated else copied(item)
-        elif attempt is None and any(row["file_id"] != key for row in rows):
+        elif attempt is None and rows and any(row["file_id"] != key for row in rows):
             old = next((row for row in rows if continues(item, row)), None)
         else:
             old = None
-        found.append(
-            (old["file_id"] if old else key, replace(item, attempt=(old["ci_attempt"] or 1) if old else number))
-        )
+        if old:
+            key, number = old["file_id"], old["ci_attempt"] or 1
+        found.append((key, item if item.attempt == number else replace(item, attempt=number)))
     return found
 
 

@@ -1,26 +1,32 @@
-"""Loading several runs, with no Prefect. One bad run never stops the others."""
+"""Loading several runs, with no Prefect. One bad run never stops the others.
+
+What needs NumPy and Arrow is imported late: a pass that finds nothing new never waits for them, and workers import them
+while this process does.
+"""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.reruns import with_reruns_joined
 from kdump_etl.intake.runs import RunRoots
+from kdump_etl.intake.walk import Listing
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile, read_manifests
 from kdump_etl.load.batch import WORTH_A_PROCESS_BYTES, cost
-from kdump_etl.load.batch_queue import BatchQueue
-from kdump_etl.load.placing import place_older_runs
 from kdump_etl.load.progress import Progress
-from kdump_etl.load.result import RunResult
-from kdump_etl.load.run import RunLoad, loading, unused_facts
+from kdump_etl.load.result import RunResult, unused_facts
 from kdump_etl.load.survey import Survey, survey
-from kdump_etl.load.workers import core_count
 from kdump_etl.options import LoadOptions
+
+if TYPE_CHECKING:
+    from kdump_etl.load.batch_queue import BatchQueue
+    from kdump_etl.load.run import RunLoad
 
 #: What can stop one run's load without being a bug.
 RUN_FAILURES = (KdumpError, OSError, MemoryError, BrokenExecutor)
@@ -37,7 +43,10 @@ def triage(
 ) -> Iterator[tuple[RunRoots, RunResult | Survey]]:
     """Each run with its result, if there is nothing to load, or else with what changed."""
     manifests = {manifest.run_id: manifest for manifest in read_manifests(layout)[0]}
-    place_older_runs(layout, manifests.values())
+    if older := [manifest for manifest in manifests.values() if manifest.jobs is None and not manifest.dropped]:
+        from kdump_etl.load.placing import place_older_runs
+
+        place_older_runs(layout, older)
     joined = with_reruns_joined(runs, manifests)
     for run in reversed(joined) if last_first else joined:
         manifest = manifests.get(run.run_id)
@@ -59,7 +68,7 @@ def triage(
 class _Started:
     run_id: str
     lock: ExitStack
-    load: RunLoad
+    load: "RunLoad"
     futures: list[Future[list[StoredFile]]]
 
 
@@ -85,18 +94,39 @@ def load_runs(
             first_listing = first_listing or found.listing
             total_cost += sum(map(cost, found.changed))
     progress.expect(len(changed))
+    if changed:
+        with closing(_load(changed, layout, options, progress, jobs, first_listing, total_cost)) as loaded:
+            for result in loaded:
+                report(result)
+    return sorted(results, key=lambda result: result.run_id)
+
+
+def _load(
+    runs: list[RunRoots],
+    layout: Layout,
+    options: LoadOptions,
+    progress: Progress,
+    jobs: int | None,
+    first_listing: Listing | None,
+    total_cost: int,
+) -> Generator[RunResult, None, None]:
+    from kdump_etl.load.batch_queue import BatchQueue
+    from kdump_etl.load.workers import core_count
+
     jobs = jobs or core_count()
     started: deque[_Started] = deque()
     with ExitStack() as locks, BatchQueue(jobs) as queue:
         if total_cost > WORTH_A_PROCESS_BYTES:
-            queue.start_workers()  # They do their imports while the first run is planned.
-        for run in changed:
+            queue.start_workers()
+        from kdump_etl.load.run import loading
+
+        for run in runs:
             listing, first_listing = first_listing, None
             lock = locks.enter_context(ExitStack())
             try:
                 load = lock.enter_context(loading(run, layout, options, jobs, listing))
             except RUN_FAILURES as error:
-                report(failed(run.run_id, error))
+                yield failed(run.run_id, error)
                 continue
             futures = [queue.add(batch) for batch in load.batches]
             for future in futures:
@@ -106,17 +136,16 @@ def load_runs(
                 queue.start_workers()
             # Enough runs stay open to keep the workers busy while this thread decodes a batch itself.
             while len(started) > 2 * queue.worker_count:
-                report(_finish(started.popleft(), queue))
+                yield _finish(started.popleft(), queue)
         while started:
-            report(_finish(started.popleft(), queue))
-    return sorted(results, key=lambda result: result.run_id)
+            yield _finish(started.popleft(), queue)
 
 
 def _advance(progress: Progress, run_id: str, share: float, _future: object) -> None:
     progress.advance(run_id, share)
 
 
-def _finish(started: _Started, queue: BatchQueue) -> RunResult:
+def _finish(started: _Started, queue: "BatchQueue") -> RunResult:
     queue.work_until(started.futures)
     with started.lock:
         try:

@@ -73,10 +73,12 @@ def stored_batches(change: Transaction, table: Table) -> Iterable[pa.Table]:
     return (rows for file in change.manifest.files_of(table.name) for rows in change.row_groups(file))
 
 
-def place_run(change: Transaction) -> None:
-    """Rewrite the rows that are not where they belong. A load's own guess, from names alone, is mostly right."""
+def place_run(change: Transaction, files: list[dict[str, Any]]) -> None:
+    """Rewrite the rows that are not where they belong. `files` are the run's rows of that table.
+
+    A load's own guess, from names alone, is mostly right.
+    """
     manifest = change.manifest
-    files = change.rows(FILES)
     clues = clues_from(files, lambda table: stored_batches(change, table))
     places = place_files(clues, rules_of(manifest.run_id, manifest.options, change.layout))
     moved, scopes = {}, {}
@@ -99,11 +101,10 @@ def place_run(change: Transaction) -> None:
 def place_older_runs(layout: Layout, manifests: Iterable[Manifest]) -> None:
     """Give their jobs to the runs of a release that knew none, so that tonight's jobs find their histories."""
     for manifest in sorted(manifests, key=lambda manifest: manifest.run_id):
-        if manifest.jobs is None and not manifest.dropped:
-            try:
-                _place_again(layout, manifest.run_id, {})
-            except KdumpError as error:
-                _log.warning("kdump: the jobs of run %s cannot be told apart: %s", manifest.run_id, error)
+        try:
+            _place_again(layout, manifest.run_id, {})
+        except KdumpError as error:
+            _log.warning("kdump: the jobs of run %s cannot be told apart: %s", manifest.run_id, error)
 
 
 def correct_places(layout: Layout, run_ids: list[str], patterns: Mapping[str, str | None]) -> None:
@@ -116,7 +117,7 @@ def _place_again(layout: Layout, run_id: str, patterns: Mapping[str, str | None]
     def work() -> None:
         if not change.is_new and not change.manifest.dropped:
             change.manifest.options |= patterns
-            place_run(change)
+            place_run(change, change.rows(FILES))
             commit_run(change)
 
     with transaction(layout, run_id) as change:

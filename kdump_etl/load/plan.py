@@ -55,21 +55,21 @@ def make_plan(
         if is_mapping(item.name) and stored.get(key, {}).get("size_bytes") != item.size_bytes and not manifest.pruned
     }
     for key, item in inputs.items():
-        is_renamed = (item.part, item.folders) in renamed_in and may_be_hashed(item.name) and not item.problem
         place, old = places[key], stored.get(key)
         provenance = Provenance(run.run_id, place.case_name, item.source, item.part, key, place.job)
-        if old is None or _supersedes(provenance, item, old, asked, may_reread=not manifest.pruned) or is_renamed:
+        if (
+            old is None
+            or _supersedes(provenance, item, old, asked, may_reread=not manifest.pruned)
+            or ((item.part, item.folders) in renamed_in and may_be_hashed(item.name) and not item.problem)
+        ):
             plan.work.append((provenance, item))
             if old:
                 plan.superseded.add(key)
                 plan.options = _keeping_as_much(plan.options, old)
     # A row that stood for a damaged archive or a closed folder goes once that has been read whole.
-    entered = unpacker.opened | {(item.part, item.source.rpartition("/")[0]) for item in inputs.values()}
-    plan.superseded |= {
-        key
-        for key, old in stored.items()
-        if old["status"] == "failed" and key not in inputs and _was_entered(old, entered)
-    }
+    if failed := {key: old for key, old in stored.items() if old["status"] == "failed" and key not in inputs}:
+        entered = unpacker.opened | {(item.part, item.source.rpartition("/")[0]) for item in inputs.values()}
+        plan.superseded |= {key for key, old in failed.items() if _was_entered(old, entered)}
     return plan
 
 
@@ -80,12 +80,14 @@ def _unpacked(
     roots = {str(root.path.resolve()) for root in run.roots}
     holders, members = [], []
     for on_disk in _with_renamed(found):
-        held = unpacker.expand(on_disk, is_root=on_disk.path in roots)
-        plan.refused += [f"{item.source}: {item.message}" for item in held if item.problem is OVER_LIMIT]
-        if not any(item.problem in (UNREADABLE, OVER_LIMIT) for item in held):
-            plan.settled[on_disk.path] = []
-        holders += [on_disk.path] * len(held)
-        members += held
+        plan.settled[on_disk.path] = []
+        for item in unpacker.expand(on_disk, is_root=on_disk.path in roots):
+            if item.problem is OVER_LIMIT:
+                plan.refused.append(f"{item.source}: {item.message}")
+            if item.problem is OVER_LIMIT or item.problem is UNREADABLE:
+                plan.settled.pop(on_disk.path, None)
+            holders.append(on_disk.path)
+            members.append(item)
     inputs: dict[str, Input] = {}
     for holder, (key, item) in zip(holders, identify(run.run_id, members, stored, attempt), strict=True):
         plan.settled.get(holder, []).append(key)
@@ -102,7 +104,9 @@ def _with_renamed(found: Survey) -> list[Input]:
     """The changed files, and the dumps to which a changed `mapping.csv` may give their names."""
     changed = {item.path: item for item in found.changed}
     folders = {(item.part, item.folders) for item in changed.values() if is_mapping(item.name)}
-    beside = (item for item in found.listing.inputs.values() if folders and (item.part, item.folders) in folders)
+    if not folders:
+        return list(changed.values())
+    beside = (item for item in found.listing.inputs.values() if (item.part, item.folders) in folders)
     return list((changed | {item.path: item for item in beside if may_be_hashed(item.name)}).values())
 
 

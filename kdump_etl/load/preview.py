@@ -16,7 +16,8 @@ from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import read_manifests
 from kdump_etl.lake.run_row import describe
 from kdump_etl.lake.transaction import Transaction
-from kdump_etl.load.batch import Batch, decode_batch
+from kdump_etl.load.batch import Batch
+from kdump_etl.load.decoding import decode_batch
 from kdump_etl.load.many import RUN_FAILURES, failed
 from kdump_etl.load.placing import TELLING, clues_from, rules_of, stored_batches
 from kdump_etl.load.plan import Plan, make_plan

@@ -15,7 +15,8 @@ from kdump_etl.lake.damage import damage
 from kdump_etl.lake.layout import RELAYED, Layout
 from kdump_etl.lake.manifest import StoredFile
 from kdump_etl.lake.store import StoreError
-from kdump_etl.load.batch import Batch, write_batch
+from kdump_etl.load.batch import Batch
+from kdump_etl.load.decoding import write_batch
 
 Call = Callable[[], list[StoredFile]]
 

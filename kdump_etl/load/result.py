@@ -6,6 +6,8 @@ from typing import Literal
 
 from rich.filesize import decimal
 
+from kdump_etl.lake.manifest import Manifest
+from kdump_etl.options import LoadOptions
 from kdump_etl.wording import counted
 
 _NOT_LOADED = {
@@ -30,6 +32,12 @@ class RunResult:
     notes: tuple[str, ...] = ()
     #: Why the run, or some of it, could not be loaded.
     error: str | None = None
+
+
+def unused_facts(manifest: Manifest, options: LoadOptions) -> tuple[str, ...]:
+    """Flags never rewrite a run that has nothing to load: tonight's `--commit` is not last night's."""
+    unused = [name for name, value in options.facts.items() if manifest.stated.get(name) != value]
+    return (f"{', '.join(unused)} not applied to a stored run; use `kdump runs set`",) if unused else ()
 
 
 def run_line(result: RunResult) -> str:

@@ -12,14 +12,15 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.intake.walk import Listing
 from kdump_etl.lake.layout import Layout
-from kdump_etl.lake.manifest import Manifest, StoredFile
+from kdump_etl.lake.manifest import StoredFile
 from kdump_etl.lake.run_row import commit_run
 from kdump_etl.lake.team_files import config_folder
 from kdump_etl.lake.transaction import Transaction, transaction
-from kdump_etl.load.batch import split, write_batch
+from kdump_etl.load.batch import split
+from kdump_etl.load.decoding import write_batch
 from kdump_etl.load.placing import place_run, rules_of
 from kdump_etl.load.plan import make_plan
-from kdump_etl.load.result import RunResult
+from kdump_etl.load.result import RunResult, unused_facts
 from kdump_etl.load.survey import remember, survey
 from kdump_etl.options import LoadOptions
 from kdump_etl.tables.runs import FILES, PROBLEMS, RUNS
@@ -94,6 +95,7 @@ class RunLoad:
         change, manifest = self._change, self._change.manifest
         if self._plan.superseded:
             change.remove_inputs(self._plan.superseded, [file for file in manifest.files if file.table != RUNS.name])
+        earlier = list(manifest.files)
         change.add(staged)
         manifest.options = self._options.over(manifest.options)
         for name, value in self._options.facts.items():
@@ -102,7 +104,7 @@ class RunLoad:
         files = change.rows(FILES, among=staged)
         self._kinds |= {row["file_id"]: row["kind"] for row in files}
         problems = [row for row in change.rows(PROBLEMS, among=staged) if row["severity"] == "error"]
-        place_run(change)
+        place_run(change, change.rows(FILES, among=earlier) + files)
         conflicts = commit_run(change)
         statuses = Counter(row["status"] for row in files)
         return RunResult(
@@ -115,12 +117,6 @@ class RunLoad:
             notes=(*_damage_notes(problems), *conflicts),
             error=error,
         )
-
-
-def unused_facts(manifest: Manifest, options: LoadOptions) -> tuple[str, ...]:
-    """Flags never rewrite a run that has nothing to load: tonight's `--commit` is not last night's."""
-    unused = [name for name, value in options.facts.items() if manifest.stated.get(name) != value]
-    return (f"{', '.join(unused)} not applied to a stored run; use `kdump runs set`",) if unused else ()
 
 
 def _damage_notes(problems: list[dict[str, Any]]) -> list[str]:

@@ -47,13 +47,13 @@ class Workers:
 
     def write(self, batch: "Batch") -> "list[StoredFile]":
         """`write_batch`, in another process. Any number of threads may wait here."""
-        from kdump_etl.load.batch import write_batch  # A new worker must reach `_prepare` before this slow import.
+        from kdump_etl.load.decoding import write_batch  # A new worker must reach `_prepare` before this slow import.
 
         return self._submit(write_batch, batch).result()
 
     def warm_up(self) -> None:
-        """Wait until a worker has imported the decoders."""
-        self._submit(_import_decoders).result()
+        """Wait until a worker has imported NumPy and Arrow."""
+        self._submit(_import_decoding).result()
 
     def _submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
         with self._lock:
@@ -76,8 +76,8 @@ def _prepare(parent: int) -> None:
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 
-def _import_decoders() -> None:
-    import_module("kdump_etl.load.batch").decoder_version()
+def _import_decoding() -> None:
+    import_module("kdump_etl.load.decoding")
 
 
 def _exit_with(parent: int) -> None:

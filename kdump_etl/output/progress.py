@@ -3,42 +3,51 @@
 import sys
 import time
 from pathlib import Path
-
-from rich import progress as bars
-from rich.console import Console
+from typing import TYPE_CHECKING
 
 from kdump_etl.intake.names import as_text
 from kdump_etl.load.progress import Progress
 from kdump_etl.load.result import RunResult, run_line
 from kdump_etl.wording import terminal_text
 
+if TYPE_CHECKING:
+    import rich.progress
+
 _HEARTBEAT_S = 30
+
+
+def _bar() -> "rich.progress.Progress":
+    from rich import progress as bars  # A load in CI does not wait for this import.
+    from rich.console import Console
+
+    return bars.Progress(
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+    )
 
 
 class ShownProgress(Progress):
     def __init__(self, doing: str = "looking for changes") -> None:
         self.results: list[RunResult] = []
         self.conclusion = ""
-        self._bar = bars.Progress(
-            bars.SpinnerColumn(),
-            bars.TextColumn("{task.description}", markup=False),
-            bars.BarColumn(),
-            bars.TaskProgressColumn(),
-            bars.TimeElapsedColumn(),
-            console=Console(stderr=True),
-            transient=True,
-            disable=not sys.stderr.isatty(),
-        )
-        self._task = self._bar.add_task(doing, total=None)
+        self._bar = _bar() if sys.stderr.isatty() else None
+        if self._bar:
+            self._bar.add_task(doing, total=None)
+        self._run_count, self._runs_done = 0, 0.0
         self._said_at = time.monotonic()
 
     def __enter__(self) -> "ShownProgress":
-        if not self._bar.disable:
+        if self._bar:
             self._bar.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if not self._bar.disable:
+        if self._bar:
             self._bar.stop()
 
     def passed_over(self, entries: list[Path]) -> None:
@@ -50,13 +59,17 @@ class ShownProgress(Progress):
         self.results, self.conclusion = results, text
 
     def expect(self, run_count: int) -> None:
-        self._bar.update(self._task, total=run_count, description="loading")
+        self._run_count = run_count
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], total=run_count, description="loading")
         self._said_at = time.monotonic()  # A slow start of Prefect is no slow load.
 
     def advance(self, run_id: str, share: float) -> None:
-        self._bar.update(self._task, advance=share, description=terminal_text(run_id))
-        if self._bar.disable and time.monotonic() - self._said_at > _HEARTBEAT_S:
-            self._say(f"{run_id}: loading, {self._bar.tasks[0].percentage:.0f}% of all done")
+        self._runs_done += share
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], advance=share, description=terminal_text(run_id))
+        elif time.monotonic() - self._said_at > _HEARTBEAT_S:
+            self._say(f"{run_id}: loading, {self._runs_done / max(self._run_count, 1):.0%} of all done")
 
     def finished(self, result: RunResult) -> None:
         if result.error:

@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
@@ -75,10 +78,22 @@ def test_parts_of_one_name_are_told_apart_by_their_parents(tmp_path):
     assert column(tmp_path / "lake", "select part from files order by 1") == ["node0/logs", "node1/logs"]
 
 
+def test_the_stated_version_is_that_of_the_newest_decoder():
+    assert max(decoder.version for decoder in registry.decoders()) == registry.VERSION
+
+
+def test_a_pass_that_finds_nothing_new_imports_neither_numpy_nor_arrow(run, lake):
+    command = [sys.executable, "-X", "importtime", "-m", "kdump_etl", "ingest", run, "--lake", lake]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "1 unchanged" in done.stdout
+    assert not {"numpy", "pyarrow"} & {line.rpartition(" ")[2] for line in done.stderr.splitlines()}
+
+
 def with_newer(monkeypatch, kind):
     version = registry.decoder_version() + 1
     changed = tuple(replace(one, version=version) if one.kind == kind else one for one in registry.decoders())
     monkeypatch.setattr(registry, "decoders", lambda: changed)
+    monkeypatch.setattr(registry, "VERSION", version)
     return version
 
 
@@ -108,6 +123,7 @@ def test_a_new_format_reads_the_files_that_were_skipped(run, lake, monkeypatch):
     added = Decoder("marker", registry.decoder_version() + 1, lambda source: source.head == b"MARK", lambda *_: None)
     known = (added, *registry.decoders())
     monkeypatch.setattr(registry, "decoders", lambda: known)
+    monkeypatch.setattr(registry, "VERSION", added.version)
     assert [result.files_loaded for result in ingest(run, lake)] == [1]
     assert column(lake, "select kind from files where source = 'notes'") == ["marker"]
 
@@ -144,15 +160,15 @@ def test_a_bad_file_costs_only_itself(tmp_path):
 
 
 def test_an_unreadable_file_is_a_problem_until_it_can_be_read(tmp_path, run, monkeypatch):
-    opener = Path.open
+    opener = os.open
 
     def guarded(path, *args, **kwargs):
-        if path == run / DUMP:
+        if Path(path) == run / DUMP:
             raise PermissionError(13, "Permission denied")
         return opener(path, *args, **kwargs)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "open", guarded)
+        patch.setattr(os, "open", guarded)
         ingest(run, tmp_path / "lake")
         assert ingest(run, tmp_path / "lake")[0].status == "unchanged"
     errors = "select source, code from problems where severity = 'error'"

@@ -22,7 +22,7 @@ def real_name(source: Source, out: Output) -> str:
     name = source.basename.removesuffix(".gz")
     if not (hashed := _HASHED.fullmatch(name)):
         return name
-    names = _names_beside(source.path)
+    names = _names_beside(Path(source.path)) if source.path else {}
     if name in names:
         return names[name]
     if hashed[1] in names:  # A statistics or converted file keeps its ending after the hash.
@@ -40,8 +40,8 @@ def may_be_hashed(name: str) -> bool:
     return _HASHED.fullmatch(name.removesuffix(".gz")) is not None
 
 
-def _names_beside(path: Path | None) -> dict[str, str]:
-    if path is None or not (mapping := path.with_name(_FILE_NAME)).is_file():
+def _names_beside(path: Path) -> dict[str, str]:
+    if not (mapping := path.with_name(_FILE_NAME)).is_file():
         return {}
     status = mapping.stat()
     return _read(mapping, (status.st_ino, status.st_size, status.st_mtime_ns))

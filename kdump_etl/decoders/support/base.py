@@ -2,10 +2,8 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from mmap import ACCESS_READ, mmap
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,7 +14,7 @@ HEAD_BYTES = 64 << 10
 _MAPPED_BYTES = 1 << 20
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Source:
     """One input file, already unpacked."""
 
@@ -25,15 +23,12 @@ class Source:
     #: The whole content, mapped if it is large. A slice of a map copies: slice `memoryview(data)` instead.
     data: Buffer
     #: Where the bytes lie, for a look at a neighbouring file. None for text that never was a file.
-    path: Path | None = None
+    path: str | os.PathLike[str] | None = None
+    basename: str = field(init=False)
+    head: bytes = field(init=False)
 
-    @property
-    def basename(self) -> str:
-        return self.name.rpartition("/")[2]
-
-    @cached_property
-    def head(self) -> bytes:
-        return self.data[:HEAD_BYTES]
+    def __post_init__(self) -> None:
+        self.basename, self.head = self.name.rpartition("/")[2], self.data[:HEAD_BYTES]
 
     def contains(self, *literals: bytes) -> bool:
         """Whether any of the literals stands anywhere in the file."""
@@ -57,13 +52,14 @@ class Decoder:
     shares_file: bool = False
 
 
-def read_source(name: str, path: Path, size_bytes: int) -> Source:
+def read_source(name: str, path: str | os.PathLike[str], size_bytes: int) -> Source:
     """The first `size_bytes` of a file. A map is closed when the last view of it goes."""
-    with path.open("rb", buffering=0) as file:
-        size_bytes = min(size_bytes, os.fstat(file.fileno()).st_size)
-        data = (
-            mmap(file.fileno(), size_bytes, access=ACCESS_READ)
-            if size_bytes >= _MAPPED_BYTES
-            else file.read(size_bytes)
-        )
-    return Source(name, data, path)
+    descriptor = os.open(path, os.O_RDONLY)  # `Path.open` takes longer than reading a small file does.
+    try:
+        if size_bytes >= _MAPPED_BYTES:
+            size_bytes = min(size_bytes, os.fstat(descriptor).st_size)
+        if size_bytes < _MAPPED_BYTES:
+            return Source(name, os.read(descriptor, size_bytes), path)
+        return Source(name, mmap(descriptor, size_bytes, access=ACCESS_READ), path)
+    finally:
+        os.close(descriptor)

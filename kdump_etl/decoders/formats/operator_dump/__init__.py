@@ -4,7 +4,6 @@ import json
 import re
 from typing import Any
 
-from kdump_etl.decoders.formats.console.embedded import read_embedded
 from kdump_etl.decoders.formats.dump_mapping import real_name
 from kdump_etl.decoders.formats.kernel_dump import decode_embedded
 from kdump_etl.decoders.formats.operator_dump import container, dfx, inline, names, payloads
@@ -53,6 +52,8 @@ def _decode(source: Source, out: Output) -> None:
         columns["may_be_misaligned"] = True
         out.problem(payloads.MISALIGNED, "the sizes do not add up to the file's; the host log has the true lengths")
     if header.dfx_message:
+        from kdump_etl.decoders.formats.console.embedded import read_embedded  # Slow, and only exceptions need it.
+
         dfx.fill_addresses(header.entries, header.dfx_message, out)
         read_embedded(header.dfx_message, out, **_some(columns, _TASK_COLUMNS))
     _add_operator(source, header, name, columns, out)
