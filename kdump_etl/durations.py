@@ -14,12 +14,12 @@ def duration(text: str | float, *, needs_unit: bool = False) -> timedelta:
     if re.fullmatch(_NUMBER, written) and not needs_unit:
         written += "s"
     if not written or _PART.sub("", written):
-        raise ValueError(f"{text!r} is no length of time; write a number with a unit, such as 90s, 10m, 26h or 30d")
+        raise ValueError(f"{text!r} is not a length of time; write a number with a unit, such as 90s, 10m, 26h or 30d")
     parts = (timedelta(**{_UNITS[unit[0]]: float(number)}) for number, unit in _PART.findall(written))
     try:
         return sum(parts, timedelta())
     except OverflowError:
-        raise ValueError(f"{text!r} is too long a time") from None
+        raise ValueError(f"the time {text!r} is too long") from None
 
 
 def duration_s(text: str | float) -> float:

@@ -97,7 +97,7 @@ def pattern(text: str, flag: str) -> re.Pattern[str]:
     try:
         return re.compile(text)
     except re.error as error:
-        raise KdumpError(f"{flag} {text!r} is no regular expression: {error}") from None
+        raise KdumpError(f"{flag} {text!r} is not a valid regular expression: {error}") from None
 
 
 def captured(regex: re.Pattern[str], text: str, group: str) -> str | None:

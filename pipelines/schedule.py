@@ -17,11 +17,15 @@ from kdump_etl.pipelines.server import own_server
 def _schedule(cron: str, zone: str) -> Schedule:
     named = facts.zone(zone)
     if not hasattr(named, "key") and str(named) != "UTC":
-        raise KdumpError(f"a schedule needs a named zone, not {zone!r}: give --cron-tz, such as Asia/Shanghai")
+        raise KdumpError(
+            f"a schedule needs the name of a time zone, not {zone!r}: give --cron-tz, such as Asia/Shanghai"
+        )
     try:
         return Cron(cron, timezone=str(named))
     except ValueError:
-        raise KdumpError(f"--cron {cron!r} is no cron expression; '0 6 * * *' is every day at 06:00") from None
+        raise KdumpError(
+            f"--cron {cron!r} is not a cron expression; for example, '0 6 * * *' is every day at 06:00"
+        ) from None
 
 
 def serve(cron: str, zone: str, parameters: dict[str, Any]) -> None:
@@ -29,8 +33,8 @@ def serve(cron: str, zone: str, parameters: dict[str, Any]) -> None:
     schedule = _schedule(cron, zone)
     if not own_server():
         raise KdumpError(
-            "--cron needs a real Prefect server, since a temporary one never fires a schedule: "
-            "run `prefect server start`, and set PREFECT_API_URL=http://127.0.0.1:4200/api"
+            "--cron needs a real Prefect server, because a temporary one does not run schedules: run `prefect server "
+            "start`, and set PREFECT_API_URL=http://127.0.0.1:4200/api"
         )
     drop = Path(parameters["drop"])
     nightly.serve(

@@ -35,7 +35,7 @@ def stored_tensor(session: Session, tensor_id: str) -> Tensor:
     if not rows:
         raise KdumpError(f"the lake has no tensor {tensor_id!r}; the column tensors.tensor_id lists them")
     if not rows[0]["has_values"]:
-        cause = "its run was loaded with `--values none`" if rows[0]["digest"] else "its input held none"
+        cause = "its run was loaded with `--values none`" if rows[0]["digest"] else "its input file held no values"
         raise KdumpError(f"tensor {tensor_id} ({rows[0]['source']}) has no stored values: {cause}")
     return rows[0]
 

@@ -106,8 +106,8 @@ def allowed_cores() -> int:
 
 def out_of_memory_advice() -> str:
     return (
-        f"a query needs more memory than its limit, or more room in {spill_folder()}; "
-        "set KDUMP_MEMORY_LIMIT, for example to 16G, or KDUMP_SPILL_DIR"
+        f"a query needs more memory than its limit, or more disk space in {spill_folder()}; raise the limit with "
+        "KDUMP_MEMORY_LIMIT, such as 16G, or name another folder in KDUMP_SPILL_DIR"
     )
 
 

@@ -76,8 +76,8 @@ class BucketStore(Store):
 
     def _cut(self, prefix: str) -> StoreError:
         return StoreError(
-            f"{self.name}: the server's listing of {prefix}/ may be cut, as it gave no continuation token; "
-            "no answer is given from a part of a lake"
+            f"{self.name}: the server's listing of {prefix}/ may be cut, because it gave no continuation token; kdump "
+            "stops, since it may see only a part of the lake"
         )
 
     def read(self, name: str) -> bytes | None:
@@ -172,13 +172,13 @@ class BucketStore(Store):
             meaning = _ADVICE.get({"403": "AccessDenied", "404": "NoSuchBucket"}.get(status[1][:3], ""))
             cause = f"the server answers {status[1].strip()}" + (f": probably {meaning}" if meaning else "")
         elif "redirect" in text.lower():
-            cause = "the server points elsewhere; check AWS_REGION and AWS_ENDPOINT_URL"
+            cause = "the server redirects to another address; check AWS_REGION and AWS_ENDPOINT_URL"
         elif "certificate" in text.lower():
-            cause = "its certificate is not trusted; name the authority's file in AWS_CA_BUNDLE"
+            cause = "its certificate is not trusted; set AWS_CA_BUNDLE to the file of your certificate authority"
         elif "HTTP error" in text:
-            cause = "the server cannot be reached, or broke off; check AWS_ENDPOINT_URL"
+            cause = "the server cannot be reached, or closed the connection; check AWS_ENDPOINT_URL"
         else:
-            cause = "the reply is not that of an S3 server, or an AWS_* variable is wrong; check AWS_ENDPOINT_URL"
+            cause = "the reply is not from an S3 server, or an AWS_* variable is wrong; check AWS_ENDPOINT_URL"
         return StoreError(f"cannot {verb} {self.name} at {self._endpoint}: {cause}")
 
 

@@ -67,7 +67,9 @@ def credentials() -> dict[str, str]:
     if not (keys["access_key_id"] and keys["secret_access_key"]):
         raise StoreError("a lake in a bucket needs credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
     if not all(value.isascii() and value.isprintable() for value in keys.values()):
-        raise StoreError("the credentials for the bucket hold a character that no key has; copy them again")
+        raise StoreError(
+            "the credentials for the bucket hold a character that is not allowed in a key; copy them again"
+        )
     return {key: value for key, value in keys.items() if value}
 
 

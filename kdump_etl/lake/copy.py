@@ -63,7 +63,9 @@ def copy_other_files(source: Layout, target: Layout, *, overwrite: bool) -> Iter
                 target.store.write(name, content)
                 yield Copied(name, "copied", len(content))
             else:
-                yield Copied(name, "failed", error=f"{target} has another; --replace overwrites it")
+                yield Copied(
+                    name, "failed", error=f"{target} has a different file with this name; --replace overwrites it"
+                )
     delivered = source.store.list_under(DELIVERED).keys() - target.store.list_under(DELIVERED).keys()
     target.store.each(lambda name: target.store.write(name, source.store.read(name) or b""), delivered)
 
@@ -92,7 +94,7 @@ def _is_earlier(theirs: Manifest, ours: Manifest) -> bool:
 def _copy_run(source: Layout, manifest: Manifest, change: Transaction, *, overwrite: bool) -> int:
     target, there = change.layout, change.head.manifest
     if there and not overwrite and not _is_earlier(there, manifest):
-        raise KdumpError(f"{target} holds another state of this run; --replace overwrites it")
+        raise KdumpError(f"{target} holds a different version of this run; --replace overwrites it")
     held = {_identity(file.path): file for file in there.files} if there else {}
 
     def transfer(file: StoredFile) -> tuple[StoredFile, int]:

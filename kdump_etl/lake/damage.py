@@ -12,7 +12,7 @@ from kdump_etl.problems import Problem
 LAKE_DAMAGED = Problem(
     "lake_damaged",
     "error",
-    "A stored file or manifest is missing or changed. Queries leave it out; see `kdump verify`.",
+    "A file of the lake is missing or was changed. Queries leave it out. Run `kdump verify` for the details.",
 )
 #: A small file is mostly footer, where one wrong byte fails every query of its table. It is cheap to hash, too.
 _ALWAYS_HASHED_BYTES = 256 << 10
@@ -77,8 +77,8 @@ def damage(path: Path, file: StoredFile, *, thorough: bool) -> str | None:
             return None if file_digest(path) == file.digest else "differs from what was written"
         with path.open("rb") as content:
             content.seek(-4, os.SEEK_END)
-            return None if content.read() == b"PAR1" else "does not end as Parquet does"
+            return None if content.read() == b"PAR1" else "does not end like a Parquet file"
     except FileNotFoundError:
         return "is missing"
     except PermissionError:
-        return "may not be read"
+        return "cannot be read: permission denied"

@@ -17,7 +17,10 @@ def row_groups(path: Path, table: Table) -> Iterator[pa.Table]:
     with pa.OSFile(str(path)) as content:
         file = pq.ParquetFile(content)
         if unknown := set(file.schema_arrow.names) - set(table.schema.names):
-            raise KdumpError(f"{path} has columns that this kdump would lose ({', '.join(unknown)}): upgrade kdump")
+            raise KdumpError(
+                f"{path} has columns that this version of kdump does not know, and would lose ({', '.join(unknown)}): "
+                "upgrade kdump"
+            )
         for index in range(file.num_row_groups):
             rows = file.read_row_group(index, use_threads=False)
             columns = [

@@ -59,7 +59,7 @@ class Layout:
         """An empty folder is an empty lake. Anything else without manifests is a wrong path."""
         layout = cls(lake)
         if not layout.exists():
-            raise KdumpError(f"there is no lake at {layout}; give --lake, or load one with `kdump ingest`")
+            raise KdumpError(f"there is no lake at {layout}; name yours with --lake, or create one with `kdump ingest`")
         if layout.store.is_remote:
             layout.fetch_team_files()
         elif not layout.manifests.is_dir() and any(path.name not in TEAM_FILES for path in layout.root.glob("[!._]*")):

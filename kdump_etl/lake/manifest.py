@@ -135,7 +135,7 @@ def read_head(layout: Layout, key: str) -> Head:
         if not numbered:
             return Head()
         time.sleep(pause_s)  # A commit replaced it after we listed.
-    raise StoreError(f"{layout}: the server lists {numbered}, but does not give it")
+    raise StoreError(f"{layout}: the server lists {numbered}, but it cannot be downloaded")
 
 
 def read_heads(layout: Layout) -> dict[str, Head]:

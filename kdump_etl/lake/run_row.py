@@ -16,7 +16,10 @@ from kdump_etl.problems import Problem
 from kdump_etl.tables.runs import PROBLEMS, RUN_FACTS, RUNS
 
 FACT_CONFLICT = Problem(
-    "fact_conflict", "warning", "Sources disagree on a fact of the run. `kdump runs set` states the right one."
+    "fact_conflict",
+    "warning",
+    "A fact of the run, such as its SoC, has different values in different places. Set the right one with `kdump "
+    "runs set`.",
 )
 _SERIES = ("suite", "branch", "soc")
 #: What dates a run whose name does not, in order of preference.
@@ -146,7 +149,11 @@ def _conflicts(
     ]
     return [
         f"{name} is taken as {known[name]!r}, but {who} {', '.join(map(repr, differing[:5]))}"
-        + ("; if those are jobs, --job-pattern tells them apart" if name == "soc" and name in detected else "")
+        + (
+            "; if those are different jobs, separate them with --job-pattern"
+            if name == "soc" and name in detected
+            else ""
+        )
         for who, name, values in others
         if name in known and name not in _MAY_DIFFER
         if (differing := [value for value in values if not _agree(name, value, known[name])])

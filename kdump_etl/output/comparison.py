@@ -58,7 +58,7 @@ def print_comparison(session: Session, sides: Sides, rows: duckdb.DuckDBPyRelati
         _print_case(session, case)
         print()
     if 0 < limit < len(cases):
-        print_wrapped(f"{len(cases) - limit:,} more cases diverge; choose one with --case.")
+        print_wrapped(f"{len(cases) - limit:,} more cases differ; choose one with --case.")
     counts, reshaped = _counts(session), session.rows(_RESHAPED)
     for line in _totals(sides, counts, has_divergence=bool(cases or reshaped)):
         print_wrapped(line)
@@ -99,7 +99,7 @@ def _print_case(session: Session, case: Row) -> None:
     jumps = [row for row in session.rows(_UNEXPLAINED_INPUT, case) if row["tensor_key"] not in first_keys]
     for jump in jumps:
         print_wrapped(f"Largest jump{_case(jump)}: {_name(jump)}{_where(jump, ' (', ')')}")
-        print_wrapped(f"It differs by {_percent(jump['difference'])}, and what made it was not dumped.", 2)
+        print_wrapped(f"It differs by {_percent(jump['difference'])}. The operator that made it was not dumped.", 2)
     is_also_first = bool(culprits) and culprits[0]["tensor_key"] in first_keys
     if is_also_first and culprits[0]["cause"] is None:
         _print_finding("First divergence", culprits[0])
@@ -130,9 +130,9 @@ def _explanation(row: Row) -> Iterator[str]:
     if row["is_proven"]:
         yield f"This operator made the difference: {reason}."
     elif row["cause"] == "made":
-        yield f"This operator probably made the difference: {reason}. That is no proof."
+        yield f"This operator probably made the difference: {reason}. This is not proven."
     elif row["role"] == "input":
-        yield "This operator only received the difference: look at what feeds it."
+        yield "This operator only received the difference: look at the operators before it."
     elif row["cause"] == "received":
         yield f"This operator only received the difference: {reason}."
     elif reason and row["role"]:
@@ -149,7 +149,7 @@ def _explanation(row: Row) -> Iterator[str]:
 def _size(row: Row) -> Iterator[str]:
     tensor = f"{row['dtype'] or 'untyped'}{' ' + str(row['shape']) if row['shape'] else ''}"
     if row["status"] == "close":
-        yield f"{tensor}: within tolerance here, but later operators magnify it."
+        yield f"{tensor}: within tolerance here, but later operators make the difference larger."
     elif row["mismatch_count"]:
         nonfinite = row["nonfinite_mismatch_count"]
         yield (

@@ -37,7 +37,7 @@ def _summary(diff: KernelDiff, kernels: list[Row]) -> Iterator[str]:
     yield f"Time added: {added:+,.1f} us. The gaps between launches changed by {waited:+,.1f} us."
     if worse := _net_worse(kernels):
         share = worse[0]["added_us"] / sum(row["added_us"] for row in worse)
-        yield f"Most to blame: {worse[0]['name']} ({worse[0]['cause']}), with {share:.0%} of what got slower."
+        yield f"Most to blame: {worse[0]['name']} ({worse[0]['cause']}), with {share:.0%} of the added time."
     else:
         yield "No kernel got slower by more than noise."
 

@@ -41,7 +41,7 @@ def _print_tiling(tiling: Tiling, limit: int) -> None:
 def _print_wrong_tile(row: Row) -> None:
     print_wrapped(f"Wrong: block {row['block_idx']}, tile {row['tile']} ({row['tensor_key']})")
     if row["start_at"] is None:
-        print_wrapped(f"It has no place: {row['reason']}.", 2)
+        print_wrapped(f"Its place in the golden is unknown: {row['reason']}.", 2)
         return
     print_wrapped(f"It covers {row['start_at']} to {row['end_at']} of the golden.", 2)
     nonfinite = f", {row['nonfinite_mismatch_count']:,} NaN or Inf" if row["nonfinite_mismatch_count"] else ""
@@ -66,6 +66,6 @@ def _print_totals(tiling: Tiling) -> None:
         print_wrapped(f"They cover {tiling.covered_count:,} of its {size:,} elements. The rest was not compared.")
     if others := tiling.other_desc_ids:
         listed = ", ".join(map(str, others[:10])) + " and more" * (len(others) > 10)
-        print_wrapped(f"Desc {listed} fit less well; choose one with --key '*/desc{others[0]}#*'.")
+        print_wrapped(f"Desc {listed} fit the golden less well; to see one, add --key '*/desc{others[0]}#*'.")
     if not tiling.differs:
         print_wrapped("No divergence: every tile is within tolerance.")

@@ -119,5 +119,5 @@ def test_the_memory_limit_and_the_spill_folder_are_the_users(tmp_path, monkeypat
     with pytest.raises(KdumpError, match="KDUMP_MEMORY_LIMIT"):
         database.within_memory(database.connection.sql("select list(range::text) from range(20000000)").fetchall)
     monkeypatch.setenv("KDUMP_MEMORY_LIMIT", "plenty")
-    with pytest.raises(KdumpError, match="'plenty' is no size"):
+    with pytest.raises(KdumpError, match="'plenty' is not a size"):
         Database()

@@ -73,7 +73,7 @@ def test_a_job_that_died_early_fails_although_it_left_no_time(lake):
     assert result.status == 1
     dead, before = sorted(result.out.split("\n\n"))
     assert "no file of the run was recognised" in dead
-    assert "taken as the earliest: job-10" in before
+    assert "counted as the oldest runs: job-10" in before
     assert "Not judged: 1 new case that failed (add)." in before
 
 
@@ -82,7 +82,7 @@ def test_a_job_that_died_early_fails_although_it_left_no_time(lake):
     [
         (["m9"], "no run 'm9'"),
         (["--baseline", "m9"], "no run 'm9'"),
-        (["pr", "--against", "master"], "branches that do: main"),
+        (["pr", "--against", "master"], "branches with such a run: main"),
         (["--baseline", "m1", "--against", "main"], "not both"),
         (["--max-age", "26"], "a number with a unit"),
     ],

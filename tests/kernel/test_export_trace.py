@@ -48,7 +48,7 @@ def test_it_says_what_was_not_recorded_and_when_time_is_in_ticks(lake):
     result = kdump("export", "trace", "bare", "--lake", lake)
     assert [event["dur"] for event in result.json["traceEvents"] if event["ph"] == "X"] == [100, 50, 100, 50]
     assert "ASCEND_GLOBAL_LOG_LEVEL" in result.err
-    assert "a tick is drawn as 1 us" in result.err
+    assert "one tick is drawn as 1 us" in result.err
 
 
 def test_one_case(lake):

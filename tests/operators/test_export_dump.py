@@ -75,9 +75,9 @@ def test_types_that_numpy_lacks(export, tmp_path, array, dtype, payload):
     ("array", "out", "flags", "cause"),
     [
         (np.array([{}]), NAME, (), "pickled"),
-        (np.array(["text"]), NAME, (), "no device has"),
+        (np.array(["text"]), NAME, (), "is not a device type"),
         (np.array([0.1]), NAME, ("--dtype", "float16"), "cannot hold"),
-        (np.array([1.0]), NAME, ("--dtype", "hifloat8"), "must hold its codes"),
+        (np.array([1.0]), NAME, ("--dtype", "hifloat8"), "must hold its bits"),
         (np.array([9]), NAME, ("--dtype", "int4"), "cannot hold"),
         (np.array([-1], np.int8), NAME, ("--dtype", "uint8"), "cannot hold"),
         (np.array([1]), NAME, ("--dtype", "quad"), "--dtype quad"),

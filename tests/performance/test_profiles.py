@@ -115,7 +115,7 @@ def test_kernel_diff_tells_the_causes_apart(changed, case):
 
 def test_the_command_blames_a_kernel_and_says_what_it_left_out(lake):
     result = kdump("diff", "--kernels", "a", "b", "--case", "slow*", "--lake", lake)
-    assert "Most to blame: MatMul (slower kernel), with 100% of what got slower." in result.out
+    assert "Most to blame: MatMul (slower kernel), with 100% of the added time." in result.out
     assert "Not compared: only b has a profile of slower rank 1." in result.out
 
 

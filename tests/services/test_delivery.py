@@ -47,7 +47,7 @@ def test_a_message_is_cut_to_the_services_bytes_and_says_so(service, layout, nam
     sent = json.loads(request.body)
     size_bytes = len(sent["text"]["content"].encode()) if name == "wecombot" else len(request.body)
     assert most_bytes * 0.4 < size_bytes <= most_bytes
-    assert "40 new problems" in str(sent)
+    assert "40 new incidents" in str(sent)
     assert "more: kdump check" in str(sent)
 
 

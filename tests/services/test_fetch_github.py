@@ -128,7 +128,7 @@ def test_runs_that_come_oldest_first_are_read_to_the_end(github, drop):
 def test_a_wrong_workflow_token_or_link_gives_one_line(github, drop, monkeypatch):
     results = {"no workflow other.yml": fetch(drop, workflow="other.yml")}
     github.meddle = lambda *_: Reply(200, b'{"workflow_runs": []}', {"link": f'<{github.storage.url}/1>; rel="next"'})
-    results["gets no token"] = fetch(drop)
+    results["does not send the token to another host"] = fetch(drop)
     github.meddle = None
     monkeypatch.setenv("GITHUB_TOKEN", "another")
     results["GITHUB_TOKEN must be"] = fetch(drop)

@@ -48,7 +48,7 @@ def test_filters(network):
 def test_an_unknown_run(network):
     result = kdump("diff", "good", "typo", "--lake", network / "lake")
     assert result.status == 2
-    assert "'typo' is no file or folder, and no run of" in result.err
+    assert "'typo' is not a file, a folder, or a run of" in result.err
 
 
 def test_two_folders_need_no_lake(tmp_path):
@@ -130,9 +130,9 @@ def test_a_golden_in_an_npz(dump):
     ("name", "content", "options", "message"),
     [
         ("y.bin", b"\1\2\3", (), "give --dtype"),
-        ("y.bin", b"\1\2\3", ("--dtype", "float16"), "no whole number of float16"),
+        ("y.bin", b"\1\2\3", ("--dtype", "float16"), "not a whole number of float16"),
         ("y.bin", b"\1\2\3", ("--dtype", "int8", "--shape", "2,2"), "holds 3 values"),
-        ("y.bin", b"\1", ("--dtype", "real"), "--dtype 'real' is none of"),
+        ("y.bin", b"\1", ("--dtype", "real"), "--dtype 'real' is not a known type"),
         ("y.bin", b"\1", ("--dtype", "int8", "--shape", "big"), "--shape 'big'"),
         ("y.txt", b"1\n2 three\n", (), "line 2: 'three' is not a number"),
         ("y.txt", "1\r\n2 x".encode("utf-16"), (), "line 2: 'x' is not a number"),
@@ -162,7 +162,7 @@ def test_export_of_a_run_and_of_one_tensor(network, tmp_path):
 def test_export_of_a_run_needs_a_folder(network, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = kdump("export", "npy", "good", "--lake", network / "lake")
-    assert (result.status, "add the folder" in result.err, list(tmp_path.iterdir())) == (2, True, [])
+    assert (result.status, "add the output folder" in result.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
 def test_export_of_a_file(dump):

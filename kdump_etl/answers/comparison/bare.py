@@ -41,10 +41,10 @@ class Reading:
         kind = DTYPES.get(dtype_named(re.sub(r"(?i)^fp?(?=\d)", "float", dtype or "")) or "")
         if dtype is not None and not (kind and kind.is_numeric):
             known = ", ".join(name for name in DTYPES if DTYPES[name].is_numeric)
-            raise KdumpError(f"--dtype {dtype!r} is none of {known}")
+            raise KdumpError(f"--dtype {dtype!r} is not a known type; use one of {known}")
         sizes = re.findall(r"[^\s,xX×*\[\]()]+", shape or "")
         if not all(re.fullmatch(r"[0-9]{1,18}|-1", size) for size in sizes) or sizes.count("-1") > 1:
-            raise KdumpError(f"--shape {shape!r} is not sizes such as 8,2048 or 8x2048")
+            raise KdumpError(f"--shape {shape!r} is not a shape; write it like 8,2048 or 8x2048")
         return cls(kind, None if shape is None else tuple(map(int, sizes)))
 
 
@@ -53,7 +53,10 @@ def is_bare(path: Path, reading: Reading) -> bool:
     if not path.is_file() or without_archive_suffix(path.name) != path.name:
         return False
     if path.suffix.lower() in _PICKLE_SUFFIXES:
-        raise KdumpError(f"{path} is a pickle, which kdump never loads; save the tensor with torch.save or numpy.save")
+        raise KdumpError(
+            f"{path} is a pickle, which kdump never loads because it could run code; save the tensor with torch.save "
+            "or numpy.save"
+        )
     if not path.stat().st_size:
         raise KdumpError(f"{path} is empty")
     if packing(str(path), path.name) == "zip":  # Such as an `.npz`.
@@ -83,7 +86,9 @@ def as_npy(path: Path, reading: Reading, folder: Path) -> Path:
     elif reading.kind:
         values, kind = _from_bytes(path, reading.kind, reading.shape), reading.kind
     else:
-        raise KdumpError(f"{path} is in no format that kdump reads; if it is bare values, give --dtype and --shape")
+        raise KdumpError(
+            f"{path} is in no format that kdump reads; if it holds raw values with no header, give --dtype and --shape"
+        )
     name, _ = split_name(path.stem.encode(errors="replace")[:_MAX_STEM_BYTES].decode(errors="ignore"))
     if kind and kind.bits < 8:
         values = kind.to_float64(values).astype(np.int8 if "int" in kind.name else np.float32)
@@ -93,7 +98,7 @@ def as_npy(path: Path, reading: Reading, folder: Path) -> Path:
         values = values if reading.shape is None else values.reshape(reading.shape)
     except ValueError:
         raise KdumpError(
-            f"{path} holds {len(values):,} values, which do not fill --shape {list(reading.shape or ())}"
+            f"{path} holds {len(values):,} values, which do not fit --shape {list(reading.shape or ())}"
         ) from None
     folder.mkdir()
     np.save(folder / f"{name}.npy", values, allow_pickle=False)
@@ -106,7 +111,9 @@ def _from_bytes(path: Path, kind: DType, shape: tuple[int, ...] | None) -> Array
     if shape is not None and kind.size_bytes(math.prod(shape)) == len(data):
         numel = math.prod(shape)  # The last byte of a narrow type may have room to spare.
     if kind.size_bytes(numel) != len(data):
-        raise KdumpError(f"{path} has {len(data):,} bytes, which is no whole number of {kind.name} values")
+        raise KdumpError(
+            f"{path} has {len(data):,} bytes, which is not a whole number of {kind.name} values; check --dtype"
+        )
     return kind.unpack(data, numel)
 
 
@@ -117,7 +124,9 @@ def _from_text(path: Path, kind: DType | None) -> Array:
     text = _COMMENT.sub("", text_of(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")).lower()
     if "." not in text and "[" not in text and (comma := _DECIMAL_COMMA.search(text)):
         line_no = text.count("\n", 0, comma.start()) + 1
-        raise KdumpError(f"{path}, line {line_no}: {comma[0]!r:.40} may be one number or two; write decimal points")
+        raise KdumpError(
+            f"{path}, line {line_no}: {comma[0]!r:.40} may be one number or two; write decimals with a point, like 1.5"
+        )
     tokens = [word for token in _TOKEN.findall(text) if (word := _WORDS.get(token, token))]
     if not tokens:
         raise KdumpError(f"{path} holds no numbers")

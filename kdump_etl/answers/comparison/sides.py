@@ -31,7 +31,7 @@ def opened(a: str, b: str, lake: str, dtype: str | None, shape: str | None) -> I
         with _loaded(Path(a), Path(b), Reading.parse(dtype, shape)) as loaded:
             yield loaded
     elif dtype or shape:
-        raise KdumpError("--dtype and --shape describe a file of bare values, not a run")
+        raise KdumpError("--dtype and --shape describe a file of raw values; they cannot be used with a run")
     else:
         yield session.of_runs([a, b]), Sides(a, b, a, b)
 
@@ -43,15 +43,17 @@ def lake_holding(lake: str, names: list[str]) -> Session | None:
         session = open_session(lake)
     except KdumpError as error:
         if absent:
-            raise KdumpError(f"{absent[0]!r} is no file or folder, and {error}") from None
+            raise KdumpError(f"{absent[0]!r} is not a file or folder, and {error}") from None
         return None
     runs = {row["run_id"] for row in session.rows("select run_id from runs")}
     if runs.issuperset(names):
         return session
     if unknown := [name for name in absent if name not in runs]:
-        raise KdumpError(f"{unknown[0]!r} is no file or folder, and no run of {lake}; `kdump runs` lists those")
+        raise KdumpError(f"{unknown[0]!r} is not a file, a folder, or a run of {lake}; `kdump runs` lists the runs")
     if absent:
-        raise KdumpError(f"the run {absent[0]!r} cannot be compared with a path; load that first with `kdump ingest`")
+        raise KdumpError(
+            f"the run {absent[0]!r} cannot be compared with a path; load the path first with `kdump ingest`"
+        )
     return None
 
 
@@ -86,7 +88,7 @@ def _loaded(a: Path, b: Path, reading: "Reading") -> Iterator[tuple[Session, Sid
     given = {"a": a, "b": b}
     bare = [run for run, path in given.items() if is_bare(path, reading)]
     if not bare and (reading.kind or reading.shape is not None):
-        raise KdumpError(f"--dtype and --shape describe one file of bare values, and neither {a} nor {b} is one")
+        raise KdumpError(f"--dtype and --shape describe a file of raw values, but neither {a} nor {b} is such a file")
     with TemporaryDirectory(prefix="kdump-") as folder:
         paths = {run: as_npy(path, reading, Path(folder, run)) if run in bare else path for run, path in given.items()}
         with scratch_session({run: [path] for run, path in paths.items()}) as session:
@@ -127,7 +129,10 @@ def _sides_of_paths(session: Session, paths: dict[str, Path]) -> Sides:
 
 def _unscoped_sides(paths: dict[str, Path], single_files: list[str]) -> Sides:
     """A single dump is looked up in a folder, whose other tensors are then of no interest."""
-    _log.warning("kdump: the two share no tensor key, so job, case, rank, device, model and step are ignored")
+    _log.warning(
+        "kdump: the two sides share no tensor key, so kdump pairs tensors without their job, case, rank, device, "
+        "model and step"
+    )
     wanted = f"{single_files[0]} is not null" if len(single_files) == 1 else "true"
     pairing = f"(from internal.unscoped_pairs($run_a, $run_b) where {wanted})"
     return Sides("a", "b", str(paths["a"]), str(paths["b"]), pairing)

@@ -68,7 +68,10 @@ def compare_tiles(session: Session, sides: Sides, filters: Filters, tolerance: T
     cases = [_grouped(case, "origin", "core_type", "desc_id", "dtype") for case in _grouped(dumped, "job", "case_name")]
     largest = max(golden["numel"], *(sum(tile["numel"] for tile in label) for labels in cases for label in labels))
     if largest > MAX_ELEMENTS:
-        raise KdumpError(f"tiles are placed in memory, up to {MAX_ELEMENTS:,} elements; here there are {largest:,}")
+        raise KdumpError(
+            f"kdump can place tiles only up to {MAX_ELEMENTS:,} elements, because it does so in memory; here there "
+            f"are {largest:,}"
+        )
     [expected] = _numbers(session, [golden])
     tilings = []
     for labels in cases:

@@ -32,8 +32,9 @@ class Subject:
         query = "select count(kind), count(*) from files where run_id = $run"
         [(known, total)] = self.session.sql(query, {"run": self.run_id}).fetchall()
         return (
-            f"No device fault found in {self.run_id} ({known} of {total} files recognised). Nor any other failure."
-            " A failure shows in the console and in the host log, ~/ascend/log/debug/plog, at the default log level."
+            f"No device fault found in {self.run_id} ({known} of {total} files recognised). No other failure was "
+            "found either. To find one, kdump needs the console or the host log, ~/ascend/log/debug/plog. The "
+            "default log level is enough."
         )
 
     def doubt(self) -> str:
@@ -41,8 +42,8 @@ class Subject:
         if not (count := unexamined_file_count(self.session.of_runs([self.run_id]), self.run_id)):
             return ""
         return (
-            f"Failures may be missing: a release that looked only for AI Core faults and memory shortages loaded"
-            f" {counted(count, 'file')} of {self.run_id}. Load the run again if its files still exist."
+            f"Failures may be missing. An older kdump loaded {counted(count, 'file')} of {self.run_id}, and it looked "
+            "only for AI Core faults and for running out of memory. Load the run again if its files still exist."
         )
 
     def damage(self) -> list[str]:
@@ -74,7 +75,10 @@ def open_subject(names: Sequence[str], lake: str, fault_id: str | None) -> Itera
                 raise KdumpError(f"there is no path {absent[0]}, and {error}") from None
         else:
             if names and not absent:
-                print(f"Reading the lake's run {run_id}; write ./{run_id} to mean the path.", file=sys.stderr)
+                print(
+                    f"Reading the run {run_id} from the lake. To read the path with that name, write ./{run_id}.",
+                    file=sys.stderr,
+                )
             yield Subject(session, run_id, in_lake=True)
             return
     if absent:

@@ -56,14 +56,22 @@ def _undated(runs: dict[str, Row], judged: Row) -> list[str]:
     undated = [run["run_id"] for run in reversed(series) if run["started_at"] is None]
     if len(undated) in (0, len(series)):
         return []
-    return [f"No start time, so taken as the earliest: {some(undated)}. `kdump runs set --started-at` gives one."]
+    return [
+        (
+            f"No start time, so counted as the oldest runs: {some(undated)}. Give them one with `kdump runs "
+            "set --started-at`."
+        )
+    ]
 
 
 def _proposed(runs: list[Row], target: str) -> list[Row]:
     """The latest runs of the branch that ran last, other than the target."""
     others = [run for run in runs if run["branch"] != target]
     if not others:
-        raise KdumpError(f"every run is of branch {target!r}; load the one to judge with `kdump ingest --branch NAME`")
+        raise KdumpError(
+            f"every run is of branch {target!r}, so there is nothing to compare with it; load the run to judge with "
+            "`kdump ingest --branch NAME`"
+        )
     return latest([run for run in others if run["branch"] == others[-1]["branch"]])
 
 
@@ -74,7 +82,8 @@ def _tip(runs: list[Row], judged: Row, branch: str) -> str:
         return on_branch[-1]
     branches = some((run["branch"] for run in reversed(alike) if run["branch"]), 5) or "none"
     raise KdumpError(
-        f"no other run of branch {branch!r} has the suite and SoC of {judged['run_id']!r}; branches that do: {branches}"
+        f"no other run of branch {branch!r} has the same suite and SoC as {judged['run_id']!r}; branches with such a "
+        f"run: {branches}"
     )
 
 
@@ -85,7 +94,10 @@ def _apply(policy: Policy, verdict: Verdict) -> None:
     if policy.max_age is None:
         return
     if verdict.started_at is None:
-        verdict.errors.append("the run has no start time for --max-age to judge; state one with --started-at")
+        verdict.errors.append(
+            "--max-age needs the run's start time, and the run has no start time; give it with `kdump runs set "
+            "--started-at`"
+        )
     elif (age := datetime.now(UTC) - verdict.started_at) > policy.max_age:
         verdict.errors.append(f"the run is {_in_words(age)} old, and --max-age is {_in_words(policy.max_age)}")
 

@@ -61,10 +61,13 @@ class Lineup:
         if quiet := [run for run in reversed(latest(self.present)) if self._is_quiet(run)]:
             quiet.sort(key=lambda run: run["is_pull_request"])
             names = (f"{run['series'] or 'the series with no facts'} (last run {run['run_id']})" for run in quiet)
-            notes.append(f"Quiet for over {quiet[0]['live_days']} days, and not judged: {some(names, 5)}.")
+            notes.append(
+                f"Not judged, because they had no run for over {quiet[0]['live_days']} days: {some(names, 5)}."
+            )
         if future := [run_id for run_id in self.runs if self.is_passed_over(run_id)]:
             notes.append(
-                f"Dated in the future, and not judged: {some(future)}. `kdump runs set --started-at` corrects that."
+                f"Not judged, because they are dated in the future: {some(future)}. Correct the date with `kdump runs "
+                "set --started-at`."
             )
         return notes
 

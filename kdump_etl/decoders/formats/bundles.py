@@ -16,7 +16,12 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import UNKNOWN_DTYPE, Problem
 from kdump_etl.tensors.dtypes import DTYPES, Array
 
-WEIGHTS = Problem("weights_not_kept", "info", "A file seems to hold a model's weights. Only its statistics are kept.")
+WEIGHTS = Problem(
+    "weights_not_kept",
+    "info",
+    "A file seems to hold a model's weights. Only their statistics are kept. To keep the values, save one tensor per "
+    "file.",
+)
 
 #: A file may be this large if its name or its keys are those of weights, and this large if it holds several tensors.
 _NAMED_WEIGHTS_BYTES, _ANY_BUNDLE_BYTES = 1 << 20, 32 << 20
@@ -60,7 +65,11 @@ def decode_bundle(source: Source, out: Output, read: Reader, origin: str) -> Non
     of_file = file_columns(source.name, name.rpartition(".")[0] or name) | {"origin": origin}
     is_weights = out.options.keep_values and _are_weights(source, tensors, of_file)
     if is_weights:
-        out.problem(WEIGHTS, "taken for a model's weights; to keep the values, save one tensor to a file")
+        out.problem(
+            WEIGHTS,
+            "this looks like a model's weights, so only statistics are kept; to keep the values, save one tensor per "
+            "file",
+        )
     with out.tensors.without_values() if is_weights else nullcontext():
         for number, tensor in enumerate(tensors):
             # A dict is filled as its tensors are computed. The safetensors package sorts its keys.

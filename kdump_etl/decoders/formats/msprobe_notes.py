@@ -12,7 +12,7 @@ from kdump_etl.problems import Problem
 from kdump_etl.tables.tensors import CALL_NOTES
 
 UNREADABLE_NOTES = Problem(
-    "unreadable_call_notes", "warning", "A `stack.json` or `construct.json` is cut or not JSON. No tensor is lost."
+    "unreadable_call_notes", "warning", "A `stack.json` or `construct.json` is cut, or is not JSON. No tensor is lost."
 )
 
 _CALL = rb'"[^"\n]{1,1000}\.(?:(?:for|back)ward|parameters_grad)(?:\.\d+)?"'

@@ -23,7 +23,10 @@ from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
 from kdump_etl.tensors.dtypes import DTYPES, DType, name_of
 
 PICKLE = Problem(
-    "pickle_not_loaded", "warning", "An `.npy` or `.pt` holds other Python objects than tensors. Those could run code."
+    "pickle_not_loaded",
+    "warning",
+    "An `.npy` or `.pt` file holds Python objects that are not tensors. They were not loaded, because that could "
+    "run code.",
 )
 
 
@@ -109,7 +112,7 @@ def _decode(source: Source, out: Output) -> None:
     if dtype is None:
         is_bits = array.dtype.kind == "V" and not array.dtype.names
         advice = "; name the real one in the file's name, as in x.bfloat16.npy" if is_bits else ""
-        out.problem(UNKNOWN_DTYPE, f"no device has NumPy's type {array.dtype.str}{advice}", byte_offset=start)
+        out.problem(UNKNOWN_DTYPE, f"NumPy's type {array.dtype.str} is not a device type{advice}", byte_offset=start)
     if end < len(source.data):
         out.problem(SURPLUS, f"{len(source.data) - end:,} bytes follow the array", byte_offset=end)
     columns |= {"origin": "npy", "byte_offset": start, "shape": array.shape}

@@ -34,7 +34,7 @@ class _Core:
         needed = ["PC_START", "CURRENT_PC", "MTE_ERR_INFO", "CUBE_ERR_INFO"]
         needed += ["AIC_ERROR"] if generation == "v1" else _HALF_WORDS
         if lost := [name for name in needed if name not in registers]:
-            message = f"firmware's dump of core {self.row['core_id']} has no sound {', '.join(lost)}"
+            message = f"firmware's dump of core {self.row['core_id']} has no readable {', '.join(lost)}"
             out.problem(CUT_RECORD, message, line_no=self.row["line_no"])
         out.row(
             AIC_ERRORS,

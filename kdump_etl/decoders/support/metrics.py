@@ -11,9 +11,9 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
 from kdump_etl.tables.performance import METRICS
 
-NO_RESULT = Problem("no_result", "warning", "A benchmark's result is no finite number, and has no row.")
+NO_RESULT = Problem("no_result", "warning", "A benchmark's result is not a finite number. It gets no row.")
 NONFINITE_RESULT = Problem(
-    "nonfinite_result", "error", "A result that has a direction, such as an accuracy or a loss, is NaN or infinite."
+    "nonfinite_result", "error", "A result that kdump judges, such as an accuracy or a loss, is NaN or infinite."
 )
 
 HIGHER, LOWER = "higher", "lower"

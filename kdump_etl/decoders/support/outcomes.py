@@ -9,7 +9,7 @@ from kdump_etl.problems import Problem
 from kdump_etl.tables.outcomes import CASES
 
 UNKNOWN_OUTCOME = Problem(
-    "unknown_outcome", "warning", "A test's result is a word that kdump does not know, so the test has no row."
+    "unknown_outcome", "warning", "A test's result is a word that kdump does not know. The case gets no row."
 )
 
 _WORDS = {

@@ -118,5 +118,5 @@ def _dims(span: Span | None) -> tuple[int, ...]:
     if span is None:
         return ()
     if span.size % 8:
-        raise DamageError(span.start, f"a shape has {span.size:,} bytes, which is no multiple of 8")
+        raise DamageError(span.start, f"a shape has {span.size:,} bytes, which is not a multiple of 8")
     return struct.unpack_from(f"<{span.size // 8}q", span.data, span.start)

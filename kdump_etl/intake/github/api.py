@@ -41,7 +41,7 @@ class GitHub:
         if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./-]*)?", server, re.ASCII):
             raise KdumpError("GITHUB_API_URL must be an address such as https://github.example.com/api/v3")
         if not re.fullmatch(r"[!-~]*", self._token):
-            raise KdumpError("GITHUB_TOKEN holds a character that no token has; copy it again")
+            raise KdumpError("GITHUB_TOKEN holds a character that is not allowed in a token; copy it again")
         self._base = httpx.URL(f"{server}/repos/{repository}/actions/")
         self._http = httpx.Client(
             headers={"User-Agent": f"kdump-etl/{__version__}"}, timeout=httpx.Timeout(30, connect=10)
@@ -67,7 +67,7 @@ class GitHub:
                 return reply.json()[field], url.join(reply.links["next"]["url"]) if "next" in reply.links else None
             except (ValueError, KeyError, TypeError):
                 break
-        raise RefusedError(f"{self._base.host} does not answer as GitHub does; check GITHUB_API_URL")
+        raise RefusedError(f"{self._base.host} does not answer like GitHub's API; check GITHUB_API_URL")
 
     def download(self, path: str, file: Path, *, resumes: bool) -> None:
         """With `resumes`, what the file holds already is the beginning of the content."""
@@ -108,7 +108,10 @@ class GitHub:
     def _ask(self, url: httpx.URL) -> httpx.Response:
         """A success or a redirect, with its body unread."""
         if (url.scheme, url.netloc) != (self._base.scheme, self._base.netloc):
-            raise RefusedError(f"{self._base.host} points to {url.host}, which gets no token; check GITHUB_API_URL")
+            raise RefusedError(
+                f"{self._base.host} points to {url.host}, and kdump does not send the token to another host; check "
+                "GITHUB_API_URL"
+            )
         headers = {"Accept": "application/vnd.github+json"}
         if self._token:
             headers["Authorization"] = f"Bearer {self._token}"
@@ -122,7 +125,9 @@ class GitHub:
                 raise _refusal(reply)
             self._say(f"GitHub's rate limit is reached; waiting {wait_s:.0f} s")
             time.sleep(wait_s)
-        raise RefusedError("GitHub's rate limit does not lift; run this again later, and it goes on from here")
+        raise RefusedError(
+            "GitHub's rate limit is still reached; run the command again later, and it will continue from here"
+        )
 
 
 def _limit_wait_s(reply: httpx.Response, earlier_waits: int) -> float | None:

@@ -15,7 +15,7 @@ _TILING_WORDS = 16
 _CORE_TYPES = {"aic": "cube", "aiv": "vector"}
 _PC_SOURCES = {"reported": "as the device reports", "register": "from the error register"}
 _PLACEMENTS = {
-    "inside": "in a live block",
+    "inside": "in an allocated block",
     "overruns": "OVERRUNS ITS BLOCK",
     "outside": "NOT ALLOCATED",
     "freed": "FREED",
@@ -24,7 +24,7 @@ _PLACEMENTS = {
 }
 _REGISTER_FIELDS = {
     "mte_error": "{}",
-    "mte_address": "on-chip end of the transfer {}",
+    "mte_address": "on-chip address of the copy {}",
     "vec_address": "UB address {}",
     "vec_repeat": "repeat {}",
     "ifu_error": "code fetch: {}",
@@ -95,7 +95,7 @@ def _device(fault: Record) -> str:
 
 
 def _echoes(cases: Sequence[str]) -> str:
-    return f"failed only from its echoes: {', '.join(cut(cases))}" if cases else ""
+    return f"failed only because of this fault: {', '.join(cut(cases))}" if cases else ""
 
 
 def _cores(cores: Sequence[Record]) -> list[str]:
@@ -105,7 +105,7 @@ def _cores(cores: Sequence[Record]) -> list[str]:
     damaged = sum(core["is_complete"] is False for core in cores)
     return [
         f"{len(cores)} failed: {_core_names(cores)}" + (f" (block {blocks})" if blocks else ""),
-        f"cut or garbled: {damaged} of these records; only their sound fields are used" if damaged else "",
+        f"cut or damaged: {damaged} of these records; only their readable fields are used" if damaged else "",
     ]
 
 
@@ -114,9 +114,11 @@ def _errors(fault: Record) -> list[str]:
     cores = fault["cores"]
     if cores and cores[0]["error_bits"] == []:
         is_known = all(core["error_bits"] is not None for core in cores)
-        lines.append("no error bit set" if is_known else "no error bit set in the records that kept their code")
+        lines.append(
+            "no error bit set" if is_known else "no error bit set in the records whose error code could be read"
+        )
         if fault["kind"] in ("exception", "unknown") and cores[0]["generation"] == "stars":
-            lines[-1] = "none in the first error word; the extend line, which holds the other bits, is missing"
+            lines[-1] = "no bit set in the first error word; the extend line, which holds the other bits, is missing"
     if cores and (fields := phrase(cores[0], **_REGISTER_FIELDS)):
         lines.append(f"registers of {_core_names(cores[:1])}: {fields}")
     return [*lines, phrase(fault, result_code="result {}") + phrase(fault, result=": {}")]
@@ -143,8 +145,8 @@ def _faulting(cores: Sequence[Record]) -> str:
         offsets = ", ".join(cut(list(dict.fromkeys(core["error_offset"] for core in sound)), 3))
         return f"faulting instruction at {offsets}, {_PC_SOURCES[sound[0]['error_pc_from']]}"
     if doubtful := [core for core in cores if core["error_pc_from"] == "register" and core["error_offset"]]:
-        return f"approximate: the error register gives {doubtful[0]['error_offset']}, too far away to trust"
-    return "approximate, as the pc runs ahead of the fault"
+        return f"approximate: the error register gives {doubtful[0]['error_offset']}, which is too far away to trust"
+    return "approximate, because a core stops a little after the faulting instruction"
 
 
 def _tensor(tensor: Record) -> str:
@@ -191,9 +193,9 @@ def _last_output(fault: Record) -> list[str]:
 
 def _history(fault: Record) -> str:
     if fault["is_stale"]:
-        return f"stale, and blames nothing: {fault['stale_reason']}"
+        return f"stale, so it does not fail the gate: {fault['stale_reason']}"
     if not fault["is_first"]:
-        return f"an echo of fault {fault['first_fault_id']}, which had already broken this process"
+        return f"an echo: it only follows fault {fault['first_fault_id']}, which had already broken this process"
     if not (history := fault["history"]):
         return ""
     is_back = history["since_run_id"] != history["first_run_id"]

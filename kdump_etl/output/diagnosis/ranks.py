@@ -11,19 +11,22 @@ from kdump_etl.wording import counted, place
 _MOST_LAUNCHES, _MOST_LINES, _MOST_RANGES = 5, 4, 8
 _NETWORK = "Check the link between those devices with hccn_tool, and the switch ports that they use."
 _OPERATORS = (
-    "Every rank must call the same collective operators, in one order and with equal sizes. Look for a branch"
-    " on the rank or on its data."
+    "Every rank must call the same collective operators, in the same order and with equal sizes. Look for an `if` "
+    "that depends on the rank or on its data."
 )
 _STACK = (
-    "See what that process was doing: the end of its console, `dmesg` on its host for a kill, and a stack dump"
-    " (py-spy) while it hangs."
+    "Find out what that process was doing. Read the end of its console. Look in `dmesg` on its host to see if it was "
+    "killed. While it hangs, take a stack dump with py-spy."
 )
 _SLOW = (
     "See what delays that rank, such as a checkpoint, a compilation or its data. Raise HCCL_CONNECT_TIMEOUT or"
     " HCCL_EXEC_TIMEOUT if the delay is expected."
 )
 _SETUP = "Check that the rank started, and that HCCL_SOCKET_IFNAME and the firewall let it reach the root's port."
-_ADD_LOGS = "Add ~/ascend/log of every server, both run/ and debug/. A silent log is evidence; an absent one is not."
+_ADD_LOGS = (
+    "Add ~/ascend/log of every server, both run/ and debug/. A log with no error is evidence too, but a missing log "
+    "says nothing."
+)
 _RECORD_MORE = (
     "Run again with HCCL_DIAGNOSE_ENABLE=1 to record each peer, and HCCL_ENTRY_LOG_ENABLE=1 to record each operator."
 )
@@ -85,7 +88,7 @@ def _names(ranks: Sequence[Record]) -> str:
 def _next_step(roots: Sequence[Record], missing: Sequence[Record]) -> str:
     if roots:
         return (
-            "Mend that rank's own error; the timeouts follow from it."
+            "Fix that rank's own error. The timeouts only follow from it."
             if roots[0]["first_error"]
             else _NEXT_STEPS.get(roots[0]["rule"], _STACK)
         )

@@ -68,7 +68,9 @@ def _mapped(path: Path) -> NDArray[Any]:
 def _element_type(array: NDArray[Any], dtype: str | None, path: Path) -> DType:
     name = dtype_named(dtype) if dtype else name_of(array.dtype)
     if name is None and not dtype:
-        raise KdumpError(f"{path}: no device has NumPy's type {array.dtype.str}; say with --dtype what its bytes are")
+        raise KdumpError(
+            f"{path}: NumPy's type {array.dtype.str} is not a device type; name the real type with --dtype"
+        )
     if name is None or name not in DTYPES:
         raise KdumpError(f"--dtype {dtype} is not one of {', '.join(sorted(DTYPES))}")
     return DTYPES[name]
@@ -81,7 +83,7 @@ def _elements(array: NDArray[Any], kind: DType, path: Path) -> Iterator[NDArray[
         raise KdumpError(f"{path}: NumPy's type {array.dtype.str} cannot be written as {kind.name}")
     is_only_codes = kind.numpy == np.uint8 and "float" in kind.name
     if is_only_codes and not is_bare and array.dtype != np.uint8:
-        raise KdumpError(f"{path}: NumPy lacks {kind.name}, so the array must hold its codes, as uint8")
+        raise KdumpError(f"{path}: NumPy has no {kind.name}, so the array must hold its bits, as uint8")
     for piece in npy.row_major(array):
         yield piece if is_bare else _converted(piece, kind, path)
 

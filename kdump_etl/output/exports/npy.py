@@ -30,7 +30,7 @@ def export(what: str | None, out: Path, lake: str, filters: Filters, *, widen: b
     condition, patterns = filters.condition()
     with _chosen(what, lake) as (session, run_id, tensor_id):
         if what is None and _is_stored(session, str(out)):
-            raise KdumpError(f"{str(out)!r} names what to export; add the folder to write to")
+            raise KdumpError(f"{str(out)!r} is the thing to export; add the output folder after it")
         query = f"""
             select {_COLUMNS} from tensors
             where run_id = $run and tensor_id = coalesce($tensor, tensor_id) and ({condition})
@@ -61,7 +61,7 @@ def _chosen(what: str | None, lake: str) -> Iterator[tuple[Session, str, str | N
     elif session.rows("select 1 from internal.stored_tensors where tensor_id = ?", [what]):
         yield session, stored_tensor(session, what)["run_id"], what
     else:
-        raise KdumpError(f"{what!r} is no run, tensor id or path; `kdump runs` lists the runs")
+        raise KdumpError(f"{what!r} is not a run, a tensor id or a path; `kdump runs` lists the runs")
 
 
 def _is_stored(session: Session, name: str) -> bool:
@@ -73,7 +73,9 @@ def _targets(tensors: Sequence[Tensor], out: Path, widen: bool) -> list[Path]:
     if out.suffix.lower() != ".npy" or out.is_dir():
         return [out / path for path in file_paths(tensors, widen=widen)]
     if len(tensors) > 1:
-        raise KdumpError(f"{len(tensors):,} tensors do not fit in {out}; give a folder, or choose one with --key")
+        raise KdumpError(
+            f"{len(tensors):,} tensors do not fit in the one file {out}; give a folder, or choose one tensor with --key"
+        )
     return [out]
 
 

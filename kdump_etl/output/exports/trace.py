@@ -95,7 +95,10 @@ class Trace:
         """What a reader of the written trace should know."""
         notes = [note for kind, note in _HOW_TO_RECORD.items() if not self._counts[kind]]
         if self._is_in_ticks:
-            notes.append("the chip's counter rate is unknown, so a tick is drawn as 1 us: see `kdump runs set --soc`")
+            notes.append(
+                "the rate of the chip's counter is unknown, so one tick is drawn as 1 us; name the chip with `kdump "
+                "runs set --soc`"
+            )
         return notes
 
     def write(self, file: IO[str]) -> None:

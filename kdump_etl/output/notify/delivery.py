@@ -39,10 +39,13 @@ def _deliver(layout: Layout, news: Sequence[News], target: Target) -> None:
     run_ids = list(dict.fromkeys(item.run_id for item in fresh))
     texts = [f"[{inert(item.run_id)}] {item.text}" if len(run_ids) > 1 else item.text for item in fresh]
     where = " and ".join(run_ids) if len(run_ids) <= _RUNS_IN_TITLE else counted(len(run_ids), "run")
-    target.send(Message(inert(f"kdump: {counted(len(fresh), 'new problem')} in {where[:100]}"), texts))
+    target.send(Message(inert(f"kdump: {counted(len(fresh), 'new incident')} in {where[:100]}"), texts))
     try:
         for run_id in {item.since_run_id for item in fresh}:
             marks = "".join(f"{item.mark}\n" for item in fresh if item.since_run_id == run_id)
             store.write(f"{folders[run_id]}/{uuid4().hex}", marks.encode())
     except (OSError, KdumpError) as error:
-        raise KdumpError(f"the notification by {target.name} was sent, and will be sent again: {error}") from None
+        raise KdumpError(
+            f"the notification by {target.name} was sent, but kdump could not record that, so it will be sent again: "
+            f"{error}"
+        ) from None

@@ -63,7 +63,7 @@ class AppriseTarget(Target):
         if service is None or not self._client.add(service):
             scheme = re.match(r"[A-Za-z0-9]{1,20}://", url)
             raise KdumpError(
-                f"--notify: {f'the {scheme[0]} address' if scheme else 'that'} is no URL that Apprise can use; "
+                f"--notify: {f'the {scheme[0]} address' if scheme else 'that'} is not a URL that Apprise can use; "
                 "write it like feishu://TOKEN, dingtalk://TOKEN, wecombot://KEY or json://HOST/PATH"
             )
         self._service: Any = service
@@ -81,7 +81,9 @@ class AppriseTarget(Target):
             cause = f"it answers {code}, {said.get('errmsg') or said.get('msg') or 'with no reason'}"
         else:
             cause = (
-                f"it refuses, with HTTP {replies[-1].status_code}" if replies else "it cannot be reached, or refuses"
+                f"the service refused it, with HTTP {replies[-1].status_code}"
+                if replies
+                else "the service cannot be reached, or refused it"
             )
         raise KdumpError(f"the notification by {self.name} was not delivered: {self._without_secrets(cause)}")
 

@@ -22,7 +22,7 @@ concat_ws(
             when waiter_count = 0 then 'no rank waited for another'
             when len(silent) > 1
                 then internal.rank_list(silent) || ' logged no wait, and some may only have been stopped first'
-            else 'the ranks that have logs wait alike, and none stands out'
+            else 'all ranks that have logs wait in the same way'
         end
     end),
     internal.sentence(if(len(roots) > 1, 'as for ' || roots[1].name || ', ', '') || roots[1].reason),

@@ -14,7 +14,7 @@ case
     when regexp_matches(name, 'inf_nan|nan_inf|invld_input|div0|div_by_zero|neg_(ln|sqrt)')
         then 'Check the operands at that offset, and the inputs and tiling values that they come from.'
     when regexp_matches(name, 'mask')
-        then 'Check the mask or element count at that offset; a tail of length 0 gives an empty one.'
+        then 'Check the mask or element count at that offset; a tail of length 0 gives an empty mask.'
     when regexp_matches(name, '(read|write|rd|wr|addr|ub|3d|2d)_(overflow|ovflw|ovflow)|wrap_around|oob')
         then 'Compare the length, stride and repeat count at that offset with the size of the on-chip buffer,'
             || ' for this tiling.'

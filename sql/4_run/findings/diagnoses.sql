@@ -45,7 +45,7 @@ explained as (
             when len(bits) > 0 then internal.bit_advice(bits[1].name)
             when kind = 'trap' then 'Look for an assert or a Trap() at that offset, and for its message in the console.'
             when kind = 'overflow' then 'Dump the run''s operators, and query first_nonfinite.'
-            else 'Collect the host log and the device''s firmware log, and diagnose them with this.'
+            else 'Collect the host log and the device''s firmware log, and give all these files to `kdump diagnose`.'
         end as advice,
         [it for it in clues if it.clue = 'launch_args'][1] as launch_args,
         [it for it in clues if it.clue = 'error_symbol'][1] as symbol,

@@ -59,7 +59,7 @@ select
         own_count > 1 and own_count = link_count,
         own_count || ' links that ran out of RoCE retries all lead to '
             || if(seat_id is null, 'the device at ' || end_id, 'its device'),
-        'it is an end of a link that ran out of RoCE retries; the other end or the network may as well be at fault'
+        'it is an end of a link that ran out of RoCE retries; the other end or the network may be at fault instead'
     )
 from link_ends
 left join query_table(fact_table) as facts on seat_id = end_id

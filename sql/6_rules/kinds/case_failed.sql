@@ -56,7 +56,7 @@ select
     concat(
         case outcome when 'timeout' then 'timed out' when 'error' then 'ended in an error' else 'failed' end,
         case when is_first then ', and has not run on the target branch' end,
-        case when began_flaky then format(' {} times in a row, which is more than flakiness', streak_length) end,
+        case when began_flaky then format(' {} times in a row, too often to be only flaky', streak_length) end,
         ': ' || nullif(left(split_part(trim(message, chr(10) || ' '), chr(10), 1), 120), '')
     ) as detail,
     passed_run_id as baseline_run_id,

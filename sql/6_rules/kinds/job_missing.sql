@@ -37,7 +37,7 @@ select
     '' as case_name,
     job as subject,
     concat(
-        'left no file; it came in ', appearances, ' of the last ',
+        'left no file; it ran in ', appearances, ' of the last ',
         internal.counted(chances, 'run'),
         if(cases > 0, ', with ' || internal.counted(cases, 'case'), '')
     ) as detail,

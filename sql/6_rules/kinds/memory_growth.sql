@@ -16,7 +16,7 @@ select
     concat(
         if(metric = 'live_bytes', 'memory never freed is ', 'peak memory is '),
         internal.amount(value, 'bytes'),
-        if(baseline_value > 0, ', usually ' || internal.amount(baseline_value, 'bytes'), ', usually next to none'),
+        if(baseline_value > 0, ', usually ' || internal.amount(baseline_value, 'bytes'), ', usually almost none'),
         case
             when list_contains(others, 'live_bytes') then '; more is never freed'
             when metric = 'live_bytes' and len(others) > 0 then '; the peak rose too'

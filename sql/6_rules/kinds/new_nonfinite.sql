@@ -64,7 +64,7 @@ select
         coalesce(name, internal.tensor_name(tensor_key)),
         if(
             nan_count is null and inf_count is null,
-            ' is of a call in which the device flagged NaN or Inf',
+            ' is from a call in which the device flagged NaN or Inf',
             concat(
                 if(was_counted, ' holds ', ' holds at least '),
                 concat_ws(' and ', nullif(nan_count, 0) || ' NaN', if(gained & 3 > 0, inf_count || ' Inf', null)),

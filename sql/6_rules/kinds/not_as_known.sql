@@ -22,8 +22,8 @@ select
     concat(
         case
             when has_expired then 'still fails, and its known issue ended on ' || last_day
-            when says_how then 'fails otherwise than its known issue says'
-            else 'fails otherwise than before, and its known issue gives no message'
+            when says_how then 'fails in another way than its known issue says'
+            else 'fails in another way than before, and its known issue gives no message'
         end,
         ' (', known_as, ')',
         ': ' || nullif(left(split_part(trim(message, chr(10) || ' '), chr(10), 1), 120), '')

@@ -145,7 +145,7 @@ select
         when is_fed_alike then 'its inputs are equal'
         when cause = 'unknown' and excess <= 1
             then 'its inputs have equal statistics, which does not show that they are equal'
-        when has_unlike_inputs then 'its inputs are far off already, and their statistics do not show how far'
+        when has_unlike_inputs then 'its inputs are already very different, and their statistics do not show how much'
         when reads_more and cause = 'made' then 'its inputs and all before it differ far too little to explain it'
         when inputs_measured then 'its inputs differ far too little to explain it'
         else 'the statistics of its inputs do not explain it, though they can miss an earlier error'

@@ -29,12 +29,12 @@ select
     coalesce(greatest(stated_rtol, stated_atol) > 0, false) as is_tolerance_stated,
     case
         when has_padding and a.format is distinct from b.format
-            then format('layouts {} and {} could not be undone', coalesce(a.format, '?'), coalesce(b.format, '?'))
+            then format('layouts {} and {} could not be converted', coalesce(a.format, '?'), coalesce(b.format, '?'))
         when list_filter(a.shape, lambda size: size <> 1) <> list_filter(b.shape, lambda size: size <> 1)
             then format('shape {} became {}', a.shape, b.shape)
         when a.numel <> b.numel then format('{} elements became {}', a.numel, b.numel)
         when same_bits then null
-        when role in ('workspace', 'buffer') then 'scratch memory holds leftovers'
+        when role in ('workspace', 'buffer') then 'scratch memory holds old values'
         when a.is_leftover or b.is_leftover then 'leftover memory, which nothing had filled yet'
         when
             a.dtype is distinct from b.dtype

@@ -7,7 +7,9 @@ from kdump_etl.facts import date_in_name
 from kdump_etl.problems import Problem
 
 EARLIER_RESULT = Problem(
-    "earlier_result", "info", "A file that is appended to holds a result of an earlier night, which was left out."
+    "earlier_result",
+    "info",
+    "A result file grows with each run, and also holds results of earlier runs. Those were left out.",
 )
 
 #: Results of one benchmark that lie further apart are of two nights.

@@ -57,7 +57,7 @@ def _of_the_last_night(documents: list[Document], out: Output) -> list[Document]
         if not date or (newest_of[thing] - date <= ONE_NIGHT and newest - date <= 2 * ONE_NIGHT)
     ]
     if earlier_count := len(documents) - len(kept):
-        out.problem(EARLIER_RESULT, f"the newest result is of {newest}; left out as earlier: {earlier_count}")
+        out.problem(EARLIER_RESULT, f"the newest result is from {newest}; earlier results left out: {earlier_count}")
     return kept
 
 
@@ -79,7 +79,7 @@ def read_records(documents: list[Document], source: Source, out: Output) -> None
         case, metric = _text(fields, *_CASE_KEYS) or unnamed, _text(fields, "metric")
         if not metric:
             if as_number(fields.get("value")) is not None and case.casefold() not in ("total", "sum"):
-                out.problem(MALFORMED, "the value has no metric", line_no=document.line_no)
+                out.problem(MALFORMED, "the row has a value, but no metric name", line_no=document.line_no)
         elif is_setting(metric) and not _text(fields, "better", "unit"):
             of_case[case][metric] = fields.get("value")
         else:

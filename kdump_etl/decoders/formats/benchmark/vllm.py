@@ -40,7 +40,11 @@ def _read_serve(documents: list[Document], source: Source, out: Output) -> None:
     for document in documents:
         fields, line_no = document.fields, document.line_no
         if newest and (date := date_of(fields.get("date"))) and newest - date > ONE_NIGHT:
-            out.problem(EARLIER_RESULT, f"this result is of {date}, and the file's newest of {newest}", line_no=line_no)
+            out.problem(
+                EARLIER_RESULT,
+                f"this result is from {date}, and the newest in the file is from {newest}",
+                line_no=line_no,
+            )
             continue
         # `--metadata` adds keys of the user's own, which may be settings or a commit.
         settings = picked(fields, *_SERVE_SETTINGS, *filter(is_setting, fields))

@@ -124,7 +124,9 @@ class _Report:
         return self._lines_before + self._parser.CurrentLineNumber
 
     def _refuse_entity(self, name: str, *_: object) -> None:
-        raise _Refused(f"the report declares the entity {name!r:.40}; entities are never expanded")
+        raise _Refused(
+            f"the report declares the XML entity {name!r:.40}; kdump does not expand entities, because that is not safe"
+        )
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag in ("testsuite", "testsuites"):

@@ -15,7 +15,11 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
 from kdump_etl.tensors.dtypes import Array, DType, stored_type
 
-PRINTED_IN_PART = Problem("printed_in_part", "warning", "The console shows only the start of a large tensor.")
+PRINTED_IN_PART = Problem(
+    "printed_in_part",
+    "warning",
+    "The console shows only the start of a large tensor. Set `ASCEND_DUMP_PATH` to get all values.",
+)
 _CODES = {name: code for code, name in DTYPES.items()}
 # A line's prefix can be anything, so its values are matched from its end, on the reversed line.
 _CELL = r"(?:\d*+(?:\.\d++)?+-?|nan-?|fni-?)(?![\d.]|nan|fni)"
@@ -105,7 +109,7 @@ class PrintedTensor:
         try:
             return _parsed(cells, stored_type(dtype)) if cells else None
         except (ValueError, OverflowError) as error:
-            report(MALFORMED, f"has a value that is no {dtype}: {error}")
+            report(MALFORMED, f"has a value that is not a {dtype}: {error}")
             return None
 
 

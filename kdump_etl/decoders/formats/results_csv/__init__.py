@@ -34,7 +34,7 @@ from kdump_etl.problems import MALFORMED, TRUNCATED, Problem
 from kdump_etl.tables.outcomes import CASE_TIMINGS
 
 DOUBTFUL_TIME = Problem(
-    "doubtful_time", "warning", "A time in a result table is unreadable or ambiguous, and is left out."
+    "doubtful_time", "warning", "A time in a result table cannot be read, or could mean two numbers. It is left out."
 )
 
 #: A last line that only a quote left open can swallow.
@@ -108,7 +108,10 @@ class _Table:
     def _times(self, cells: list[str], line_no: int) -> dict[Timing, float]:
         layout, times = self._layout, {}
         if layout.headings and any(map(str.strip, cells[len(layout.headings) :])) and layout.timings:
-            message = f"the row has {len(cells)} cells, but the heading {len(layout.headings)}; is a comma not quoted?"
+            message = (
+                f"the row has {len(cells)} cells, but the heading has {len(layout.headings)}; put quotes around a "
+                "cell that holds a comma"
+            )
             self._out.problem(DOUBTFUL_TIME, message, line_no=line_no)
             return {}
         for timing in layout.timings:

@@ -10,7 +10,7 @@ select
         || trim(regexp_replace(asserts[1].message, '(?s)^(.*\[ASSERT\])?\s*(\[[^\]]*\]\s*)*(\S*/)?', ''), E' \r\n')
         as detail,
     [internal.quoted(it, it.message) for it in asserts[:3]] as evidence,
-    'Find which input or tiling value breaks that condition. The kernel stopped itself, so look first at what feeds it.'
+    'Find which input or tiling value breaks that condition. The kernel stopped itself, so look first at its inputs.'
         as next_step
 from internal.fault_context
 where asserts is not null;

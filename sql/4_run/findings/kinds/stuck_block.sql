@@ -80,7 +80,7 @@ select
     ) as detail,
     [it for it in list(last order by record_count, text)[:3] || [arg_min(lead, (record_count, text))] if it is not null]
         as evidence,
-    'Read the code that follows that record for what only such a block does: a loop bound or a tail from the tiling, a'
+    'Read the code after that record. Look for what only this block does: a loop bound or a tail from the tiling, a'
         || ' flag that it waits for, or a return that skips a barrier where the others wait.' as next_step
 from stops
 group by fault_id;
