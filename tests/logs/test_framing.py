@@ -4,9 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from kdump_etl.decoders.formats.cann_log import lines
-from kdump_etl.decoders.formats.kernel_text import MARKERS
-from kdump_etl.decoders.messages.reader import PARSERS, by_trigger
+from kdump_etl.decoders.formats.cann_log import blocks, records
 from support.logs import AT, cells, framed, having, read_console, read_log, same_rows
 from support.rows import decode_bytes
 from synth.logs import Fault, HostLog, console_fault
@@ -28,12 +26,6 @@ HEADERS = [
 ]
 
 
-@pytest.fixture(autouse=True, params=["python", "polars"])
-def engine(request, monkeypatch):
-    if request.param == "polars":
-        monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", 0)
-
-
 def in_order(tables):
     return sorted(tables["log_lines"], key=lambda row: row["line_no"])
 
@@ -52,7 +44,7 @@ def test_levels_limit_the_lines_but_not_what_is_extracted(log_level, kept):
 
 
 def test_continuation_lines_join_their_record_across_blocks(monkeypatch):
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100)
     text = "title\n" + framed("a\n{\n" + " x\n" * 80 + "}\n") + framed("b\nquiet", level="INFO") + framed("c")
     rows = in_order(read_log(text.encode().replace(b"}", b"\xff")))
     assert cells(rows, "line_no", "line_count", "level") == [(1, 1, None), (2, 84, "ERROR"), (88, 1, "ERROR")]
@@ -70,8 +62,7 @@ def test_joined_files_with_no_line_end_between_them():
     assert cells(tables["memory_events"], "pid", "address") + cells(tables["task_failures"], "pid") == [(77, 16), 99]
 
 
-def test_a_log_cut_at_any_byte_gives_no_wrong_address(monkeypatch):
-    monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", 1 << 20)  # Python reads the last line anyway.
+def test_a_log_cut_at_any_byte_gives_no_wrong_address():
     text = HostLog(5, AT).noise(1).alloc(0x12C000001000, 64).free(0x12C000001000).text()
     for length in range(text.index("\n") + 1, len(text), 2):
         assert set(cells(read_log(text[:length])["memory_events"], "address")) <= {0x12C000001000}
@@ -80,8 +71,16 @@ def test_a_log_cut_at_any_byte_gives_no_wrong_address(monkeypatch):
     assert cells(read_log(text + "[ERROR] RUN")["problems"], "code", "line_no") == [("truncated", 4)]
 
 
-def test_the_triggers_are_few_enough_for_two_fast_searches():
-    assert len({*by_trigger(PARSERS), *MARKERS}) <= 128
+def test_an_error_that_runs_into_a_dropped_line_is_kept():
+    text = framed("a", "b", level="INFO").rstrip() + framed("c") + framed("d", "e", level="INFO")
+    assert cells(read_log(text)["error_lines"], "line_no", "message") == [(2, "[file.cc:10]78 Report:c")]
+
+
+def test_a_long_run_of_lines_with_no_header_is_stored_as_several_records(monkeypatch):
+    monkeypatch.setattr(records, "_MAX_RECORD_BYTES", 100)
+    rows = in_order(read_log(framed("a" + "\n" * 150 + "\n xyz" * 30, "b")))
+    assert cells(rows, "line_no", "line_count") == [(1, 22), (23, 101), (124, 43), (167, 15), (182, 1)]
+    assert set(cells(rows, "level")) == {"ERROR"} and "".join(cells(rows, "message")).count("xyz") == 30
 
 
 def test_an_impossible_date_is_reported():

@@ -3,15 +3,14 @@
 
 import pytest
 
-from kdump_etl.decoders.formats.cann_log import lines
-from support.logs import cells, framed, read_console, read_log
+from support.logs import cells, framed, read_console, read_log, take_no_line_as_plain
 from support.rows import session_of
 
 
-@pytest.fixture(params=["python", "polars"])
+@pytest.fixture(params=["line by line", "as columns"])
 def read_info(request, monkeypatch):
-    if request.param == "polars":
-        monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", 0)
+    if request.param == "line by line":
+        take_no_line_as_plain(monkeypatch)
     # The last line of a block is always left to Python.
     return lambda *texts: read_log(framed(*texts, "Run: done", level="INFO", func=""))
 

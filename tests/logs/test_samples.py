@@ -6,8 +6,8 @@ from functools import cache
 
 import pytest
 
-from kdump_etl.decoders.formats.cann_log import lines
-from support.logs import having, read_log, same_rows
+from kdump_etl.decoders.formats.cann_log import blocks
+from support.logs import having, read_log, same_rows, take_no_line_as_plain
 from support.rows import decode_bytes
 
 LOGS = [
@@ -176,9 +176,9 @@ def test_graph_addresses_and_zero_copy(sample):
 
 
 @pytest.mark.parametrize("name", ["plog-370_20230713074107861.log", "plog-10043_*", "host-0_*", "device-0_202505*"])
-def test_polars_and_python_agree(shared, monkeypatch, name):
+def test_columns_give_the_rows_that_single_lines_give(shared, monkeypatch, name):
     data = next((shared / "samples/logs").rglob(name)).read_bytes()
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 200_000)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 200_000)
     sifted = read_log(data, log_level="info")
-    monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", len(data) + 1)
+    take_no_line_as_plain(monkeypatch)
     assert same_rows(sifted, read_log(data, log_level="info"))

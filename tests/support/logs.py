@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from kdump_etl.decoders.formats.cann_log import columns
 from support.rows import decode_bytes
 
 AT = datetime(2026, 3, 4, 5, 6, 7)
@@ -19,6 +20,11 @@ def read_log(text, **options):
 
 def read_console(text, **options):
     return decode_bytes(text.encode(), "job.txt", **options)
+
+
+def take_no_line_as_plain(monkeypatch):
+    """Every line of a host log is then read by itself."""
+    monkeypatch.setattr(columns, "MAX_LENGTH", 0)
 
 
 def cells(rows, *names):

@@ -24,11 +24,13 @@ def api_result(found: re.Match[str], at: Place) -> None:
     at.row(ERROR_CODES, kind="api", code=found["code"], meaning=meaning_of(found["code"]))
 
 
+ID_TRIGGER = "module_name=E"
+LOGGED_ID = Parser((ID_TRIGGER,), rf"module_name=({MESSAGE_ID})\b", lambda found, at: message_id(found[1], at))
 PARSERS = (
     Parser(
         ("ErrCode", "runtime result", "error code is"),
         r"(?:\bErrCode|runtime result|error code is)\s*[=:]?\s*(?P<code>[1-9]\d{5})\b",
         api_result,
     ),
-    Parser(("module_name=E",), rf"module_name=({MESSAGE_ID})\b", lambda found, at: message_id(found[1], at)),
+    LOGGED_ID,
 )

@@ -1,6 +1,7 @@
 """Core error records, and the extend lines that complete them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kdump_etl.decoders.messages import error_bits
@@ -10,6 +11,7 @@ from kdump_etl.decoders.messages.fields import (
     EXTEND_OPENING,
     REST,
     WORD,
+    field,
     numbers,
     repeat_count,
     value,
@@ -42,6 +44,7 @@ _EXTEND_FIELDS = {
     "block_idx": "blk",
     "sub_error_type": "subErrType",
 }
+_CONCURRENT = "isconcurrentexe"
 _ALWAYS = ("chip_id", "serial_no", "core_type", "core_id", "error_bits", "pc_start", "pc_current", "para_base")
 _MASK_UNITS = ("vec", "mte", "ifu", "ccu", "cube", "biu")
 _UNITS = {"v1": _MASK_UNITS, "stars": _MASK_UNITS, "950": ("sc", "su", "mte", "vec", "cube", "l1")}
@@ -103,7 +106,7 @@ def _read_record(found: re.Match[str], text: str, at: Place) -> None:
     }
     if generation == "9201":
         row |= {column: value(text, name, CLOSED) for column, name in _FIELDS_9201.items()}
-        concurrent = value(text, "isconcurrentexe")
+        concurrent = value(text, _CONCURRENT)
         row["is_concurrent"] = None if concurrent is None else concurrent == 1
     units = _UNITS.get("950" if generation == "9201" else generation or "", ())
     lost = [name for name in (*_ALWAYS, *(f"{unit}_error_info" for unit in units)) if row[name] is None]
@@ -175,9 +178,30 @@ def _extend_code(words: list[int], generation: str | None) -> Row:
     return {"error_code": words[0], "error_bits": error_bits.of_words(words)} if 0 < len(words) <= 3 else {}
 
 
+def stored_numbers(text: str, generation: str | None, *, is_extend: bool) -> Iterator[tuple[str, int]]:
+    """Each number of a record or extend line that a column stores as it is: the column, and where the number starts."""
+    text += ","
+    names = _EXTEND_FIELDS if is_extend else _FIELDS | (_FIELDS_9201 if generation == "9201" else {})
+    if generation == "v1" and not is_extend:
+        names = names | {"device_id": names["chip_id"]}
+    for column, name in names.items():
+        if found := field(name, CLOSED).search(text):
+            yield column, found.start(1)
+    if not is_extend and (su := _SU.search(text)):
+        yield from (("su_error_info", su.start(1) + word.start()) for word in re.finditer(WORD, su[1]))
+
+
+def judged_spans(text: str) -> list[tuple[int, int]]:
+    """Where numbers decide more than a column of their own. Any other number can change, and no other column does."""
+    patterns = (_MASK, _BIT_LIST, _WORDS, _DESCRIPTION, field(_CONCURRENT))
+    return [found.span(1) for pattern in patterns for found in pattern.finditer(text + ",")]
+
+
+EXTEND_TRIGGER = "xtend info"
+TRIGGERS = ("serial number", "error from", EXTEND_TRIGGER, "core id is", "pc start:")
 PARSERS = (
     Parser(
-        ("serial number", "error from", "xtend info", "core id is", "pc start:"),
+        TRIGGERS,
         # A record whose start is lost opens at whichever of its later parts is left.
         rf"(?:(?P<extend>{EXTEND_OPENING})|(?P<opening>{CORE_OPENING})|serial number is|[Tt]here is an? |core id is"
         rf"|dump info|(?<!first )(?<!second )pc start:)(?P<rest>{REST})",

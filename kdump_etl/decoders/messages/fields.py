@@ -45,7 +45,8 @@ def numbers(text: str) -> list[int]:
 
 
 @cache
-def _field(name: str, ending: str) -> re.Pattern[str]:
+def field(name: str, ending: str = r"\b") -> re.Pattern[str]:
+    """What `value` searches for. Its group is the number."""
     # A pattern that opens with a literal is searched for many times as fast as one that opens with a look-behind.
     opening = rf"{name}(?<!\w{name})" if re.fullmatch(r"[\w ]+", name) else rf"(?<!\w)(?:{name})"
     return re.compile(rf"{opening}\s*(?:is\s*)?(?:[=:]\s*)?\[?({WORD}){ending}", re.ASCII)
@@ -53,7 +54,7 @@ def _field(name: str, ending: str) -> re.Pattern[str]:
 
 def value(text: str, name: str, ending: str = r"\b") -> int | None:
     """The number after the first `name=`, `name:` or `name is`; `name` and `ending` are patterns."""
-    found = _field(name, ending).search(text)
+    found = field(name, ending).search(text)
     return number(found[1]) if found else None
 
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from kdump_etl.decoders.messages.fields import TIME, timestamp
 from kdump_etl.options import LOG_LEVELS
 
-#: CANN's own header, and the thread id in what follows it. Both keep to the syntax that `re` and Polars share.
-HEADER = (
-    r"\[(?P<level>[A-Z0-9]+)\] ?(?P<module>[A-Za-z0-9_]+)"
-    r"\((?P<pid>-?[0-9]{1,10}),(?P<process>[^)\[\r\n]*)\):"
-    r"(?P<time>[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3}\.[0-9]{3}) ?"
-)
-TID = r"^(?:\[[^\]]*\] ?)+?(?:[\[(]tid: ?|\[curpid: ?[0-9]+, ?)?([0-9]{1,10})[ \])]"
+#: CANN's own header, and the thread id in what follows it. They keep to the syntax that `re` and RE2 share.
+SENDER = r"\[(?P<level>[A-Z0-9]+)\] ?(?P<module>[A-Za-z0-9_]+)\((?P<pid>-?[0-9]{1,10}),(?P<process>[^)\[\r\n]*)"
+HEADER = SENDER + r"\):(?P<time>[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3}\.[0-9]{3}) ?"
+TID = r"^(?:\[[^\]]*\] ?)+?(?:[\[(]tid: ?|\[curpid: ?[0-9]+, ?)?(?P<tid>[0-9]{1,10})[ \])]"
 #: The writer ends a longer line here, with no mark.
 LINE_LIMIT_BYTES = 1022
 CANN_HEADER = re.compile(HEADER)
+
+#: Every header starts with one of these.
+FIRST_CHARACTER = r"[\[0-9A-Z]"
 
 _TID = re.compile(TID)
 _LEVEL = r"(?P<level>DEBUG|INFO|WARNING|WARN|ERROR|EVENT|TRACE|OPLOG)"

@@ -1,6 +1,6 @@
 """The messages that an INFO log holds by the million: allocations, launches and graph addresses.
 
-Each is one pattern whose groups are named after columns, so that Polars can apply it to a large block as `re` does to
+Each is one pattern whose groups are named after columns, so that RE2 can apply it to a large block as `re` does to
 one line. The patterns keep to the syntax that both know.
 """
 
@@ -44,7 +44,7 @@ class Rule:
                     return
             if self.keeps_message:
                 row["message"] = found.string if len(found.string) <= _MAX_MESSAGE_LENGTH else found[0]
-            at.line_pos = 0  # As Polars gives it.
+            at.line_pos = 0  # As a whole block gives it.
             at.row(self.table, **self.constants, **row)
 
         return Parser(self.triggers, self.pattern, read)

@@ -1,6 +1,7 @@
 """Hands each message to the parsers that it triggers."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kdump_etl.decoders.messages import (
     aic_info,
@@ -17,12 +18,14 @@ from kdump_etl.decoders.messages import (
 )
 from kdump_etl.decoders.messages.mentions import is_mention
 from kdump_etl.decoders.messages.model import Message, Parser, Place, Thread
+from kdump_etl.decoders.support.literals import Literals
 from kdump_etl.decoders.support.output import Output
 
 _FAMILIES = (cores, failures, codes, clues, shortages, firmware, aic_info, dump_lines, compiling, collectives)
 #: The parsers that need Python, since they keep state or judge what is sound.
 RARE = tuple(parser for family in _FAMILIES for parser in family.PARSERS)
 PARSERS = (*RARE, *frequent.PARSERS)
+_REMEMBERED_CHOICES = 1024
 
 
 def by_trigger(parsers: Sequence[Parser]) -> dict[str, list[Parser]]:
@@ -33,26 +36,43 @@ def by_trigger(parsers: Sequence[Parser]) -> dict[str, list[Parser]]:
     return found
 
 
+HOST_PARSERS = by_trigger(PARSERS)
+
+
+class _Choice:
+    """Which of some parsers a text triggers."""
+
+    def __init__(self, parsers: dict[str, list[Parser]]) -> None:
+        self.parsers, self.literals = parsers, Literals(parsers)
+        self.triggered_by = lru_cache(_REMEMBERED_CHOICES)(self._triggered_by)
+
+    def _triggered_by(self, triggers: frozenset[str]) -> tuple[Parser, ...]:
+        found = (parser for trigger, parsers in self.parsers.items() if trigger in triggers for parser in parsers)
+        return tuple({id(parser): parser for parser in found}.values())
+
+
+#: By the `id` of their parsers, which they keep alive.
+_CHOICES: dict[int, _Choice] = {}
+
+
 class Reader(Place):
     """Reads the messages of one file, in order."""
 
     def __init__(self, out: Output, parsers: dict[str, list[Parser]]) -> None:
         super().__init__(out)
-        self._all = self._parsers = parsers
+        self._choice = _CHOICES.get(id(parsers)) or _CHOICES.setdefault(id(parsers), _Choice(parsers))
         self._threads: dict[tuple[object, ...], Thread] = {}
 
     def expect(self, text: str) -> list[str]:
-        """Look only for the triggers in this text until further notice, and return them. Most files hold few."""
-        self._parsers = {trigger: parsers for trigger, parsers in self._all.items() if trigger in text}
-        return list(self._parsers)
+        """The triggers that stand in this text."""
+        return list(self._choice.literals.held_by(text.encode()))
 
     def thread_of(self, origin: str, writer: str | None, pid: int | None = None, tid: int | None = None) -> Thread:
         key = (origin, writer, pid, tid)
         return self._threads.get(key) or self._threads.setdefault(key, Thread(origin, writer, pid, tid))
 
-    def triggered(self, text: str) -> list[Parser]:
-        found = {id(parser): parser for key, parsers in self._parsers.items() if key in text for parser in parsers}
-        return list(found.values())
+    def triggered(self, text: str) -> Sequence[Parser]:
+        return self._choice.triggered_by(self._choice.literals.held_by(text.encode()))
 
     def read(self, message: Message, thread: Thread, parsers: Sequence[Parser]) -> None:
         """Apply the parsers, in the order in which their matches stand."""

@@ -1,11 +1,14 @@
 """What a decoder writes to: rows of any table, and tensors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 from kdump_etl.decoders.support.rows import Provenance, RowOutput, Sink
 from kdump_etl.decoders.support.tensor_writer import TensorWriter
+from kdump_etl.errors import KdumpError
 from kdump_etl.options import DecodeOptions
+from kdump_etl.problems import DECODER_FAILED
 
 
 class Holder(Protocol):
@@ -29,6 +32,18 @@ class Output(RowOutput):
         if make not in self._holders:
             self._holders[make] = make(self)
         return self._holders[make]
+
+    @contextmanager
+    def decoding(self, file_nos: Iterable[int]) -> Iterator[None]:
+        """A decoder's own error in this work is a problem of these files, and costs the others nothing."""
+        try:
+            yield
+        except (OSError, MemoryError, ImportError, KdumpError):
+            raise  # The machine's trouble, not the file's: storing it as damage would lose the file for good.
+        except Exception as error:
+            for file_no in file_nos:
+                with self.as_file(file_no):
+                    self.problem(DECODER_FAILED, f"{type(error).__name__}: {error}")
 
     def flush(self) -> None:
         """Do the work that was held back. Only then are `gave_rows` and `damaged_files` complete."""

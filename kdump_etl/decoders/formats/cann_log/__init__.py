@@ -1,18 +1,12 @@
 """CANN's log files, and the driver, firmware and system logs that are collected with them."""
 
 import re
-from collections.abc import Iterator, Sequence
 
-from kdump_etl.decoders.formats.cann_log.lines import unread_lines
-from kdump_etl.decoders.formats.cann_log.records import KernelText, Records
-from kdump_etl.decoders.formats.kernel_text import MARKERS, decode_messages
+from kdump_etl.decoders.formats.cann_log.blocks import LogBlocks
 from kdump_etl.decoders.messages.framing import CANN_HEADER, cann_header, known_header
-from kdump_etl.decoders.messages.reader import PARSERS, RARE, Reader, by_trigger
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
 
-_PARSERS = by_trigger(PARSERS)
-_TRIGGERS = tuple(by_trigger(RARE))
 _CANN_NAME = re.compile(r"(?:plog|host|device|event|ts)[-_][\w-]*\d{17}|ts\.txt|history\.log|slogdlog|host_kernel\.log")
 _HOST_MODULES = (b"] RUNTIME(", b"] ASCENDCL(", b"] GE(")
 #: Signs that a program's own output, or a web page's markup, is mixed in.
@@ -40,20 +34,8 @@ def _recognises(source: Source) -> bool:
 
 
 def _decode(source: Source, out: Output) -> None:
-
     _note_first_time(source, out)
-    decode_messages(_read(source, out, MARKERS), out)
-
-
-def _read(source: Source, out: Output, kernel_markers: Sequence[str]) -> Iterator[KernelText]:
-    """Read the log, and pass on what kernels printed into it."""
-    reader = Reader(out, _PARSERS)
-    records = Records(reader, kernel_markers)
-    for lines in unread_lines(source, out, (*_TRIGGERS, *kernel_markers), "host"):
-        reader.expect(b"\n".join([*records.open_lines, *(line for _, line in lines)]).decode("latin-1"))
-        yield from records.feed(lines)
-    yield from records.finish(is_open_ended=source.data[-1:] != b"\n")
-    reader.close()
+    out.held(LogBlocks).add(source)
 
 
 def _note_first_time(source: Source, out: Output) -> None:

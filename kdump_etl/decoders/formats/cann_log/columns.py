@@ -1,0 +1,186 @@
+"""A block of log lines as columns: where each line lies, and what its header says."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from kdump_etl.decoders.messages.error_lines import MAX_LENGTH
+from kdump_etl.decoders.messages.framing import SENDER, TID
+from kdump_etl.tables.model import INT, LOCAL_TIME, TEXT
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+NO_THREAD = -1
+
+_SENDER = re.compile(SENDER.encode())
+#: What follows the sender in a header. Each 0 stands for a digit.
+_STAMP = np.frombuffer(b"):0000-00-00-00:00:00.000.000", np.uint8)
+_IS_DIGIT = ord("0") == _STAMP
+#: Most lines give the thread right after their first bracket, where it costs half as much to find.
+_USUAL_TID = r"^\[[^\]]*\] ?(?P<tid>[0-9]{1,10}) "
+#: The bytes are compared in pieces that stay in the processor's cache.
+_CACHED_BYTES = 256 << 10
+
+
+class Text:
+    """Bytes, and ways to take many stretches of them at once."""
+
+    def __init__(self, pieces: Sequence[bytes]) -> None:
+        self.size_bytes = sum(map(len, pieces))
+        self.data = b"".join([*pieces, bytes(len(_STAMP))])  # A window may reach past the last line.
+        self.bytes = np.frombuffer(self.data, np.uint8)
+
+    def spans(self, starts: Indices, ends: Indices) -> pa.BinaryArray:
+        """The spans must not overlap."""
+        order = np.argsort(starts, kind="stable")
+        offsets, places = np.zeros(2 * len(starts) + 1, np.int32), np.empty_like(order)
+        offsets[1::2], offsets[2::2], places[order] = starts[order], ends[order], np.arange(1, len(offsets), 2)
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.data)]
+        with_gaps = pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
+        return with_gaps.take(places)
+
+    def windows(self, starts: Indices, width: int) -> NDArray[np.uint8]:
+        """One row of `width` bytes for each start."""
+        return sliding_window_view(self.bytes, width)[starts]
+
+    def offsets_of(self, one: str, other: str) -> Indices:
+        """Where either character stands."""
+        found = []
+        for start in range(0, self.size_bytes, _CACHED_BYTES):
+            piece = self.bytes[start : start + _CACHED_BYTES]
+            is_found = piece == ord(one)
+            is_found |= piece == ord(other)
+            found.append(is_found.nonzero()[0] + start)
+        return np.concatenate(found)
+
+
+class Lines(Text):
+    """Whole lines, each with LF at its end. A line is *plain* if it is one whole record under a sound CANN header.
+
+    Only the lines that were given to `read_headers` have a time, a thread and a message.
+    """
+
+    def __init__(self, pieces: Sequence[bytes], line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
+        super().__init__(pieces)
+        self.line_nos, self.file_nos = line_nos, file_nos
+        marks = self.offsets_of("\n", ")")
+        is_end = self.bytes[marks] == ord("\n")
+        self.ends = marks[is_end]
+        self.starts = np.append(0, self.ends[:-1] + 1)
+
+        is_stamp = ~is_end & (self.bytes[marks + 1] == ord(":")) & (self.bytes[marks + 6] == ord("-"))
+        stamped = np.cumsum(is_end)[is_stamp]
+        self._stamps = self.starts.copy()
+        self._stamps[stamped] = marks[is_stamp]
+        # A block has few different senders, so each is read once.
+        senders = self.spans(self.starts, self._stamps).dictionary_encode()
+        self._sender_nos = senders.indices.to_numpy()
+        self._senders = [_sender(text) for text in senders.dictionary.to_pylist()]
+        self._has_header = ~self.sent_with("level", (None,))
+        self.pids = np.array([sender.get("pid", 0) for sender in self._senders])[self._sender_nos]
+
+        self.is_ascii = np.ones(len(self), bool)
+        #: False for a line that is long, is not UTF-8, or holds a second header, as where files were joined.
+        self.is_usual = (np.bincount(stamped, minlength=len(self)) == 1) & (self.ends - self.starts <= MAX_LENGTH)
+        if not self.data.isascii():
+            self.is_ascii = np.maximum.reduceat(self.bytes, self.starts) < 0x80
+            self.is_usual &= self.is_ascii | self._is_utf8(np.flatnonzero(~self.is_ascii))
+        self.message_starts = self._stamps + len(_STAMP)
+        self.times = np.zeros(len(self), "datetime64[us]")
+        self.tids = np.full(len(self), NO_THREAD)
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def sent_with(self, name: str, values: Sequence[str | None]) -> Mask:
+        """Which lines have one of these values as their `level` or `module`."""
+        return np.array([sender.get(name) in values for sender in self._senders])[self._sender_nos]
+
+    def read_headers(self, is_wanted: Mask) -> Mask:
+        """Read the rest of these lines' headers, and return which lines of all are plain."""
+        rows = np.flatnonzero(is_wanted & self._has_header)
+        self.times[rows], self._has_header[rows] = _times(self.windows(self._stamps[rows], len(_STAMP)))
+        # The first line of the next block may continue the last of this one.
+        is_plain = self._has_header & self.is_usual & np.append(self._has_header[1:], False)
+        rows = rows[is_plain[rows]]
+        self.message_starts[rows] += self.bytes[self.message_starts[rows]] == ord(" ")
+        for pattern in (_USUAL_TID, TID):
+            if len(rows):
+                found = pc.extract_regex(self.messages(rows), pattern)
+                has_tid = as_mask(found.is_valid())
+                self.tids[rows[has_tid]] = found.field("tid").filter(has_tid).cast(INT)
+                rows = rows[~has_tid]
+        return is_plain
+
+    def messages(self, rows: Indices) -> pa.BinaryArray:
+        """As bytes, which RE2 searches faster than text."""
+        return self.spans(self.message_starts[rows], self.ends[rows])
+
+    def senders(self, rows: Indices, name: str) -> pa.StringArray:
+        """The `level`, `module` or `process` of these lines."""
+        return pa.array([sender.get(name) for sender in self._senders], TEXT).take(self._sender_nos[rows])
+
+    def places(self, rows: Indices) -> dict[str, Any]:
+        """The columns that every table of logs has."""
+        tids = self.tids[rows]
+        return {
+            "line_no": self.line_nos[rows],
+            "logged_at": pa.array(self.times[rows].view(np.int64), LOCAL_TIME),
+            "pid": self.pids[rows],
+            "tid": pa.array(tids, mask=tids == NO_THREAD),
+        }
+
+    def _is_utf8(self, rows: Indices) -> bool:
+        try:
+            self.spans(self.starts[rows], self.ends[rows]).cast(TEXT)
+        except pa.ArrowInvalid:
+            return False
+        return True
+
+
+def as_mask(flags: pa.BooleanArray) -> Mask:
+    return flags.to_numpy(zero_copy_only=False)
+
+
+def _sender(text: bytes) -> dict[str, Any]:
+    if not (found := _SENDER.fullmatch(text)):
+        return {}
+    return {name: cell.decode(errors="replace") for name, cell in found.groupdict().items()} | {
+        "pid": int(found["pid"])
+    }
+
+
+def _times(stamps: NDArray[np.uint8]) -> tuple[NDArray[np.datetime64], Mask]:
+    """The time in each row of bytes, and whether it is a real one."""
+    digits = np.ascontiguousarray(stamps.T) - _STAMP[:, None]
+    is_sound = (digits[_IS_DIGIT].max(axis=0) <= 9) & (digits[~_IS_DIGIT].max(axis=0) == 0)
+    digits = digits[_IS_DIGIT]
+    spans = ((0, 8), (8, 10), (10, 12), (12, 14), (14, 20))
+    day, hour, minute, second, microsecond = (_decimal(digits[start:end]) for start, end in spans)
+    days = pa.array(day).dictionary_encode()
+    midnight = np.array(list(map(_midnight, days.dictionary.to_pylist())), "datetime64[us]")[days.indices.to_numpy()]
+    is_sound &= ~np.isnat(midnight) & (hour < 24) & (minute < 60) & (second < 60)
+    seconds = ((hour * 60 + minute) * 60 + second).astype(np.int64)
+    return midnight + (seconds * 1_000_000 + microsecond).view("timedelta64[us]"), is_sound
+
+
+def _decimal(digits: NDArray[np.uint8]) -> NDArray[np.int32]:
+    number = digits[0].astype(np.int32)
+    for digit in digits[1:]:
+        number *= 10
+        number += digit
+    return number
+
+
+def _midnight(day: int) -> datetime | None:
+    with suppress(ValueError):
+        return datetime(day // 10_000, day // 100 % 100, day % 100)
+    return None
