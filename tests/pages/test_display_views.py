@@ -41,7 +41,7 @@ def test_a_thinned_memory_curve_keeps_its_peak_and_its_end():
     events.append({"event": "alloc", "address": 8192, "size_bytes": 1 << 19})
     start = NOON.replace(tzinfo=None)
     rows = [{**e, "pid": 1, "line_no": n, "logged_at": start + timedelta(seconds=n)} for n, e in enumerate(events)]
-    curve = session_of(memory_events=rows).rows("from internal.memory_outline('run', '')")
+    curve = session_of(memory_events=rows).rows("from internal.memory_outline('run', '', '')")
     assert len(curve) < 700
     assert max(point["live_mib"] for point in curve) == 900
     assert (curve[-1]["seconds"], curve[-1]["live_mib"]) == (4000, 0.5)

@@ -57,7 +57,7 @@ def by_night(title: str, points: Sequence[Point], *, as_bars: bool = False, heig
     del others[""]
     left_labels = y.labels if values else []
 
-    shapes = [*_backdrop(points, slot, y), *rules(left_labels)]
+    shapes = [*_backdrop(points, xs, y), *rules(left_labels)]
     for name, look in {**others, "limit": "k-limit"}.items():
         if places := [(xs[place], y(point.further[name])) for place, point, _ in measured if name in point.further]:
             shapes.append(curve(places, height, look))
@@ -79,14 +79,16 @@ def by_night(title: str, points: Sequence[Point], *, as_bars: bool = False, heig
     return NightChart(title, height, shapes, left_labels, bottom_labels, legend, points=points, sparkline=sparkline)
 
 
-def _backdrop(points: Sequence[Point], slot: float, y: Scale) -> Iterator[Markup]:
+def _backdrop(points: Sequence[Point], xs: Sequence[float], y: Scale) -> Iterator[Markup]:
     """A wash behind the bad runs, and a band from what is usual to the limit."""
-    for place, point in enumerate(points):
-        left, right, further = slot * place, slot * (place + 1), point.further
-        if point.is_bad:
-            yield box(left, right, y.start, y.end, "k-wash")
-        if point.value is not None and {"usual", "limit"} <= further.keys():
-            yield box(left, right, y(further["usual"]), y(further["limit"]), "k-band")
+    slot = 100 / len(points)
+    for is_bad, stretch in groupby(range(len(points)), lambda place: points[place].is_bad):
+        if is_bad and (places := list(stretch)):
+            yield box(slot * places[0], slot * (places[-1] + 1), y.start, y.end, "k-wash")
+    judged = [(x, point.further) for x, point in zip(xs, points, strict=True) if point.value is not None]
+    if judged := [(x, further) for x, further in judged if {"usual", "limit"} <= further.keys()]:
+        there, back = [(x, y(one["usual"])) for x, one in judged], [(x, y(one["limit"])) for x, one in judged[::-1]]
+        yield curve([*there, *back], round(y.start), "k-band")
 
 
 def _shape(value: float, x: float, y: Scale, bar_width: float | None) -> Markup:

@@ -12,6 +12,7 @@ MENU = {
     "faults": "Faults",
     "lines": "Logs",
     "tensors": "Tensors",
+    "performance": "Performance",
     "timing": "Timing",
     "memory": "Memory",
     "query": "SQL",

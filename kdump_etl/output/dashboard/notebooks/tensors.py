@@ -5,156 +5,215 @@ import marimo
 app = marimo.App(width="medium", app_title="kdump: tensors")
 
 with app.setup:
-    import altair as alt
     import marimo as mo
 
-    from kdump_etl.output.dashboard import page
-    from kdump_etl.output.dashboard.lake import ShownRuns
+    from kdump_etl.output import charts
+    from kdump_etl.output.dashboard import blocks, histories
+    from kdump_etl.output.dashboard.editor import address_bar
+    from kdump_etl.output.dashboard.view import Row, View
 
 
 @app.cell
-def _() -> tuple[mo.ui.dropdown, mo.ui.dropdown]:
-    run = page.run_choice()
-    run_count = page.run_count_choice()
-    return run, run_count
+def _() -> tuple[mo.ui.batch]:
+    bar = address_bar()
+    mo.vstack([bar])
+    return (bar,)
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> None:
-    page.header("tensors", run.value, run, run_count)
+def _(bar: mo.ui.batch) -> tuple[View]:
+    view = View.in_editor("tensors", bar.value)
+    return (view,)
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.dropdown]:
-    page.need_run(run.value)
-    lake = ShownRuns(run.value, run_count.value)
-    _cases = lake.values(
+def _(view: View) -> tuple[dict[str, str], str]:
+    _cases = view.shown.sql(
         """
-        select internal.case_label(job, case_name) as label from tensors where run_id = $run
-        group by label order by max(nan_count) filter (is_result) > 0 desc nulls last, label
+        select job, case_name from internal.shown_tensors where run_id = $run
+        group by all order by max(urgency) desc nulls last, bool_or(nan_count > 0 and is_result) desc, job, case_name
         """,
-        run=run.value,
+        run=view.run_id,
     )
-    page.need_recorded(_cases, "tensor dumps")
-    case = page.choice("Case", _cases)
-    page.section(
-        "First NaN or Inf",
-        "of each case in this run",
-        page.table(
-            lake.sql(
-                """
-                select job, case_name, kind, op_name, cause, detail, first_bad_at, tensor_key
-                from first_nonfinite where run_id = $run and may_be_mask is not true order by job, case_name, kind
-                """,
-                run=run.value,
-            ),
-            "None, apart from any -Inf that looks like a mask.",
-        ),
-    )
-    return lake, case
-
-
-@app.cell
-def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dropdown]:
-    _tensors = """
-        select tensor_key, dtype, shape, min_value, max_value, mean_value, nan_count, inf_count,
-            is_changed, estimated_change
-        from (from tensor_history where internal.case_label(job, case_name) = $case)
-        join (select tensor_id, execution_no from tensors where run_id = $run) using (tensor_id)
-        order by is_changed and is_result desc nulls last, execution_no
+    _resets = ("reference", "elements")
+    _case = view.choose_case(_cases.fetchall(), lacks="tensors", resets=("tensor", *_resets))
+    if _case.value is None:
+        blocks.stop(blocks.row(_case.html), None if len(_cases) else histories.not_recorded("tensor dumps"))
+    of_case = {"run": view.run_id, "job": _case.value[0], "case": _case.value[1]}
+    in_order = """
+        from (from internal.shown_tensors where run_id = $run and job = $job and case_name = $case)
+        join (select tensor_id, execution_no from internal.tensor_keys where run_id = $run) using (tensor_id)
+        order by urgency desc nulls last, nan_count > 0 and is_result desc, is_changed and is_result desc nulls last,
+            execution_no
     """
-    _rows = lake.sql(f"{_tensors} limit 20000", run=run.value, case=case.value)
-    tensor = page.choice("Tensor", [_row[0] for _row in _rows.limit(2000).fetchall()])
-    page.section("Tensors", "changed ones first, in execution order", case, page.table(_rows, "None."))
-    return (tensor,)
+    _labels = view.shown.sql(f"select tensor_key, concat(tensor_key, ' (' || holds || ')') {in_order}", **of_case)
+    _tensor = view.choose("tensor", "Tensor", dict(_labels.fetchall()), resets=_resets)
+    tensor_key = _tensor.value
+    blocks.stack(
+        blocks.row(_case.html, _tensor.html),
+        histories.regressions(view, _case.value, ["new_nonfinite", "tensor_drift"]),
+    )
+    return of_case, in_order, tensor_key
 
 
 @app.cell
-def _(lake: ShownRuns, case: mo.ui.dropdown, tensor: mo.ui.dropdown) -> tuple[dict[str, str], mo.ui.dropdown]:
-    _rows = lake.frame(
+def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[list[Row]]:
+    if tensor_key is None:
+        blocks.stop()
+    nights = view.shown.rows(
         """
-        select run_id, label, tensor_id, min_value, mean_value, max_value, l2_norm, nan_count, inf_count,
-            if(isinf(estimated_change), 1, estimated_change) as estimated_change
-        from (from tensor_history where internal.case_label(job, case_name) = $case and tensor_key = $tensor)
+        select
+            run_id, tensor_id, dtype, shape, holds, max_value as greatest, min_value as least, mean_value, l2_norm,
+            100 * if(isinf(estimated_change), 1, estimated_change) as change_percent,
+            nan_count > 0 or urgency is not null as is_bad
+        from (from internal.shown_tensors where job = $job and case_name = $case and tensor_key = $tensor)
         join shown_runs using (run_id)
         order by run_no
         """,
-        case=case.value,
-        tensor=tensor.value,
+        job=of_case["job"],
+        case=of_case["case"],
+        tensor=tensor_key,
     )
-    tensor_ids = dict(zip(_rows["run_id"], _rows["tensor_id"], strict=True))
-    reference = page.choice("Reference run", list(tensor_ids)[-2::-1])
-    _runs = alt.Chart().encode(
-        page.runs_axis(lake.labels),
-        tooltip=["run_id:N", "min_value:Q", "mean_value:Q", "max_value:Q", "l2_norm:Q", "nan_count:Q", "inf_count:Q"],
-    )
-    _colour = alt.when(alt.datum.nan_count > 0).then(alt.value(page.RED)).otherwise(alt.value(page.BLUE))
-    _range = alt.layer(
-        _runs.mark_rule(size=8, opacity=0.3).encode(
-            alt.Y("min_value:Q", title="least, mean and greatest").scale(zero=False),
-            alt.Y2("max_value:Q"),
-            color=_colour,
-        ),
-        _runs.mark_circle(size=60, opacity=1).encode(alt.Y("mean_value:Q"), color=_colour),
-    )
-    _change = _runs.mark_bar(size=10).encode(
-        alt.Y("estimated_change:Q", title="change from the run before").axis(format=".2~%"), color=_colour
-    )
-    page.section(
-        "History",
-        "red where it holds NaN",
-        tensor,
-        mo.hstack([page.plot(_range, _rows, ""), page.plot(_change, _rows, "")], widths="equal"),
-    )
-    return tensor_ids, reference
 
-
-@app.cell
-def _(lake: ShownRuns, run: mo.ui.dropdown, tensor_ids: dict[str, str]) -> None:
-    _chart = (
-        alt.Chart()
-        .mark_bar(color=page.BLUE)
-        .encode(
-            alt.X("low:Q", title="value").bin("binned"),
-            alt.X2("high:Q"),
-            alt.Y("element_count:Q", title="elements"),
-            tooltip=["low:Q", "high:Q", "element_count:Q"],
+    def _chart(title: str, column: str, *others: str, as_bars: bool = False) -> charts.Chart | None:
+        rows = [night | {"value": night[column], "remark": night["holds"]} for night in nights]
+        return histories.chart(
+            view, title, rows, others=others, leads_to={"elements": None}, as_bars=as_bars, height=120
         )
+
+    _told = (nights[-1]["dtype"], nights[-1]["shape"], nights[-1]["holds"])
+    blocks.section(
+        "History",
+        f"{', '.join(map(str, filter(None, _told)))}; red where it holds NaN or has drifted",
+        histories.side_by_side(
+            [
+                _chart("Mean of the finite values", "mean_value", "greatest", "least"),
+                _chart("Norm", "l2_norm"),
+                _chart("Change from the run before, %", "change_percent", as_bars=True),
+            ]
+        ),
     )
-    _rows = lake.frame("from tensor_histogram($tensor)", tensor=tensor_ids[run.value])
-    _none = "No finite values are stored: the input held only statistics, or was loaded with --values none, or pruned."
-    page.section("Histogram", "of the finite values in this run", page.plot(_chart, _rows, _none, height=180))
+    return (nights,)
 
 
 @app.cell
-def _(lake: ShownRuns, run: mo.ui.dropdown, tensor_ids: dict[str, str], reference: mo.ui.dropdown) -> None:
-    mo.stop(reference.value is None, page.section("Error map", "", page.note("No earlier run has this tensor.")))
-    _rows = lake.frame(
-        "from tensor_error_map($reference, $tested, max_rows := 32, max_columns := 64)",
-        reference=tensor_ids[reference.value],
-        tested=tensor_ids[run.value],
-    )
-    _cells = alt.Chart().encode(
-        alt.X("first_column:O", title="column (last axis)").axis(labelAngle=0, labelOverlap=True),
-        alt.Y("first_row:O", title="row (other axes)").axis(labelOverlap=True),
-        tooltip=[f"{_name}:Q" for _name in _rows.columns],
-    )
-    _chart = alt.layer(
-        _cells.mark_rect().encode(
-            alt.Color("max_abs_error:Q", title="greatest absolute error").scale(
-                domain=[0, max(_rows["max_abs_error"].drop_nulls(), default=0) or 1],
-                range=["#f1f4f9", "#173a73"],
-                interpolate="lab",
-            )
-        ),
-        _cells.mark_rect(color=page.RED).transform_filter(alt.datum.nonfinite_mismatch_count > 0),
-    )
+def _(view: View, nights: list[Row]) -> tuple[list[Row]]:
+    bins = view.tonight.rows("from tensor_histogram(?)", [nights[-1]["tensor_id"]])
+    _bins = [
+        charts.Bin(_bin["low"], _bin["high"], _bin["element_count"], _url and f"{_url}#elements")
+        for _bin in bins
+        for _url in [view.url(elements=f"bin {_bin['bin']}")]
+    ]
+    if nights[-1]["holds"] and nights[-1]["least"] is None:
+        _none = f"No finite value is known of this tensor: {nights[-1]['holds']}."
+    else:
+        _none = "No values are stored: the input held only statistics, or was loaded with --values none, or pruned."
+    _chart = charts.histogram("Elements, by value", _bins)
+    blocks.section("Histogram", "of the finite values in this run", _chart or blocks.note(_none))
+    return (bins,)
+
+
+@app.cell
+def _(view: View, nights: list[Row]) -> tuple[list[Row], str | None]:
+    # Unless the address names one, the reference is the last run in which the tensor was well.
+    _earlier = sorted(nights[-2::-1], key=lambda night: bool(night["is_bad"]))
+    _ids = {_night["run_id"]: _night["tensor_id"] for _night in _earlier}
+    _reference = view.choose("reference", "Reference run", list(_ids), resets=("elements",), keep=False)
+    reference_id = _ids.get(_reference.value)
+    cells = []
+    if reference_id:
+        cells = view.lake.of_runs({_reference.value, view.run_id}).rows(
+            "from tensor_error_map($reference, $tested, max_rows := 32, max_columns := 64)",
+            {"reference": reference_id, "tested": nights[-1]["tensor_id"]},
+        )
+    _cells = [
+        charts.Cell(**_cell, href=_url and f"{_url}#elements")
+        for _cell in cells
+        for _url in [view.url(elements=f"cell {_cell['first_row']} {_cell['first_column']}")]
+    ]
     _none = "The two cannot be compared: their sizes differ, or their values are not stored."
-    page.section(
+    blocks.section(
         "Error map",
-        "this run against the reference; red where NaN or Inf differ",
-        reference,
-        page.plot(_chart, _rows, _none, height=320),
+        "this run against the reference",
+        blocks.row(_reference.html),
+        None if _ids else blocks.note("No earlier run has this tensor."),
+        reference_id
+        and (charts.error_map("Columns are the last axis, and rows all the others", _cells) or blocks.note(_none)),
+    )
+    return cells, reference_id
+
+
+@app.cell
+def _(view: View, nights: list[Row], bins: list[Row], cells: list[Row], reference_id: str | None) -> None:
+    _wanted = view.get("elements")
+    if _wanted is None:
+        blocks.stop()
+    _width = 1 + max((_cell["last_column"] for _cell in cells), default=0)
+    _bin = next((_one for _one in bins if _wanted == f"bin {_one['bin']}"), None)
+    _cell = next((_one for _one in cells if _wanted == f"cell {_one['first_row']} {_one['first_column']}"), None)
+    if _bin:
+        _remark = f"from {charts.figure(_bin['low'])} to {charts.figure(_bin['high'])}"
+        _params, _where = {"bin": _bin["bin"]}, "bin = $bin"
+    elif _cell:
+        _remark = "of rows {first_row} to {last_row}, columns {first_column} to {last_column}".format(**_cell)
+        _params = {"cell": _cell, "width": _width}
+        _where = """
+            idx // $width between $cell.first_row and $cell.last_row
+            and idx % $width between $cell.first_column and $cell.last_column
+        """
+    else:
+        blocks.stop(blocks.notice(f"This tensor has no elements “{_wanted}”."))
+    _rows = view.shown.sql(
+        f"""
+        select internal.coordinates(idx, $shape::bigint[]) as place, tested.value, reference.value as reference,
+            abs(tested.value - reference.value) as error
+        from (from internal.binned_elements($tested) where {_where}) as tested
+        left join tensor_elements($reference) as reference using (idx)
+        order by error desc nulls last, idx
+        """,
+        shape=nights[-1]["shape"],
+        tested=nights[-1]["tensor_id"],
+        reference=reference_id if cells else "",
+        **_params,
+    )
+    blocks.section("Elements", f"{_remark}; the greatest error first", view.table("elements", _rows, "None.", size=10))
+
+
+@app.cell
+def _(view: View, of_case: dict[str, str], in_order: str) -> None:
+    _rows = view.shown.sql(
+        f"""
+        select tensor_key, dtype, shape, holds, min_value, max_value, mean_value, nan_count, inf_count, is_changed,
+            estimated_change
+        {in_order}
+        """,
+        **of_case,
+    )
+    _links = {"tensor_key": lambda row: view.url(tensor=row["tensor_key"], reference=None, elements=None)}
+    blocks.section(
+        "Tensors of this case",
+        "those that got worse or changed come first, in execution order",
+        view.table("tensors", _rows, "None.", links=_links, hidden=("nan_count", "inf_count")),
+    )
+
+
+@app.cell
+def _(view: View, of_case: dict[str, str]) -> None:
+    _rows = view.tonight.sql(
+        """
+        select job, case_name, kind, op_name, cause, detail, first_bad_at, tensor_key, run_id
+        from first_nonfinite where run_id = $run and may_be_mask is not true order by job, case_name, kind
+        """,
+        {"run": of_case["run"]},
+    )
+    _links = {
+        "tensor_key": lambda row: view.url("tensors", job=row["job"], case=row["case_name"], tensor=row["tensor_key"])
+    }
+    _none = "None, apart from any -Inf that looks like a mask."
+    blocks.section(
+        "First NaN or Inf",
+        "of each case in this run",
+        view.table("first", _rows, _none, links=_links, hidden=("run_id",)),
     )
 
 

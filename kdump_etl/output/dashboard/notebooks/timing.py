@@ -5,150 +5,123 @@ import marimo
 app = marimo.App(width="medium", app_title="kdump: timing")
 
 with app.setup:
-    import altair as alt
     import marimo as mo
 
-    from kdump_etl.output.dashboard import page
-    from kdump_etl.output.dashboard.lake import ShownRuns
+    from kdump_etl.output import charts
+    from kdump_etl.output.dashboard import blocks, histories
+    from kdump_etl.output.dashboard.editor import address_bar
+    from kdump_etl.output.dashboard.view import Row, View
 
 
 @app.cell
-def _() -> tuple[mo.ui.dropdown, mo.ui.dropdown]:
-    run = page.run_choice()
-    run_count = page.run_count_choice()
-    return run, run_count
+def _() -> tuple[mo.ui.batch]:
+    bar = address_bar()
+    mo.vstack([bar])
+    return (bar,)
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> None:
-    page.header("timing", run.value, run, run_count)
+def _(bar: mo.ui.batch) -> tuple[View]:
+    view = View.in_editor("timing", bar.value)
+    return (view,)
 
 
 @app.cell
-def _(run: mo.ui.dropdown, run_count: mo.ui.dropdown) -> tuple[ShownRuns, mo.ui.dropdown]:
-    page.need_run(run.value)
-    with mo.status.spinner("Reading the times"):
-        lake = ShownRuns(run.value, run_count.value)
-    _cases = lake.values(
-        """
-        select internal.case_label(job, case_name) as label from timing_history where run_id = $run
-        group by label order by bool_or(is_slow) desc nulls last, max(ratio) desc nulls last, label
-        """,
-        run=run.value,
+def _(view: View) -> tuple[tuple[str, str], str]:
+    times = "from internal.ranked_levels($run) where family = 'time'"
+    _cases = view.shown.sql(f"select job, case_name {times} group by all order by min(place)", run=view.run_id)
+    _case = view.choose_case(_cases.fetchall(), lacks="timings", resets=("metric", "setting", "launch"))
+    if _case.value is None:
+        blocks.stop(blocks.row(_case.html), None if len(_cases) else histories.not_recorded("timings"))
+    case = _case.value
+    _levels = view.shown.rows(f"{times} and [job, case_name] = $case order by place", run=view.run_id, case=list(case))
+    _level = histories.choose_level(view, "Time", _levels)
+    _nights = histories.level_nights(view, [_level.row] if _level.row else [])
+    blocks.stack(
+        blocks.row(_case.html, _level.html),
+        histories.regressions(view, case, ["slower"]),
+        [
+            blocks.section("Trend", "red where it is slow", histories.level_chart(view, _one, height=histories.TALL))
+            for _one in _nights
+        ],
     )
-    page.need_recorded(_cases, "timings")
-    case = page.choice("Case", _cases)
-    _times = lake.sql(
-        """
-        select job, case_name, measure, metric, round(value, 3) as value, round(baseline_value, 3) as baseline_value,
-            unit, round(ratio, 2) as ratio, is_slow
-        from timing_history where run_id = $run
-        order by is_slow desc nulls last, ratio desc nulls last, case_name, metric
-        """,
-        run=run.value,
-    )
-    page.section("Times in this run", "those that rose most come first", page.table(_times, "None."))
-    return lake, case
+    return case, times
 
 
 @app.cell
-def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.dropdown]:
-    metric = page.choice(
-        "Time",
-        lake.values(
-            "select metric from timing_history where run_id = $run and internal.case_label(job, case_name) = $case"
-            " order by ratio desc, metric",
-            run=run.value,
-            case=case.value,
-        ),
-    )
-    return (metric,)
+def _(view: View, case: tuple[str, str]) -> tuple[dict[str, str], str]:
+    of_case = {"run": view.run_id, "job": case[0], "case": case[1]}
+    _last = "select max(launch_no) from spans where run_id = $run and job = $job and case_name = $case"
+    [(_count,)] = view.tonight.sql(_last, of_case).fetchall()
+    if not _count:
+        _none = "This case recorded no timestamps. Call PrintTimeStamp in the kernel, and set ASCEND_DUMP_PATH."
+        blocks.stop(blocks.section("Timeline", "", blocks.note(_none)))
+    _launches = {str(_number): f"{_number} of {_count}" for _number in range(1, _count + 1)}
+    _launch = view.choose("launch", "Launch", _launches, keep=False)
+    if _launch.value is None:
+        blocks.stop(blocks.section("Timeline", "", blocks.row(_launch.html)))
+    launch = _launch.value
 
+    _query = "from internal.launch_timeline($run, $job, $case, $launch::bigint)"
+    _spans = view.tonight.arrow(_query, of_case | {"launch": launch})
+    view.tonight.connection.register("launch_spans", _spans)
+    _page = view.paged("spans", _spans.to_pylist(), 2000, lambda span: f"{span['core']} {span['span']}")
+    _urls = {_name: view.url(metric=_name, setting=None) for _name in {_span["span"] for _span in _page.items}}
 
-@app.cell
-def _(lake: ShownRuns, case: mo.ui.dropdown, metric: mo.ui.dropdown) -> None:
-    _rows = lake.frame(
-        """
-        select run_id, label, value, unit, baseline_value, limit_value, is_slow
-        from timing_history join shown_runs using (run_id)
-        where internal.case_label(job, case_name) = $case and metric = $metric order by run_no
-        """,
-        case=case.value,
-        metric=metric.value,
-    )
-    _runs = alt.Chart().encode(page.runs_axis(lake.labels))
-    _value = alt.Y("value:Q", title=_rows["unit"][-1] or "time").scale(zero=False)
-    _chart = alt.layer(
-        _runs.mark_line(color=page.BLUE).encode(_value),
-        _runs.mark_line(color=page.GREY, strokeDash=[4, 4]).encode(alt.Y("limit_value:Q")),
-        _runs.mark_circle(size=70, opacity=1).encode(
-            _value,
-            color=alt.when(alt.datum.is_slow).then(alt.value(page.RED)).otherwise(alt.value(page.BLUE)),
-            tooltip=["run_id:N", "value:Q", "baseline_value:Q", "limit_value:Q"],
-        ),
-    )
-    page.section(
-        "Trend",
-        "the dashed line is the most that is taken for noise",
-        page.row(case, metric),
-        page.plot(_chart, _rows, ""),
-    )
+    def _drawn(span: Row) -> charts.Span:
+        length = charts.figure(span["cycles"], "cycles")
+        length += "" if span["duration_us"] is None else f", {charts.figure(span['duration_us'], 'µs')}"
+        block = "" if span["block_idx"] is None else f" (block {span['block_idx']})"
+        tip = f"{span['core']}{block}, {span['span']}: {length}"
+        times = span["starts_at"], span["ends_at"]
+        return charts.Span(span["core"], span["span"], *times, tip, _urls[span["span"]], span["is_slowest"])
 
-
-@app.cell
-def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> tuple[mo.ui.number]:
-    [_launches] = lake.values(
-        "select max(launch_no) from spans where run_id = $run and internal.case_label(job, case_name) = $case",
-        run=run.value,
-        case=case.value,
+    _chart = charts.timeline(
+        f"{_spans['unit'][0] if _spans else ''} from the launch's first timestamp",
+        [_drawn(_span) for _span in sorted(_page.items, key=lambda span: span["core_no"])],
+        "slowest core of its span",
     )
-    _none = "This case recorded no timestamps. Call PrintTimeStamp in the kernel, and set ASCEND_DUMP_PATH."
-    mo.stop(not _launches, page.section("Timeline", "", page.note(_none)))
-    launch = mo.ui.number(1, _launches, step=1, value=1, label=f"Launch (of {_launches})")
-    return (launch,)
-
-
-@app.cell
-def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown, launch: mo.ui.number) -> None:
-    _rows = lake.frame(
-        "from internal.launch_timeline($run, $case, $launch) limit 5000",
-        run=run.value,
-        case=case.value,
-        launch=launch.value or 1,
-    )
-    _unit = "".join(_rows["unit"].head(1))
-    _chart = (
-        alt.Chart()
-        .mark_bar(stroke="white", strokeWidth=0.5)
-        .encode(
-            alt.X("starts_at:Q", title=f"{_unit} from the launch's first timestamp"),
-            alt.X2("ends_at:Q"),
-            alt.Y("core:N", title=None, sort=None),
-            alt.Color("span:N", title=None, sort=None).legend(columns=4, symbolLimit=16),
-            tooltip=["core:N", "block_idx:Q", "span:N", "cycles:Q", "duration_us:Q"],
-        )
-    )
-    page.section(
+    blocks.section(
         "Timeline",
         "one row for each core; kdump export trace gives the whole run to Perfetto",
-        launch,
-        page.plot(_chart, _rows, "This launch has no span.", height=24 * _rows["core"].n_unique()),
+        blocks.row(_launch.html),
+        _page.html,
+        _chart if _spans else blocks.note("This launch has no span."),
+    )
+    return of_case, launch
+
+
+@app.cell
+def _(view: View, of_case: dict[str, str], launch: str) -> None:
+    _cores = view.tonight.sql("from internal.slowest_cores('launch_spans', $run, $job, $case)", of_case)
+    _why = (
+        f"The timeline shows launch {launch} alone, and a core's cycles there are all that it spent in the span. "
+        "The slowest overall goes by each core's median over all launches, so it can be another core."
+    )
+    blocks.section(
+        "Slowest core",
+        f"of each span in launch {launch}, beside the median core",
+        view.table("cores", _cores, "No span ran on more than one core."),
+        blocks.note(_why) if len(_cores.filter("slowest_in_launch <> slowest_overall")) else None,
     )
 
 
 @app.cell
-def _(lake: ShownRuns, run: mo.ui.dropdown, case: mo.ui.dropdown) -> None:
-    _cores = lake.sql(
-        """
-        select span, core_type, core_id, block_idx, cycles, typical_cycles, round(ratio, 2) as ratio
-        from core_balance
-        where run_id = $run and internal.case_label(job, case_name) = $case and slowness_rank = 1
-        order by ratio desc, span
+def _(view: View, times: str) -> None:
+    _rows = view.shown.sql(
+        f"""
+        select job, case_name, measure, metric, nullif(config, '') as config, value, usual, unit, ratio, status,
+            setting, run_id
+        {times} order by place
         """,
-        run=run.value,
-        case=case.value,
+        run=view.run_id,
     )
-    page.section("Slowest core", "of each span, beside the median core", page.table(_cores, "This case has no spans."))
+    _links = {"metric": lambda row: view.url(launch=None, **histories.level_params(row))}
+    blocks.section(
+        "Times in this run",
+        "those that got slower come first",
+        view.table("times", _rows, "None.", links=_links, hidden=("setting", "run_id")),
+    )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,13 @@
+-- The rows of `internal.shown_levels` of one run. `place` puts first what got worse, then the benchmarks' main results,
+-- and then what rose most.
+create macro internal.ranked_levels(run) as table
+select
+    levels.*,
+    row_number() over (
+        order by urgency desc nulls last, is_bad desc, if(family = 'metric', prominence, 0) desc,
+            worsening desc nulls last, job, case_name, metric, setting
+    ) as place
+from (from internal.shown_levels where run_id = run) as levels
+left join (
+    select job, case_name, metric, max(urgency) as urgency from internal.worse_things where run_id = run group by all
+) using (job, case_name, metric);
