@@ -24,12 +24,12 @@ class DType:
     #: False if only the width is known. Such a tensor has codes and a digest, but no statistics.
     is_numeric: bool = True
 
-    @property
+    @cached_property
     def parts(self) -> int:
         """Numbers in one element."""
         return 2 if self.name.startswith("complex") else 1
 
-    @property
+    @cached_property
     def width(self) -> int:
         """Bytes of one unpacked element. An element narrower than a byte lies in the low bits of one."""
         return max(self.bits // 8, 1)

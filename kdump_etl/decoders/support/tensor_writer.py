@@ -1,6 +1,5 @@
 """Takes tensors from decoders, and gives each its id, statistics, digest and stored values."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import pairwise
@@ -32,7 +31,7 @@ class TensorWriter:
     def __init__(self, out: RowOutput) -> None:
         self._out = out
         self._file_ids = pa.array([file.file_id for file in out.files], pa.string())
-        self._tensors_in_file: Counter[int] = Counter()
+        self._tensors_in_file = [0] * len(out.files)
         self._type_nos: dict[str | None, int] = {}
         self._keeps_values = out.options.keep_values
         self._clear()
@@ -63,34 +62,46 @@ class TensorWriter:
         buffers of any sizes, or None if the input has no values. Bytes past `numel` elements are ignored. If the type
         has no known width, all of `data` is kept as raw bytes.
         """
-        row, kind = {**columns, "dtype": dtype, "numel": numel}, stored_type(dtype)
+        row, kind = columns, stored_type(dtype)
+        row["dtype"], row["numel"] = dtype, numel
         if data is None:
-            self._out.row(TENSORS, **row, tensor_id=self._id(self._reserve(1)), has_values=False)
+            self._out.row(TENSORS, **row, tensor_id=self._next_id(), has_values=False)
             return
         if kind is RAW:
             row.pop("size_bytes", None)  # Nothing else says how many bytes were stored.
-        if isinstance(data, Iterator):
+        if hasattr(data, "__next__"):
             stretches = _stretches(data, kind, numel)
         else:
             data = _as_bytes(data)
             count = len(data) if kind is RAW or numel is None else numel
             if count * kind.width <= _BATCH_BYTES:
-                self._gather(kind.unpack_bits(data, count), kind, row)
+                self._gather(data, count, kind, row)
                 return
             stretches = _stretches(iter([data]), kind, numel)
         first = next(stretches)
         if first.nbytes < _BATCH_BYTES:
-            self._gather(first, kind, row)
+            self._gather(kind.pack(first).data, len(first), kind, row)
         else:
             self._stream(first, stretches, kind, row)
 
-    def add_many(self, buffer: Any, offsets: Any, numels: Any, *, dtype: str | None, **columns: Any) -> None:
+    def add_many(
+        self,
+        buffer: Any,
+        offsets: Any,
+        numels: Any,
+        *,
+        dtype: str | None,
+        file_nos: Array | None = None,
+        **columns: Any,
+    ) -> None:
         """Add tensors of one type that start at these bytes of a buffer. For raw bytes, `numels` counts bytes.
 
-        Each column is a NumPy or Arrow array with an item per tensor, or a `pa.Scalar`.
+        Each column is a NumPy or Arrow array with an item per tensor, or a `pa.Scalar`. The tensors are of the current
+        file, unless `file_nos` gives that of each. A file's tensors must then stand together.
         """
         kind, data = stored_type(dtype), np.frombuffer(_as_bytes(buffer), np.uint8)
         offsets, numels = np.asarray(offsets, np.int64), np.asarray(numels, np.int64)
+        file_nos = np.full(len(offsets), self._out.file_no) if file_nos is None else file_nos
         sizes = padded(numels * kind.width)
         alone = (sizes > _BATCH_BYTES) | (kind.bits < 8)
         batch_nos = (np.cumsum(sizes) // _BATCH_BYTES) + np.arange(len(sizes)) // _BATCH_TENSORS
@@ -100,9 +111,10 @@ class TensorWriter:
             if alone[start]:
                 tensor = data[offsets[start] :][: kind.size_bytes(numels[start])]
                 numel = None if kind is RAW else int(numels[start])
-                self.add(tensor, dtype=dtype, **{"numel": numel} | {name: _only(part[name]) for name in part})
+                with self._out.as_file(int(file_nos[start])):
+                    self.add(tensor, dtype=dtype, **{"numel": numel} | {name: _only(part[name]) for name in part})
             else:
-                self._gather_many(data, offsets[start:end], numels[start:end], dtype, part)
+                self._gather_many(data, offsets[start:end], numels[start:end], file_nos[start:end], dtype, part)
 
     def flush(self) -> None:
         """Measure and pass on the gathered tensors."""
@@ -129,28 +141,46 @@ class TensorWriter:
             chunks["dtype"] = pa.array(names, pa.string()).take(places["type_no"][owners])
             self._out.batch(TENSOR_VALUES, chunks, file_nos=places["file_no"][owners])
 
-    def _reserve(self, count: int) -> int:
-        """The ordinal of the first of some more tensors of the current file."""
-        self._tensors_in_file[self._out.file_no] += count
-        return self._tensors_in_file[self._out.file_no] - count
+    def _reserve(self, file_no: int, count: int) -> int:
+        """The ordinal of the first of some more tensors of a file."""
+        first = self._tensors_in_file[file_no]
+        self._tensors_in_file[file_no] = first + count
+        return first
 
-    def _id(self, ordinal: int) -> str:
-        return f"{self._out.files[self._out.file_no].file_id}-{ordinal:0{_ORDINAL_DIGITS}d}"
+    def _next_id(self) -> str:
+        file_no = self._out.file_no
+        return f"{self._out.files[file_no].file_id}-{self._reserve(file_no, 1):0{_ORDINAL_DIGITS}d}"
+
+    def _next_ordinals(self, file_nos: Array) -> Array:
+        starts = np.flatnonzero(np.diff(file_nos, prepend=-1))
+        counts = np.diff(starts, append=len(file_nos))
+        firsts = list(map(self._reserve, file_nos[starts].tolist(), counts.tolist()))
+        return np.repeat(firsts - starts, counts) + np.arange(len(file_nos))
 
     def _type_no(self, name: str | None) -> int:
         return self._type_nos.setdefault(name, len(self._type_nos))
 
-    def _gather(self, elements: Array, kind: DType, row: dict[str, Any]) -> None:
-        packed = kind.pack(elements)
-        self._rows.append({"size_bytes": len(packed), **row, "digest": xxh3_128_hexdigest(packed.data)})
-        place = (self._out.file_no, self._reserve(1), self._type_no(row["dtype"]), len(self._held), len(elements))
-        self._row_places.append(place)
-        self._held += elements.view(np.uint8).data
+    def _gather(self, data: memoryview, count: int, kind: DType, row: dict[str, Any]) -> None:
+        """Take the first `count` elements of packed data."""
+        size, file_no = kind.size_bytes(count), self._out.file_no
+        if not 0 <= size <= len(data):
+            raise ValueError(f"{len(data)} bytes cannot hold {count} elements of {kind.name}")
+        packed = unpacked = data[:size]
+        if kind.bits < 8:
+            elements = kind.unpack_bits(data, count)
+            packed, unpacked = kind.pack(elements).data, elements.data  # That clears the spare bits.
+        row.setdefault("size_bytes", size)
+        row["digest"] = xxh3_128_hexdigest(packed)
+        self._rows.append(row)
+        self._row_places.append(
+            (file_no, self._reserve(file_no, 1), self._type_no(row["dtype"]), len(self._held), count)
+        )
+        self._held += unpacked
         self._held += bytes(-len(self._held) % WORD_BYTES)
         self._gathered(1)
 
     def _gather_many(
-        self, data: Array, offsets: Array, numels: Array, dtype: str | None, columns: dict[str, Any]
+        self, data: Array, offsets: Array, numels: Array, file_nos: Array, dtype: str | None, columns: dict[str, Any]
     ) -> None:
         kind = stored_type(dtype)
         sizes = kind.size_bytes(numels)
@@ -161,7 +191,7 @@ class TensorWriter:
         view, spans = data.data, zip(offsets.tolist(), (offsets + sizes).tolist(), strict=True)
         digests = pa.array([xxh3_128_hexdigest(view[start:end]) for start, end in spans], pa.string())
         places = np.empty(len(sizes), _PLACE)
-        places["file_no"], places["ordinal"] = self._out.file_no, self._reserve(len(sizes)) + np.arange(len(sizes))
+        places["file_no"], places["ordinal"] = file_nos, self._next_ordinals(file_nos)
         places["type_no"], places["start"], places["numel"] = self._type_no(dtype), starts + len(self._held), numels
         known = {"size_bytes": sizes, "dtype": pa.scalar(dtype, pa.string()), "numel": None if kind is RAW else numels}
         stored = {"digest": digests, "size_bytes": sizes} if kind is RAW else {"digest": digests}
@@ -177,7 +207,7 @@ class TensorWriter:
     def _stream(self, first: Array, rest: Iterator[Array], kind: DType, row: dict[str, Any]) -> None:
         """Pass on a tensor that may not fit in memory."""
         self.flush()  # Values stay in the order of their ids.
-        tensor_id, digest, count = pa.scalar(self._id(self._reserve(1))), xxh3_128(), 0
+        tensor_id, digest, count = pa.scalar(self._next_id()), xxh3_128(), 0
         pieces: list[Array] = []
         elements: Array | None = first
         while elements is not None:

@@ -38,7 +38,7 @@ class DumpWriter:
 
     def write(self) -> None:
         tensor_reader = TensorReader(self._dump)
-        for batch in reader.read(self._dump):
+        for batch in reader.read([self._dump]):
             for block in batch.blocks:
                 (self._folder / _core(block)).mkdir(exist_ok=True)
             self._show_messages(batch)
@@ -64,9 +64,9 @@ class DumpWriter:
             if block.meta and block is not self._last_block:
                 yield block.byte_offset, block, meta_line(block.meta)
             self._last_block = block
-        for columns in rows.prints(batch):
+        for indices, columns in rows.prints(batch):
             offsets, messages = columns["byte_offset"], columns["message"].to_pylist()
-            blocks = [batch.blocks[number] for number in batch.block_nos[batch.offsets.searchsorted(offsets)]]
+            blocks = [batch.blocks[number] for number in batch.block_nos[indices]]
             yield from zip(offsets.tolist(), blocks, messages, strict=True)
             if "simt_block" in columns:
                 places = zip(columns["simt_block"].to_pylist(), columns["thread_idx"].to_pylist(), strict=True)

@@ -1,5 +1,6 @@
 """Walks a FIFO file: what the host appended each time it drained one core's ring."""
 
+import struct
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -11,6 +12,8 @@ from kdump_etl.decoders.formats.kernel_dump.stream import Stream
 from kdump_etl.decoders.support.base import Buffer
 from kdump_etl.problems import TRUNCATED
 
+#: The fields of a header before its magic.
+_SIZES = struct.Struct("<4I")
 _STEP_BYTES = 1 << 20
 #: Each search reads the lap, so a lap full of damage must not start one at every gap.
 _SEARCHES_PER_LAP = 4
@@ -20,8 +23,8 @@ def has_header(data: Buffer, at: int, end: int) -> bool:
     """The magic is only two bytes, so the two sizes before it must agree too."""
     if at + MAGIC_OFFSET + 2 > end or data[at + MAGIC_OFFSET : at + MAGIC_OFFSET + 2] != FIFO_MAGIC:
         return False
-    header = FifoHeader._make(FIFO_HEADER.unpack(data[at : at + FIFO_HEADER.size].ljust(FIFO_HEADER.size)))
-    return header.length - header.ring_len == layout.FIFO_OVERHEAD
+    length, _, _, ring_len = _SIZES.unpack_from(data, at)
+    return length - ring_len == layout.FIFO_OVERHEAD
 
 
 def walk(dump: Dump) -> Iterator[Run]:
@@ -77,7 +80,8 @@ class _Writer:
         else:
             header = FifoHeader._make(FIFO_HEADER.unpack_from(stream.data, at))
             block.core_id = header.core_id
-            block.core_type = dict(enumerate(layout.CORE_TYPES)).get(header.flag, block.core_type)
+            if header.flag < len(layout.CORE_TYPES):
+                block.core_type = layout.CORE_TYPES[header.flag]
             self.at += FIFO_HEADER.size
             if has_header(stream.data, at, stream.end) and 64 <= header.ring_len <= layout.MAX_RING_LEN:
                 self._ring_len = header.ring_len

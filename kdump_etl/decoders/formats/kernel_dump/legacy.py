@@ -25,9 +25,11 @@ class _Slot(NamedTuple):
 def first_slot(data: Buffer, start: int, end: int) -> int | None:
     """The offset of the first used slot. A kernel that runs only on cube cores leaves slot 0 unused."""
     for size in layout.SLOT_SIZES:
-        for at in range(start + MAGIC_OFFSET, min(end - 3, start + size * layout.SLOTS_950), size):
-            if data[at : at + 4] == LEGACY_MAGIC:
-                return at - MAGIC_OFFSET
+        first = start + MAGIC_OFFSET
+        openings, number = data[first : max(min(end - 3, start + size * layout.SLOTS_950), 0) : size], -1
+        while (number := openings.find(LEGACY_MAGIC[0], number + 1)) >= 0:
+            if data[first + number * size : first + number * size + 4] == LEGACY_MAGIC:
+                return start + number * size
     return None
 
 
@@ -44,7 +46,8 @@ def walk(dump: Dump) -> Iterator[Run]:
         if len(slots) < cores:
             message = f"the dump ends inside a slot, with {len(slots)} of the launch's {cores} cores"
             dump.report(TRUNCATED, message, byte_offset=dump.end)
-    yield from _simt_slots(dump, simt_start)
+    if simt_start < dump.end:
+        yield from _simt_slots(dump, simt_start)
 
 
 def _slot_bytes(dump: Dump) -> int:

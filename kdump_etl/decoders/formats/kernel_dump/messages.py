@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kdump_etl.decoders.formats.kernel_dump import printf
-from kdump_etl.decoders.formats.kernel_dump.model import Dump, Offsets
+from kdump_etl.decoders.formats.kernel_dump.model import Dump, Offsets, firsts
 from kdump_etl.decoders.formats.kernel_dump.printf_columns import Slots, convert_column, joined
 from kdump_etl.decoders.formats.kernel_dump.problems import BAD_FORMAT
 from kdump_etl.problems import MALFORMED
@@ -17,7 +17,7 @@ _WORTH_A_COLUMN = 24
 _PROBE_BYTES, _PROBES = 64, 4
 
 
-def render(dump: Dump, records: Offsets, tables: Offsets, ends: Offsets) -> tuple[Offsets, pa.Array]:
+def render(dump: Dump, dump_nos: Offsets, records: Offsets, tables: Offsets, ends: Offsets) -> tuple[Offsets, pa.Array]:
     """The indices of the records that hold a message, and those messages. `tables` is where their slots start."""
     table_bytes = dump.gather("<i8", tables)
     is_sound = (table_bytes >= 8) & (table_bytes % 8 == 0) & (table_bytes < ends - tables)
@@ -31,7 +31,8 @@ def render(dump: Dump, records: Offsets, tables: Offsets, ends: Offsets) -> tupl
         form = printf.parse(text, int(table_bytes[members[0]]) // 8 - 1)
         if form.flaw:
             message = f"the format {text.decode(errors='replace')[:80]!r} {form.flaw}"
-            dump.report(BAD_FORMAT, message, byte_offset=int(records[members[0]]))
+            for first in firsts(dump_nos[sound[members]]):
+                dump.report(BAD_FORMAT, message, byte_offset=int(records[members[first]]))
         rendered.append(_Group(dump, form, tables[members], ends[members]).messages())
         order.append(members)
     if not order:

@@ -1,6 +1,6 @@
 """What the walkers of both containers are given, and what they give: runs of records, gathered into batches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
 from kdump_etl.decoders.formats.kernel_dump.layout import Container, Meta
+from kdump_etl.decoders.formats.kernel_dump.record_index import RecordIndex
 from kdump_etl.decoders.support.base import Buffer
 from kdump_etl.problems import Problem
 
@@ -19,10 +20,10 @@ _BATCH_RECORDS, _BATCH_BYTES = 1 << 16, 16 << 20
 
 
 class Report(Protocol):
-    def __call__(self, problem: Problem, message: str, *, byte_offset: int | None = None) -> None: ...
+    def __call__(self, problem: Problem, message: str, *, byte_offset: int) -> None: ...
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Dump:
     """A kernel dump that lies in `data[start:end]`. Every offset counts from the start of `data`."""
 
@@ -32,6 +33,9 @@ class Dump:
     container: Container
     report: Report
     name: str = ""
+    #: Where its file begins, and the index of them all, if `data` is a pile of several files.
+    origin: int = 0
+    index: RecordIndex | None = None
 
     def gather(self, dtype: DTypeLike, offsets: Offsets) -> NDArray[Any]:
         """The item at each of these offsets, which need not be aligned."""
@@ -40,7 +44,7 @@ class Dump:
         return at_every_byte[offsets].view(dtype)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Block:
     """Who wrote a stretch of records: a legacy slot, or a FIFO header."""
 
@@ -65,11 +69,39 @@ class Run(NamedTuple):
 class Batch:
     """Enough records for NumPy to be worth its while, and few enough to bound memory."""
 
-    dump: Dump
+    #: One dump, or those of a pile. They share their data, container and report, for which `dump` stands.
+    dumps: list[Dump]
     blocks: list[Block]
     #: Index in `blocks` of each record.
     block_nos: Offsets
     offsets: Offsets
+
+    @property
+    def dump(self) -> Dump:
+        return self.dumps[0]
+
+    @cached_property
+    def origins(self) -> Offsets:
+        return np.array([dump.origin for dump in self.dumps])
+
+    @cached_property
+    def block_dump_nos(self) -> Offsets:
+        """Index in `dumps` of each block."""
+        return self.origins.searchsorted([block.byte_offset for block in self.blocks], "right") - 1
+
+    @cached_property
+    def block_offsets(self) -> Offsets:
+        """Where each block lies in its own file."""
+        return np.array([block.byte_offset for block in self.blocks]) - self.origins[self.block_dump_nos]
+
+    @cached_property
+    def dump_nos(self) -> Offsets:
+        """Index in `dumps` of each record."""
+        return self.block_dump_nos[self.block_nos]
+
+    def file_offsets(self, indices: Offsets) -> Offsets:
+        """Where these records lie in their own files."""
+        return self.offsets[indices] - self.origins[self.dump_nos[indices]]
 
     @cached_property
     def tags(self) -> NDArray[np.uint32]:
@@ -90,23 +122,30 @@ class Batch:
         return pa.array(values, kind).take(self.block_nos[indices])
 
 
-def batches(dump: Dump, runs: Iterable[Run]) -> Iterator[Batch]:
+def batches(dumps: list[Dump], walk: Callable[[Dump], Iterable[Run]]) -> Iterator[Batch]:
+    """Only a dump's own records count towards ending a batch, so a pile of small ones is one batch."""
     held: list[Run] = []
-    count = size = 0
-    for block, offsets in runs:
-        for first in range(0, max(len(offsets), 1), _BATCH_RECORDS):
-            piece = offsets[first : first + _BATCH_RECORDS]
-            held.append(Run(block, piece))
-            count += len(piece) + 1
-            size += int(piece[-1] - piece[0]) if len(piece) else 0
-            if count >= _BATCH_RECORDS or size >= _BATCH_BYTES:
-                yield _joined(dump, held)
-                held, count, size = [], 0, 0
+    for dump in dumps:
+        count = size = 0
+        for block, offsets in walk(dump):
+            for first in range(0, len(offsets) or 1, _BATCH_RECORDS):
+                piece = offsets[first : first + _BATCH_RECORDS]
+                held.append(Run(block, piece))
+                count += len(piece) + 1
+                size += piece.item(-1) - piece.item(0) if len(piece) else 0
+                if count >= _BATCH_RECORDS or size >= _BATCH_BYTES:
+                    yield _joined(dumps, held)
+                    held, count, size = [], 0, 0
     if held:
-        yield _joined(dump, held)
+        yield _joined(dumps, held)
 
 
-def _joined(dump: Dump, runs: list[Run]) -> Batch:
+def _joined(dumps: list[Dump], runs: list[Run]) -> Batch:
     numbers = {block: number for number, block in enumerate(dict.fromkeys(run.block for run in runs))}
     block_nos = np.repeat([numbers[run.block] for run in runs], [len(run.offsets) for run in runs])
-    return Batch(dump, list(numbers), block_nos, np.concatenate([run.offsets for run in runs]))
+    return Batch(dumps, list(numbers), block_nos, np.concatenate([run.offsets for run in runs]))
+
+
+def firsts(keys: Offsets) -> list[int]:
+    """The index at which each distinct key first stands."""
+    return np.unique(keys, return_index=True)[1].tolist()

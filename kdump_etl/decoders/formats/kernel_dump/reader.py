@@ -32,8 +32,8 @@ def container_of_file(data: Buffer, name: str) -> Container | None:
     return FIFO if is_fifo else None
 
 
-def read(dump: Dump) -> Iterator[Batch]:
-    return batches(dump, fifo.walk(dump) if dump.container is FIFO else legacy.walk(dump))
+def read(dumps: list[Dump]) -> Iterator[Batch]:
+    return batches(dumps, fifo.walk if dumps[0].container is FIFO else legacy.walk)
 
 
 def _starts_records(stream: Stream, at: int) -> bool:
@@ -46,5 +46,5 @@ def _starts_records(stream: Stream, at: int) -> bool:
     return True
 
 
-def _ignore(problem: Problem, message: str, *, byte_offset: int | None = None) -> None:
+def _ignore(problem: Problem, message: str, *, byte_offset: int) -> None:
     """Recognising a file reports nothing."""

@@ -62,7 +62,7 @@ class Lap:
 
     @cached_property
     def words(self) -> NDArray[np.uint64]:
-        data, start = self.stream.data, max(self.file_end - self.size - len(self.replay), 0)
+        data, start = self.stream.data, max(self.file_end - self.size - len(self.replay), self.stream.dump.origin)
         image = data[start : self.replay.start] + data[max(start, self.replay.stop) : self.file_end]
         return np.frombuffer(image[-self.size :].rjust(self.size, b"\0"), "<u8", self.size // 8)
 

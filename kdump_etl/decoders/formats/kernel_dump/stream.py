@@ -1,54 +1,28 @@
 """Finds the records of a stream, and finds them again after damage."""
 
 import re
-from bisect import bisect_left, bisect_right
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kdump_etl.decoders.formats.kernel_dump import layout
-from kdump_etl.decoders.formats.kernel_dump.layout import TLV, Container
-from kdump_etl.decoders.formats.kernel_dump.model import NO_RECORDS, Dump, Offsets
+from kdump_etl.decoders.formats.kernel_dump.layout import TLV
+from kdump_etl.decoders.formats.kernel_dump.model import Dump, Offsets
 from kdump_etl.decoders.formats.kernel_dump.problems import UNKNOWN_RECORD
+from kdump_etl.decoders.formats.kernel_dump.record_index import WINDOW_BYTES, RecordIndex, lengths_by_tag
 from kdump_etl.problems import MALFORMED, TRUNCATED
 
-_INDEX_BYTES = 1 << 20
-_WORTH_INDEXING = 4096
-_LAST_SMALL_TAG = layout.LARGE_BODY
 #: The tag, then a length below 128 MiB.
 _RECORD_START = re.compile(rb"(?=(?:[\x01-\x0c]\0\0\0|\x0f\x0f[\xe0\xf0]\xf0)...[\0-\x07])", re.DOTALL)
 
 
-@cache
-def _lengths(container: Container) -> dict[int, range]:
-    """The lengths that a record of each tag can have."""
-    return {
-        tag: range(record.itemsize - 8, record.itemsize - 7 if tag in layout.FIXED_TAGS else 1 << 27)
-        for tag, record in container.records.items()
-    }
-
-
-@cache
-def _length_table(container: Container) -> NDArray[np.int64]:
-    """`_lengths` as rows of start and stop, by tag. The last column stands for the SIMT tags."""
-    ranges = (_lengths(container).get(tag, range(0)) for tag in (*range(_LAST_SMALL_TAG + 1), layout.SIMT_PRINT))
-    return np.array([(lengths.start, lengths.stop) for lengths in ranges]).T.copy()
-
-
 class Stream:
-    """The records that lie before `end`.
-
-    Each record gives the place of the next, which would mean a step of Python for each. So NumPy lists every word of a
-    window that looks like a record's start, and Python only steps between the stretches of that list that chain up.
-    """
+    """The records that lie before `end`."""
 
     def __init__(self, dump: Dump, end: int) -> None:
         self.dump, self.data, self.end = dump, dump.data, end
-        self._lengths = _lengths(dump.container)
-        self._window = range(0)
-        self._starts = self._ends = NO_RECORDS
-        self._chain_ends: list[int] = []
+        self._lengths = lengths_by_tag(dump.container)
+        self._index = dump.index or RecordIndex(dump.data, end, dump.container)
 
     def head(self, at: int) -> tuple[int, int]:
         """The tag and length at an offset; -1 for both where they are cut."""
@@ -65,14 +39,9 @@ class Stream:
         pieces: list[Offsets | list[int]] = []
         singles: list[int] = []
         while (end := self.claimed_end(at)) and end <= limit:
-            if at not in self._window and self.end - at >= _WORTH_INDEXING:
-                self._index(at)
-            starts, ends = self._starts.data, self._ends.data
-            first = bisect_left(starts, at)
-            if first < len(starts) and starts[first] == at:
-                stop = bisect_right(ends, limit, first, self._chain_ends[bisect_right(self._chain_ends, first)])
-                pieces += [singles, self._starts[first:stop]] if singles else [self._starts[first:stop]]
-                singles, at = [], ends[stop - 1]
+            if chain := self._index.chain(at, limit):
+                pieces += [singles, chain[0]] if singles else [chain[0]]
+                singles, at = [], chain[1]
             else:
                 singles.append(at)
                 at = end
@@ -80,24 +49,6 @@ class Stream:
 
     def words(self, at: int, size: int) -> NDArray[np.uint64]:
         return np.frombuffer(self.data, "<u8", min(size, self.end - at) // 8, at)
-
-    def _index(self, at: int) -> None:
-        words = self.words(at, _INDEX_BYTES)
-        tags = words.astype(np.uint32)
-        found = np.flatnonzero((tags - np.uint32(1) < _LAST_SMALL_TAG) | (tags | 0x100000 == layout.SIMT_PRINT))
-        lengths = (words[found] >> 32).view(np.int64)
-        kinds = np.minimum(tags[found], _LAST_SMALL_TAG + 1).astype(np.intp)
-        least, past = _length_table(self.dump.container)
-        suits = (lengths >= least[kinds]) & (lengths < past[kinds]) & (lengths & 7 == 0)
-        found = found[suits]
-        following = found + 1 + (lengths[suits] >> 3)
-        # Data that only looks like a record would break a chain, but hardly ever has another leading to it.
-        is_led_to = np.zeros(len(words) + 1, bool)
-        is_led_to[np.minimum(following, len(words))] = True
-        kept = is_led_to[found]
-        self._window = range(at, at + len(words) * 8)
-        self._starts, self._ends = at + found[kept] * 8, at + following[kept] * 8
-        self._chain_ends = [*(np.flatnonzero(self._starts[1:] != self._ends[:-1]) + 1).tolist(), len(self._starts)]
 
     def is_sound(self, at: int) -> bool:
         """Whether a whole record starts here, with fields that agree with its length."""
@@ -142,7 +93,7 @@ class Stream:
         if len(bounds) > 1:
             # A wrong length, or lost bytes, make the last record reach over sound ones.
             inside = self.next_record(int(bounds[-2]) + 8, at)
-            if inside < at < self.follow(inside, at + _INDEX_BYTES)[-1]:
+            if inside < at < self.follow(inside, at + WINDOW_BYTES)[-1]:
                 return bounds[:-1], inside
         return bounds, self.next_record(at + 1)
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from kdump_etl.decoders.formats.kernel_dump import layout
 from kdump_etl.decoders.formats.kernel_dump.layout import LARGE_BODY, LARGE_HEAD, MAX_DIMS, SHAPE, TENSOR
-from kdump_etl.decoders.formats.kernel_dump.model import Batch, Block, Dump, Offsets
+from kdump_etl.decoders.formats.kernel_dump.model import Batch, Block, Dump, Offsets, firsts
 from kdump_etl.decoders.formats.kernel_dump.problems import SHAPE_DISTRUSTED, SHAPE_MISMATCH
-from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE
+from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
 from kdump_etl.tensors.chunks import groups
 from kdump_etl.tensors.dtypes import stored_type
 
@@ -37,11 +37,12 @@ class Tensors:
 class _Large:
     head: Tensors
     length: int
+    dump_no: int
     received: int = 0
 
 
 class TensorReader:
-    """Reads the batches of one dump in order, since a shape or a large tensor can reach from one into the next."""
+    """Reads the batches of a dump or pile in order: a shape or a large tensor can reach from one into the next."""
 
     def __init__(self, dump: Dump) -> None:
         self._dump = dump
@@ -55,6 +56,8 @@ class TensorReader:
         if (is_plain := tags == TENSOR).any():
             yield from self._plain(batch, indices[is_plain], shapes[is_plain])
         for index in batch.find(LARGE_HEAD, LARGE_BODY).tolist():
+            if self._large and self._large.dump_no != batch.dump_nos[index]:
+                self.finish()
             if batch.tags[index] == LARGE_HEAD:
                 self._begin_large(batch, index, shapes[np.searchsorted(indices, [index])])
             yield from self._add_piece(batch, index)
@@ -83,7 +86,7 @@ class TensorReader:
         fields, offsets = batch.fields(TENSOR, indices), batch.offsets[indices]
         room, stated = fields["length"].astype(np.int64) + 8 - fields.itemsize, fields["size"].astype(np.int64)
         for code, members in groups(fields["data_type"]):
-            dtype = self._dtype(code, int(offsets[members[0]]))
+            dtype = self._dtype(code, batch, indices[members])
             kind, sizes = stored_type(dtype), stated[members]
             numels = np.where(sizes > 0, sizes, room[members]) * 8 // kind.bits
             if self._dump.container is layout.LEGACY:  # It counts elements, which says nothing of an unknown type.
@@ -97,11 +100,17 @@ class TensorReader:
                 own = batch.fields(TENSOR, indices[members])
                 yield self._shaped(Tensors(batch, indices[members], own, dtype, shapes[members], starts, numels[fits]))
 
-    def _dtype(self, code: int, at: int) -> str | None:
-        if code not in layout.DTYPES and code not in self._reported:
-            self._reported.add(code)
-            self._dump.report(UNKNOWN_DTYPE, f"tensors of data type {code} are kept as raw bytes", byte_offset=at)
+    def _dtype(self, code: int, batch: Batch, indices: Offsets) -> str | None:
+        if code not in layout.DTYPES:
+            for index in indices[firsts(batch.dump_nos[indices])].tolist():
+                message = f"tensors of data type {code} are kept as raw bytes"
+                self._report_once(UNKNOWN_DTYPE, code, message, batch, index)
         return layout.DTYPES.get(code)
+
+    def _report_once(self, problem: Problem, subject: int, message: str, batch: Batch, index: int) -> None:
+        if (key := (int(batch.dump_nos[index]), problem, subject)) not in self._reported:
+            self._reported.add(key)
+            self._dump.report(problem, message, byte_offset=int(batch.offsets[index]))
 
     def _shaped(self, tensors: Tensors) -> Tensors:
         batch, shapes = tensors.batch, tensors.shapes
@@ -114,19 +123,17 @@ class TensorReader:
         differing = np.flatnonzero((shapes[:, 0] > 0) & (sizes != tensors.numels))
         overflowed = np.array([bool(block.overflowed) for block in batch.blocks])
         is_doubtful = overflowed[batch.block_nos[tensors.indices[differing]]]
-        _, firsts = np.unique(tensors.fields["desc"][differing] * np.int64(2) + is_doubtful, return_index=True)
-        for first in firsts.tolist():
+        subjects = batch.dump_nos[tensors.indices[differing]] << 32 | tensors.fields["desc"][differing]
+        for first in firsts(subjects * 2 + is_doubtful):
             self._report_shape(tensors, int(differing[first]), is_doubtful[first])
         shapes[differing[is_doubtful], 0] = 0
         return tensors
 
     def _report_shape(self, tensors: Tensors, row: int, is_doubtful: bool) -> None:
         problem, desc = SHAPE_DISTRUSTED if is_doubtful else SHAPE_MISMATCH, int(tensors.fields["desc"][row])
-        if (problem, desc) not in self._reported:
-            self._reported.add((problem, desc))
-            rank, *dims = tensors.shapes[row].tolist()
-            message = f"desc {desc} has {tensors.numels[row]} elements, and is given the shape {dims[:rank]}"
-            self._dump.report(problem, message, byte_offset=int(tensors.batch.offsets[tensors.indices[row]]))
+        rank, *dims = tensors.shapes[row].tolist()
+        message = f"desc {desc} has {tensors.numels[row]} elements, and is given the shape {dims[:rank]}"
+        self._report_once(problem, desc, message, tensors.batch, tensors.indices[row])
 
     def _begin_large(self, batch: Batch, index: int, shapes: Shapes) -> None:
         indices, at = np.array([index]), int(batch.offsets[index])
@@ -136,9 +143,10 @@ class TensorReader:
             if self._dump.data[first : first + size] == self._dump.data[again : again + size]:
                 return  # A replay of the first piece.
         self.finish()
-        dtype, length = self._dtype(int(fields["data_type"][0]), at), int(fields["tensor_length"][0])
-        numel = min(length, self._dump.end) * 8 // stored_type(dtype).bits
-        self._large = _Large(Tensors(batch, indices, fields, dtype, shapes, indices, np.array([numel])), length)
+        dtype, length = self._dtype(int(fields["data_type"][0]), batch, indices), int(fields["tensor_length"][0])
+        numel = min(length, len(self._dump.data)) * 8 // stored_type(dtype).bits
+        head = Tensors(batch, indices, fields, dtype, shapes, indices, np.array([numel]))
+        self._large = _Large(head, length, batch.dump_nos[index])
 
     def _add_piece(self, batch: Batch, index: int) -> Iterator[Tensors]:
         fields, at, large = batch.fields(batch.tags[index], np.array([index])), int(batch.offsets[index]), self._large
