@@ -13,6 +13,7 @@ import click
 from kdump_etl.cli.options import format_option, lake_option
 from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
+from kdump_etl.wording import terminal_text
 
 if TYPE_CHECKING:
     import duckdb
@@ -48,11 +49,9 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: str
 
     Give the query as QUERY, in a file, or on standard input. `kdump schema` lists the tables and views.
     """
-    import duckdb
-
     from kdump_etl.derive.json_values import json_rows
     from kdump_etl.derive.opening import open_session
-    from kdump_etl.derive.reference import entry
+    from kdump_etl.derive.typed_queries import plan_of, typed_query
     from kdump_etl.output.rows import print_rows
 
     written_as = output.suffix.lower().removeprefix(".") if output else None
@@ -62,16 +61,12 @@ def command(query: str | None, file: Path | None, output: Path | None, lake: str
         raise KdumpError(f"cannot write {output}: there is no folder {output.parent}")
     text = _query_text(query, file)
     session = open_session(lake)
-    try:
-        result = session.sql(text)
-    except duckdb.CatalogException as error:
-        # DuckDB suggests only among the views created so far.
-        if unknown := re.search(r"Table with name (\S+) does not exist", str(error)):
-            entry(unknown[1])
-        raise
+    result = typed_query(session, text)
     if result is None:  # A statement such as COPY.
         if output:
             raise KdumpError(f"the query returns no rows to write to {output}")
+    elif output is None and output_format == "table" and (plan := plan_of(result)):
+        click.echo("\n".join(map(terminal_text, plan.splitlines())))
     elif output is None or written_as is None:
         print_rows(result.columns, session.within_memory(lambda: _begun(json_rows(result))), output_format)
     else:

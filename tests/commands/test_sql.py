@@ -38,6 +38,13 @@ def test_text_stays_text_in_a_spreadsheet_and_on_a_terminal():
     assert kdump("sql", query).out.splitlines()[2] == "=cmd()  -1  \\x1b[2J\\nx"
 
 
+def test_a_query_may_end_in_a_comment_and_a_plan_keeps_its_lines():
+    assert kdump("sql", "select 1 as n; -- why", "--format", "json").json == [{"n": 1}]
+    plan = kdump("sql", "explain select message from prints").out
+    assert len(plan.splitlines()) > 3
+    assert "\\n" not in plan
+
+
 def test_a_query_from_a_file_or_standard_input_and_into_parquet(tmp_path):
     query = "\ufeff-- prints\r\nSELECT message FROM Prints ORDER BY 1;\r\n"
     write(tmp_path, {"q.sql": query})
@@ -51,6 +58,11 @@ def test_a_query_from_a_file_or_standard_input_and_into_parquet(tmp_path):
     [
         (["sql", "selec 1"], "selec"),
         (["sql", "from fauls"], "faults"),
+        (["sql", "from tensor_dif('a', 'b')"], "the nearest is tensor_diff"),
+        (["sql", "select mesage from prints"], "no column 'mesage'; the nearest is message"),
+        (["sql", "select r.commit from runs r"], "the nearest is commit_sha"),
+        (["sql", "from runs join prints using (runid)"], "the nearest is run_id"),
+        (["sql", "select zzz from runs"], "`kdump schema runs` lists the columns"),
         (["sql", "select 'x'::int from runs"], "'x'"),
         (["sql"], "no query"),
         (["sql", "from runs", "--lake", "nowhere"], "nowhere"),

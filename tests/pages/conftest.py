@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from kdump_etl import ingest
-from support.pages import NIGHTLIES, write_awkward_runs
+from support.pages import NIGHTLIES, dashboard, write_awkward_runs
 
 
 @pytest.fixture(scope="session")
@@ -15,6 +15,14 @@ def lake(tmp_path_factory):
     root = tmp_path_factory.mktemp("pages")
     ingest([*sorted(NIGHTLIES.iterdir()), *write_awkward_runs(root)], root / "lake", jobs=1)
     return root / "lake"
+
+
+@pytest.fixture(scope="session")
+def site(lake):
+    """The address of a dashboard on that lake, which ends in a slash."""
+    with dashboard("--lake", lake) as (process, address):
+        yield address
+    assert process.returncode == 0
 
 
 @pytest.fixture(scope="module")

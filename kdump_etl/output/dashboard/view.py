@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 import marimo as mo
+import pyarrow as pa
 
 from kdump_etl.answers.gate.series import Lineup
 from kdump_etl.answers.gate.verdict import case_label
@@ -22,6 +23,7 @@ from kdump_etl.output.dashboard.shown_runs import ShownRuns
 from kdump_etl.output.parts.links import Links
 from kdump_etl.output.parts.listing import listing_of
 from kdump_etl.output.parts.night import Night, night_of
+from kdump_etl.output.parts.templating import stylesheet
 
 Row = Mapping[str, Any]
 RUN_COUNTS = (14, 30, 60, 90)
@@ -45,12 +47,14 @@ class View:
 
     @classmethod
     def in_editor(cls, page: str, bar: Mapping[str, Any]) -> "View":
-        """From the value of `editor.address_bar`."""
+        """From the value of `editor.address_bar`. Its cell shows nothing, but holds the styles."""
+        styles = mo.Html(blocks.TEMPLATES.get_template("editor.html.j2").render(styles=stylesheet()))
+        mo.output.append(styles)
         typed = bar["address"].strip().partition("#")[0]
         address = Address.parsed(page, typed.partition("?")[2] or typed)
         view = cls(address if "run" in address.params else address.changed({"run": bar["run"]}), is_served=False)
         if view.obstacle:
-            blocks.stop(view.obstacle)
+            blocks.stop(styles, view.obstacle)
         return view
 
     @cached_property
@@ -191,6 +195,10 @@ class View:
     def list_bar(self, pager: Pager, search: Search | None, csv: str | None = None) -> mo.Html:
         """The search box, "N of M" and the links to other pages, for a list that the notebook pages itself."""
         return blocks.piece("list_bar", pager, search, csv, tables.MOST_CSV_ROWS, self.is_served)
+
+    def relation(self, records: Sequence[Row]) -> duckdb.DuckDBPyRelation:
+        """For a table of rows that the notebook made itself. There is at least one."""
+        return self.lake.connection.from_arrow(pa.Table.from_pylist(records))
 
     def table(
         self,

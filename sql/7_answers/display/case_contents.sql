@@ -1,11 +1,11 @@
 -- One row: how a case ended in a run, and which pages of the dashboard have something on it.
 create macro internal.case_contents(run, wanted_job, wanted_case) as table
 with recorded as (
-    select run_id, job, case_name, 'tensors' as page from internal.stored_tensors
-    union all select run_id, job, case_name, 'timing' from internal.timings
+    select run_id, job, case_name, 'tensors' as page from internal.tensor_figures
     union all select run_id, job, case_name, 'memory' from memory_peaks
-    union all select run_id, job, case_name, 'performance' from metrics
-    union all select run_id, job, case_name, 'performance' from profiles
+    union all select run_id, job, case_name, 'timing' from internal.measurements where family = 'time'
+    union all
+    select run_id, job, case_name, 'performance' from internal.measurements where measure in ('metric', 'profile')
 )
 select
     any_value(state) as state,

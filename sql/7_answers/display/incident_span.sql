@@ -2,7 +2,9 @@
 -- no run came before. The run in which it began must be open.
 create macro internal.incident_span(run, incident) as table
 with sightings as materialized (
-    select run_id, status, since_run_id, baseline_run_id from incidents where incident_id = incident
+    select run_id, status, since_run_id, baseline_run_id
+    from internal.incident_states join internal.timeline using (line, step)
+    where incident_id = incident
 ),
 turn as (
     select series, run_no, placed.run_id, status = 'fixed' as is_fixed

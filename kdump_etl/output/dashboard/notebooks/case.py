@@ -36,7 +36,8 @@ def _(view: View) -> tuple[str, str, dict[str, str]]:
     job, case_name = _choice.value
     this_case = {"run": view.run_id, "job": job, "case": case_name}
     view.title = case_label(job, case_name) or "(no case)"
-    blocks.row(_choice.html)
+    _trail = blocks.trail((view.run_id, view.links.run(view.run_id)), (job, view.links.job(view.run_id, job)))
+    blocks.row(_choice.html, _trail)
     return job, case_name, this_case
 
 
@@ -45,7 +46,6 @@ def _(view: View, job: str, case_name: str, this_case: dict[str, str]) -> None:
     [_has] = view.tonight.rows("from internal.case_contents($run, $job, $case)", this_case)
     _pages = [(_page.capitalize(), view.url(_page, job=job, case=case_name)) for _page in _has["pages"]]
     blocks.stack(
-        blocks.trail((view.run_id, view.links.run(view.run_id)), (job or "(no job)", view.links.job(view.run_id, job))),
         blocks.row(blocks.heading(case_name or "Outside any case", _has["state"]), blocks.buttons(_pages)),
         blocks.code(_has["message"]) if _has["message"] else None,
         None if _has["state"] else blocks.notice(f"{view.run_id} has no result or file for “{view.title}”."),
@@ -61,6 +61,26 @@ def _(view: View, job: str, case_name: str) -> None:
         or (not _incident.members and job in _incident.jobs and case_name in _incident.cases)
     ]
     blocks.bare_section("Incidents", "", lists.incidents(view, "incidents", _own, [view.night], "")) if _own else None
+
+
+@app.cell
+def _(view: View, job: str, case_name: str, this_case: dict[str, str]) -> None:
+    _own = [_one for _one in view.night.explained if _one.record["job"] == job and case_name in _one.case_names]
+    _failures = view.tonight.sql(
+        """
+        select run_id, job, kind, summary, is_root, rank, host, source, line_no
+        from failures where job = $job and case_name = $case and run_id = $run
+        order by not is_root, logged_at, source, line_no
+        """,
+        this_case,
+    )
+    mo.stop(not _own and not _failures.limit(1).fetchall())
+    blocks.section(
+        "Failures",
+        f"in {view.run_id}",
+        lists.diagnoses(view, _own, "") if _own else None,
+        view.table("failures", _failures, "", hidden=["run_id", "job"]),
+    )
 
 
 @app.cell
@@ -84,25 +104,6 @@ def _(view: View, job: str, case_name: str) -> None:
         lists.case_row(view, job, case_name, {_run: _row["state"] for _run, _row in _by_run.items()}),
         by_night("Duration, s", _points),
         view.table("history", _rows, "", links=_links, hidden=["job"], size=7),
-    )
-
-
-@app.cell
-def _(view: View, job: str, case_name: str, this_case: dict[str, str]) -> None:
-    _own = [_one for _one in view.night.explained if _one.record["job"] == job and case_name in _one.case_names]
-    _failures = view.tonight.sql(
-        """
-        select run_id, job, kind, summary, is_root, rank, host, source, line_no
-        from failures where job = $job and case_name = $case and run_id = $run
-        order by not is_root, logged_at, source, line_no
-        """,
-        this_case,
-    )
-    blocks.section(
-        "Failures",
-        f"in {view.run_id}",
-        lists.diagnoses(view, _own, "") if _own else None,
-        view.table("failures", _failures, "None was recorded.", hidden=["run_id", "job"]),
     )
 
 

@@ -6,7 +6,6 @@ app = marimo.App(width="medium", app_title="kdump: incident")
 
 with app.setup:
     import marimo as mo
-    import pyarrow as pa
 
     from kdump_etl.answers.gate.verdict import Incident
     from kdump_etl.output.dashboard import blocks, lists
@@ -57,7 +56,7 @@ def _(view: View) -> tuple[Incident]:
 def _(view: View, incident: Incident) -> None:
     [_detail] = view.night.details([incident], members=0, diagnoses=1)
     _place, _lead = _detail.first_place, next(iter(incident.members), None)
-    _lines = excerpts(view.lake.of_runs([view.run_id]), [_place] if _place else [])
+    _lines = excerpts(view.tonight, [_place] if _place else [])
     _ways = [
         ("Open the evidence", _lead and view.links.evidence(view.run_id, _lead)),
         ("Read the log", _place and _place in _lines and view.links.lines(*_place)),
@@ -77,7 +76,7 @@ def _(view: View, incident: Incident) -> None:
 @app.cell
 def _(view: View, incident: Incident) -> None:
     mo.stop(not incident.members)
-    _members = view.lake.connection.from_arrow(pa.Table.from_pylist(member_records(incident.members)))
+    _members = view.relation(member_records(incident.members))
     _by_row = {(_one.job, _one.case_name, _one.detail): _one for _one in incident.members}
     _links = {
         "detail": lambda row: view.links.evidence(view.run_id, _by_row[row["job"], row["case_name"], row["detail"]])
@@ -87,26 +86,31 @@ def _(view: View, incident: Incident) -> None:
 
 @app.cell
 def _(view: View, incident: Incident) -> None:
-    [_span] = view.lake.of_runs({*view.night.runs, incident.since_run_id}).rows(
-        "from internal.incident_span($run, $id)", {"run": view.run_id, "id": incident.incident_id}
-    )
+    _is_old = incident.since_run_id not in view.night.runs
+    _session = view.lake.of_runs([*view.night.runs, incident.since_run_id]) if _is_old else view.night.session
+    [_span] = _session.rows("from internal.incident_span($run, $id)", {"run": view.run_id, "id": incident.incident_id})
     _title = "What changed when it was fixed" if incident.status == "fixed" else "What changed when it began"
     lists.changes(view, _title, _span["from_run_id"], _span["to_run_id"], incident.jobs)
 
 
 @app.cell
 def _(view: View, incident: Incident) -> None:
-    _history = view.night.session.sql(
-        """
-        select run_id, status, title, case_count as cases, new_count as new_regressions, known_as
-        from incidents join internal.run_order using (run_id)
-        where incident_id = $id order by run_no desc
-        """,
-        {"id": incident.incident_id},
-    )
+    _nights = [
+        {
+            "run_id": _one.run_id,
+            "status": _one.standing.capitalize(),
+            "title": _one.title,
+            "cases": _one.case_count,
+            "new_regressions": len(_one.news),
+            "known_as": _one.known_as,
+        }
+        for _verdict in reversed(view.night.verdicts)
+        for _one in _verdict.incidents
+        if _one.incident_id == incident.incident_id
+    ]
     _links = {"run_id": lambda row: view.links.incident(row["run_id"], incident.incident_id)}
     _remark = f"of the last {len(view.night.runs)} runs, those that have it"
-    blocks.section("History", _remark, view.table("history", _history, "", links=_links, size=10))
+    blocks.section("History", _remark, view.table("history", view.relation(_nights), "", links=_links, size=10))
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def _(view: View) -> tuple[str]:
         blocks.stop(blocks.row(_choice.html))
     job = _choice.value
     view.title = job or "(no job)"
-    blocks.row(_choice.html)
+    blocks.row(_choice.html, blocks.trail((view.run_id, view.links.run(view.run_id)), ("Jobs", view.url("jobs"))))
     return (job,)
 
 
@@ -51,9 +51,8 @@ def _(view: View, job: str) -> None:
         """,
         {"run": view.run_id, "job": job},
     )
-    _trail = blocks.trail((view.run_id, view.links.run(view.run_id)), ("Jobs", view.url("jobs")))
     if not _rows:
-        blocks.stop(_trail, blocks.notice(f"{view.run_id} has no job “{job}”."))
+        blocks.stop(blocks.notice(f"{view.run_id} has no job “{job}”."))
     [_job] = _rows
     _ways = [
         ("How it ended", _job["line_no"] and view.links.lines(view.run_id, _job["source"], _job["line_no"], job)),
@@ -61,7 +60,6 @@ def _(view: View, job: str) -> None:
         ("CI job", _job["link"]),
     ]
     blocks.stack(
-        _trail,
         blocks.row(blocks.heading(job or "(no job)", _job["outcome"]), blocks.buttons(_ways)),
         blocks.shared("basics.facts", _job["facts"] or {}),
         blocks.notice(_job["detail"]) if _job["detail"] else None,

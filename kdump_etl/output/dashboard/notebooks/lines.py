@@ -7,6 +7,7 @@ app = marimo.App(width="medium", app_title="kdump: lines")
 with app.setup:
     import marimo as mo
 
+    from kdump_etl.answers.line_traces import rows_from_line
     from kdump_etl.derive.json_values import json_records
     from kdump_etl.derive.literals import quote
     from kdump_etl.output.dashboard import blocks, lists, tables
@@ -78,6 +79,24 @@ def _(view: View) -> tuple[dict[str, str], int | None]:
 
 @app.cell
 def _(view: View, file: dict[str, str], cited: int | None) -> None:
+    _line = {"file": file["file_id"], "line": cited}
+    _kept = "from internal.stored_lines where file_id = $file and $line between line_no and last_line_no"
+    mo.stop(cited is None or bool(view.tonight.rows(_kept, _line)))
+    _traces = [
+        blocks.shared("basics.facts", {"table": _table, **_row})
+        for _table, _row in rows_from_line(view.tonight, file["file_id"], cited or 0)
+    ]
+    blocks.stack(
+        blocks.notice(
+            f"The lake does not keep the text of line {cited:,}.",
+            "By default it keeps the warnings and errors of a log, and of a console the lines around each failure.",
+        ),
+        blocks.section("What was read from that line", "", *_traces) if _traces else None,
+    )
+
+
+@app.cell
+def _(view: View, file: dict[str, str], cited: int | None) -> None:
     _search = view.search("lines")
     _all = view.tonight.sql(
         f"""
@@ -88,14 +107,12 @@ def _(view: View, file: dict[str, str], cited: int | None) -> None:
     _found = tables.matching(_all, _search.words, hidden=["line_no", "last_line_no"])
     _before = 0 if _search.words or cited is None else tables.row_count(_all.filter(f"last_line_no < {cited}"))
     _pager = Pager("lines", view.here, 200, tables.row_count(_found), usual_start=max(0, _before - 40))
-    _kept = "By default it keeps the warnings and errors of a log, and of a console the lines around each failure."
     if not _pager.count and not _search.words:
-        blocks.stop(blocks.note(f"The lake keeps no line of this file. {_kept}"))
+        blocks.stop(blocks.note("The lake keeps no line of this file."))
     # A record can span lines, and the cited one may be any of them.
     _record = _all.filter(f"{cited or 0} between line_no and last_line_no").select("line_no").fetchall()
     _bar = view.list_bar(_pager, _search)
     blocks.stack(
-        blocks.notice(f"The lake does not keep line {cited:,}. {_kept}") if cited and not _record else None,
         _bar,
         blocks.piece(
             "log",

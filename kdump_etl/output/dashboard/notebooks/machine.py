@@ -36,11 +36,8 @@ def _(view: View) -> tuple[str]:
         blocks.stop(blocks.row(_choice.html), None if view.get("host") else blocks.note("No file names a machine."))
     host = _choice.value
     view.title = host or "Machines that no file names"
-    blocks.stack(
-        blocks.row(_choice.html),
-        blocks.trail((view.run_id, view.links.run(view.run_id)), ("Jobs and machines", view.url("jobs"))),
-        blocks.heading(view.title),
-    )
+    _trail = blocks.trail((view.run_id, view.links.run(view.run_id)), ("Jobs and machines", view.url("jobs")))
+    blocks.stack(blocks.row(_choice.html, _trail), blocks.heading(view.title))
     return (host,)
 
 

@@ -6,7 +6,6 @@ app = marimo.App(width="medium", app_title="kdump: query")
 
 with app.setup:
     import marimo as mo
-    import pyarrow as pa
 
     from kdump_etl import KdumpError
     from kdump_etl.derive.reference import entries
@@ -65,7 +64,7 @@ def _(view: View) -> None:
     _entries = [
         {"name": _one.name + _one.parameters, "kind": _one.kind, "meaning": _one.doc} for _one in entries().values()
     ]
-    _rows = view.lake.connection.from_arrow(pa.Table.from_pylist(_entries))
+    _rows = view.relation(_entries)
     _links = {"name": lambda row: None if row["kind"] == "macro" else view.url(q=f"from {row['name']}\nlimit 100")}
     blocks.section(
         "Tables and views",
