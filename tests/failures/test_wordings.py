@@ -69,7 +69,7 @@ def test_the_recipes_wording_works(tmp_path):
 
 def test_the_manuals_rules_explain_a_line_that_looks_like_no_failure(tmp_path):
     (tmp_path / "lake").mkdir()
-    (tmp_path / "lake" / "rules.toml").write_text(toml_block("failures.md"))
+    (tmp_path / "lake" / "rules.toml").write_text(toml_block("4-tune-the-gate/wordings.md"))
     lines = ["[rank3]: no seat for profiler on the licence server", "lost heartbeat, retrying the download"]
     (tmp_path / "job.log").write_text("".join(f"{line}\n" + "step\n" * 50 for line in lines))
     assert kdump("ingest", tmp_path / "job.log", "--lake", tmp_path / "lake").status == 0

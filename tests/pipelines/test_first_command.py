@@ -12,6 +12,7 @@ import pytest
 from kdump_etl import ingest
 from kdump_etl.pipelines.server import may_have_own_server
 from support.cli import kdump
+from support.manual import blocks, not_printed
 from support.runs import column, small_run, write
 from support.servers import environment, eventually, python, running
 
@@ -25,8 +26,7 @@ def test_the_readme_command_tells_the_story_that_the_readme_shows(tmp_path):
     assert [line.partition(":")[0] for line in done.stderr.splitlines()] == column(
         tmp_path / "lake", "select run_id from runs order by 1"
     )
-    shown = (ROOT / "README.md").read_text(encoding="utf-8").split("```text\n")[1].partition("```")[0]
-    assert [line for line in shown.splitlines() if line not in done.stdout.splitlines()] == []
+    assert not_printed(blocks(ROOT / "README.md", "text")[0], done.stdout) == []
     assert "<html" in (tmp_path / "lake/report.html").read_text(encoding="utf-8")
 
 

@@ -1,4 +1,4 @@
-"""The commands of docs/ci.md, as written: a good night and then a broken one, each on a fresh runner."""
+"""The commands of docs/2-ci/recipes.md, as written: a good night and then a broken one, each on a fresh runner."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from support.cli import kdump
 from support.github import REPOSITORY, SITE, junit
 from support.runs import write
 
-PAGE = (Path(__file__).parents[2] / "docs/ci.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/2-ci/recipes.md").read_text(encoding="utf-8")
 ACTIONS, GITLAB = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL))
 [JENKINS] = re.findall(r"sh '''(.*?)'''", PAGE, re.DOTALL)
 COMMITS = {day: f"{day:02}" + "ab" * 19 for day in (1, 2)}

@@ -1,4 +1,5 @@
--- The constants of the judge of metrics, times and sizes, as one row. docs/performance.md explains the method.
+-- The constants of the judge of metrics, times and sizes, as one row.
+-- docs/4-tune-the-gate/thresholds.md explains the method.
 -- A spread is a standard deviation. A margin is how much worse than its level a value may be.
 create view internal.judge as
 select

@@ -1,6 +1,7 @@
 -- For each new slowdown whose job has profiles, tonight and before it, the kernels that account for it.
 -- A case with no profile of its own takes those of its job, less those of other cases that have results.
--- `kernel` is the one most to blame, and null if none is. docs/performance.md lists what `blame` can say.
+-- `kernel` is the one most to blame, and null if none is.
+-- docs/3-read-an-incident/performance.md lists what `blame` can say.
 --
 -- @stored per step
 -- @needs internal.kernel_totals
