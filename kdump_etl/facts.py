@@ -1,6 +1,7 @@
 """The facts that a user can state about a run, checked and put in one spelling."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
@@ -39,7 +40,7 @@ def zone(text: str) -> tzinfo:
         for name in available_timezones():
             if name.lower() == text.lower():
                 return ZoneInfo(name)
-    raise KdumpError(f"{text!r} is no time zone; write it like Asia/Shanghai or +08:00")
+    raise KdumpError(f"{text!r} is not a time zone; write it like Asia/Shanghai or +08:00")
 
 
 def moment(text: str) -> datetime:
@@ -52,7 +53,7 @@ def moment(text: str) -> datetime:
 
         year_first = bool(re.match(r"\d{4}", text))
         # dateutil reads UTC+8 the POSIX way, as eight hours behind.
-        plain = re.sub(r"(?i)(?:UTC|GMT)(?=[+-]\d)", "", re.sub("[年月]", "-", text).replace("日", " "))
+        plain = re.sub(r"(?i)(?:UTC|GMT)(?=[+-]\d)", "", _in_ascii(text))
         try:
             readings = {
                 parser.parse(plain, default=default, dayfirst=day_first and not year_first, tzinfos=_known_zone)
@@ -64,8 +65,13 @@ def moment(text: str) -> datetime:
         if len(readings) == 1:
             return readings.pop()
         if readings:
-            raise KdumpError(f"{text!r} could be more than one day; write it like 2026-01-31T02:00:00+08:00")
-    raise KdumpError(f"{text!r} is no date; write it like 2026-01-31T02:00:00+08:00")
+            raise KdumpError(f"{text!r} could mean more than one day; write it like 2026-01-31T02:00:00+08:00")
+    raise KdumpError(f"{text!r} is not a date; write it like 2026-01-31T02:00:00+08:00")
+
+
+def _in_ascii(date_text: str) -> str:
+    """`2026年9月14日` as `2026-9-14`, and full-width digits and colons as plain ones."""
+    return re.sub("[日号]", " ", re.sub("[年月]", "-", unicodedata.normalize("NFKC", date_text)))
 
 
 def _known_zone(name: str | None, offset_s: int | None) -> tzinfo | None:
@@ -106,7 +112,7 @@ def checked(name: str, value: object) -> str:
         if name == "tz" and text:
             zone(text)
         if name == "attempt" and text and not re.fullmatch("[1-9][0-9]{0,2}", text):
-            raise KdumpError(f"{text!r} is no number from 1 to 999")
+            raise KdumpError(f"{text!r} is not a whole number from 1 to 999")
         if name in ("url", "repository"):
             return _web_address(text, is_repository=name == "repository")
         return moment(text).isoformat() if name == "started_at" and text else text

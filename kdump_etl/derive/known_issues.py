@@ -11,6 +11,7 @@ from kdump_etl.derive.entries import read_entries
 from kdump_etl.derive.literals import values
 from kdump_etl.errors import KdumpError
 from kdump_etl.facts import moment
+from kdump_etl.typed_files import keyword
 
 RELATION = "internal.known_issues"
 _PATTERNS = ("signature", "case", "job", "message")
@@ -37,15 +38,17 @@ def read_known_issues(path: Path) -> list[KnownIssue]:
 
 def _issue(kind: str = "", until: str = "", **texts: str) -> KnownIssue:
     if not any(map(texts.get, _PATTERNS)):
-        raise ValueError("give a case, a signature, a message or a job")
+        raise ValueError("give a case, a signature, a message or a job, to say what the issue is about")
     kinds = [one.short_name for one in members_of("internal.worse")]
-    if kind.lower() not in ("", *kinds):
+    if keyword(kind) not in ("", *kinds):
         raise ValueError(f"there is no kind {kind!r}; the kinds are {', '.join(kinds)}")
     try:
         last_day = moment(until).date() if until else None
     except KdumpError:
-        raise ValueError(f"until is {until!r}, which is not plainly one day; write it like 2026-01-31") from None
-    return KnownIssue(kind=kind.lower(), until=last_day, **texts)
+        raise ValueError(
+            f"until is {until!r}, which is not a date, or could mean two days; write it like 2026-01-31"
+        ) from None
+    return KnownIssue(kind=keyword(kind), until=last_day, **texts)
 
 
 def statement_in(folder: Path) -> str:

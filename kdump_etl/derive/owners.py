@@ -1,11 +1,15 @@
 """`owners.toml`: whose each incident is."""
 
 from dataclasses import astuple, dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+from kdump_etl.decoders.messages.wordings import kinds
 from kdump_etl.derive.catalog import view_statement
+from kdump_etl.derive.definitions import members_of
 from kdump_etl.derive.entries import read_entries
 from kdump_etl.derive.literals import values
+from kdump_etl.typed_files import keyword
 
 RELATION = "internal.owners"
 _PATTERNS = ("job", "case", "kernel", "kind", "signature", "message")
@@ -24,11 +28,15 @@ class Owner:
     message: str = ""
 
 
-def _owner(name: str = "", case: str = "", **patterns: str) -> Owner:
+def _owner(name: str = "", case: str = "", kind: str = "", **patterns: str) -> Owner:
     """All patterns but the case's are in lower case; a message may stand anywhere."""
     if not name:
         raise ValueError('give the owner\'s name, as name = "Li Wei"')
-    owner = Owner(name, case=case, **{key: " ".join(text.lower().split()) for key, text in patterns.items()})
+    known = [*(one.short_name for one in members_of("internal.worse")), *kinds()]
+    if kind and not any(fnmatchcase(one, keyword(kind)) for one in known):
+        raise ValueError(f"there is no kind {kind!r}; the kinds are {', '.join(known)}")
+    lowered = {key: " ".join(text.lower().split()) for key, text in patterns.items()}
+    owner = Owner(name, case=case, kind=keyword(kind), **lowered)
     return replace(owner, message=owner.message and f"*{owner.message}*")
 
 

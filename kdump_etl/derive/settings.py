@@ -1,14 +1,12 @@
 """The thresholds that views judge by: the one-row view `settings`."""
 
-import difflib
-import math
-import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
+from kdump_etl.typed_files import amount_in, nearest, toml_of, typed_text, warn_once, with_plain_keys
 
 
 @dataclass(frozen=True)
@@ -108,7 +106,7 @@ _READ_ELSEWHERE = ("metric", "tolerance", "rtol", "atol")
 def stated_in(path: Path) -> dict[str, Any]:
     """All that `settings.toml` says; nothing if it does not exist."""
     try:
-        return tomllib.loads(text_of(path.read_bytes()))
+        return with_plain_keys(toml_of(typed_text(path.read_bytes())))
     except FileNotFoundError:
         return {}
     except ValueError as error:
@@ -118,14 +116,32 @@ def stated_in(path: Path) -> dict[str, Any]:
 def read_settings(path: Path) -> Values:
     """The defaults, overridden by the file."""
     stated = {name: value for name, value in stated_in(path).items() if name not in _READ_ELSEWHERE}
-    for name, value in stated.items():
-        if name not in DEFAULTS:
-            nearest = difflib.get_close_matches(name, [*DEFAULTS, *_READ_ELSEWHERE], n=1, cutoff=0)[0]
-            raise KdumpError(f"{path}: there is no setting {name!r}; the nearest is {nearest}")
-        whole = isinstance(DEFAULTS[name], int)
-        if type(value) not in ((int,) if whole else (int, float)) or not math.isfinite(value) or value < 0:
-            raise KdumpError(f"{path}: {name} must be a {'whole ' * whole}number of 0 or more, not {value!r}")
-    return DEFAULTS | stated
+    try:
+        return DEFAULTS | {name: _checked(name, value, path) for name, value in stated.items()}
+    except ValueError as error:
+        raise KdumpError(f"{path}: {error}") from None
+
+
+def _checked(name: str, value: object, path: Path) -> int | float:
+    if isinstance(value, dict):
+        raise ValueError(f"remove the line [{name}]: settings stand at the top of the file, under no heading")
+    if name not in DEFAULTS:
+        raise ValueError(f"there is no setting {name!r}; the nearest is {nearest(name, [*DEFAULTS, *_READ_ELSEWHERE])}")
+    number, whole = amount_in(value), isinstance(DEFAULTS[name], int)
+    if number is None or (whole and not number.is_integer()):
+        raise ValueError(f"{name} must be a {'whole ' * whole}number of 0 or more, not {value!r}")
+    if whole and number >= 2**63:
+        raise ValueError(f"{name} is too large: {value!r}")
+    if name.endswith(("_ratio", "_share")) and not isinstance(value, str) and 2 <= number < 100:
+        warn_once(f"{path}: {name} = {number:g} means {number:.0%}; for {number:g}%, write {number / 100:g}")
+    return int(number) if whole else number
+
+
+def unknown_key(key: str, known: Iterable[str]) -> ValueError:
+    """For a key of a `[[metric]]` or `[[tolerance]]` entry."""
+    if key in DEFAULTS:
+        return ValueError(f"{key} is a setting for everything; move it to the top of the file, above all [[...]] lines")
+    return ValueError(f"there is no key {key!r}; the nearest is {nearest(key, known)}")
 
 
 def settings_select(values: Values) -> str:

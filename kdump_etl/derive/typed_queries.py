@@ -10,6 +10,7 @@ import duckdb
 from kdump_etl.derive.reference import Entry, columns, entries
 from kdump_etl.derive.session import Session
 from kdump_etl.errors import KdumpError
+from kdump_etl.typed_files import lookalike_advice
 
 _NO_TABLE = re.compile(r"Table (?:Function )?with name \"?([^\s\"]+)\"? does not exist")
 _NO_COLUMN = re.compile(
@@ -22,8 +23,10 @@ def typed_query(session: Session, text: str) -> duckdb.DuckDBPyRelation:
     """As `session.sql`. For a wrong name, DuckDB alone offers five whatever their likeness, or none, or its own."""
     try:
         return session.sql(text)
-    except (duckdb.CatalogException, duckdb.BinderException) as error:
+    except (duckdb.CatalogException, duckdb.BinderException, duckdb.ParserException) as error:
         said, _, offered = str(error).partition("\n\nLINE ")[0].partition("\n")
+        if advice := lookalike_advice(said):
+            raise KdumpError(f"{said.rstrip('!')}; {advice}") from None
         if table := _NO_TABLE.search(said):
             raise KdumpError(_no_table(table[1], offered)) from None
         if (column := _NO_COLUMN.search(said)) and (

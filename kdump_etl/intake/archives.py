@@ -112,4 +112,4 @@ def tar_members(path: Path) -> Iterator[Member]:
         # tarfile takes a cut or garbled header for the end of the archive.
         file.seek(archive.offset)
         if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-            raise EOFError(f"neither a member nor the end mark at byte {archive.offset:,}")
+            raise EOFError(f"expected a file or the end of the archive at byte {archive.offset:,}")

@@ -1,18 +1,17 @@
 """CI reruns: which run they belong to, and which attempt wrote a file."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from kdump_etl.encoding import text_of
 from kdump_etl.intake.inputs import Input
 from kdump_etl.intake.names import is_run_toml
 from kdump_etl.intake.runs import RunRoots, root_name
 from kdump_etl.intake.walk import Root
+from kdump_etl.typed_files import keyword, toml_of, typed_text
 
 #: `<branch>-<date>-<time>-<run id>-<attempt>`.
 SGLANG_RUN = re.compile(r"(?P<branch>.+)-20\d{6}-\d{4}-(?P<number>\d{6,})-(?P<attempt>[1-9]\d?)")
@@ -62,8 +61,11 @@ class StatedAttempts:
 
 def _attempt_in(path: Path) -> int | None:
     with suppress(OSError, ValueError), path.open("rb") as file:  # Its decoder reports what is wrong with it.
-        content = tomllib.loads(text_of(file.read(_MOST_TOML_BYTES)))
-        tables = (content, *(table for key, table in content.items() if key == "run" and isinstance(table, dict)))
-        stated = (str(value).strip() for table in tables for key, value in table.items() if key.lower() == "attempt")
+        content = toml_of(typed_text(file.read(_MOST_TOML_BYTES)))
+        tables = (
+            content,
+            *(table for key, table in content.items() if keyword(key) == "run" and isinstance(table, dict)),
+        )
+        stated = (str(value).strip() for table in tables for key, value in table.items() if keyword(key) == "attempt")
         return next((int(text) for text in stated if re.fullmatch("[1-9][0-9]{0,2}", text)), None)
     return None

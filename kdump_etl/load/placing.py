@@ -104,7 +104,7 @@ def place_older_runs(layout: Layout, manifests: Iterable[Manifest]) -> None:
         try:
             _place_again(layout, manifest.run_id, {})
         except KdumpError as error:
-            _log.warning("kdump: the jobs of run %s cannot be told apart: %s", manifest.run_id, error)
+            _log.warning("kdump: cannot tell which job each file of run %s belongs to: %s", manifest.run_id, error)
 
 
 def correct_places(layout: Layout, run_ids: list[str], patterns: Mapping[str, str | None]) -> None:

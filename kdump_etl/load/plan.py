@@ -94,8 +94,8 @@ def _unpacked(
         twin = inputs.setdefault(key, item)
         if twin is not item and not (twin.problem or item.problem) and digest(twin) != digest(item):
             raise KdumpError(
-                f"two paths give {item.source} different content; load them one by one, each with its own "
-                "--run-id, or the later with --attempt or --replace"
+                f"two paths hold {item.source} with different content; load them one by one, each with its own "
+                "--run-id; or load the later one with --attempt or --replace"
             )
     return inputs
 

@@ -12,8 +12,8 @@ from kdump_etl.wording import counted
 
 _NOT_LOADED = {
     "unchanged": "unchanged",
-    "pruned": "pruned earlier, so not loaded again",
-    "waiting": "left for the next pass",
+    "pruned": "pruned earlier, so not loaded again (--replace loads it)",
+    "waiting": "still being written, so left for the next pass",
     "failed": "not loaded",
 }
 

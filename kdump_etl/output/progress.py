@@ -53,7 +53,9 @@ class ShownProgress(Progress):
     def passed_over(self, entries: list[Path]) -> None:
         if entries:
             more = f" and {len(entries) - 5:,} more" if len(entries) > 5 else ""
-            self._say(f"skipped, not runs: {', '.join(as_text(entry.name) for entry in entries[:5])}{more}")
+            self._say(
+                f"skipped, because they are not runs: {', '.join(as_text(entry.name) for entry in entries[:5])}{more}"
+            )
 
     def concluded(self, results: list[RunResult], text: str) -> None:
         self.results, self.conclusion = results, text

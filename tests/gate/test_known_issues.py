@@ -54,7 +54,7 @@ def test_the_file_is_read_however_it_was_saved(tmp_path, name, text):
     ("name", "data", "message"),
     [
         ("k.toml", b'[[issue]]\nreason = "x"', "issue 1: give a case"),
-        ("k.toml", b'[[issue]]\ncase = "a"\nsignatur = "x"', "issue 1: 'signatur' is no key; write signature"),
+        ("k.toml", b'[[issue]]\ncase = "a"\nsignatur = "x"', "issue 1: 'signatur' is not a key; write signature"),
         ("k.toml", b'case = "x"', "case must stand under a line"),
         ("k.toml", b"[[issue]]\ncase = x", "line 2"),
         ("k.toml", b'[[issue]]\ncase = ["a", "b"]', "write an entry for each"),

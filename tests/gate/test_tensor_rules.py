@@ -82,7 +82,7 @@ def test_diff_has_the_same_tolerances_and_keeps_jobs_apart(session):
     [
         ("[[tolerance]]\nrtol = -1", "tolerance 1: rtol must be a number"),
         ("[[tolerance]]\ncases = 'a'\nrtol = 1", "the nearest is case"),
-        ("[tolerance]\ndtype = 'real'\nrtol = 1", "'real' is no type"),
+        ("[tolerance]\ndtype = 'real'\nrtol = 1", "'real' is not a type"),
         ("[[tolerance]]\nop = 'a'", "neither rtol nor atol"),
     ],
 )

@@ -37,7 +37,7 @@ def test_run_toml_as_people_save_it(tmp_path, content):
     [
         (b"suite = ops\n", "line 1"),
         (b'started_at = "03/04/2026"\n', "more than one day"),
-        (b'tz = "Mars/Olympus"\n', "no time zone"),
+        (b'tz = "Mars/Olympus"\n', "not a time zone"),
     ],
 )
 def test_a_bad_run_toml_names_its_cause_and_can_be_mended(tmp_path, content, cause):

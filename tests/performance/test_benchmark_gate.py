@@ -68,7 +68,7 @@ def test_the_report_charts_metrics_and_kernels(lake, tmp_path):
     [
         ('[[metric]]\nname = "a"\nbeter = "lower"', "metric 1: there is no key 'beter'; the nearest is better"),
         ('[[metric]]\nbetter = "up"', "better must be higher, lower or neither"),
-        ('[[metric]]\nthreshold = "5%"', "threshold must be a share of the usual value"),
+        ('[[metric]]\nthreshold = "much"', "threshold must be a share of the usual value"),
         ('[[metric]]\nname = "a"', "it gives neither better nor threshold"),
         ('[metric.a]\nbetter = "lower"', r"write it as a line \[\[metric\]\]"),
     ],

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from kdump_etl.decoders.support.cells import rows_of
-from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
+from kdump_etl.typed_files import LOOKALIKES, typed_text
 
 _MAX_BYTES = 64 << 20
 _YAML_SUFFIXES = (".yaml", ".yml", ".json")
 _DELIMITERS = "\t;,|"
+#: Brackets and stops are left alone, since a name can hold them.
+_PUNCTUATION = str.maketrans({mark: LOOKALIKES[mark] for mark in "“”，；"} | {"：": ": "})
 #: What can only be a name, and no heading or title.
 _NAME = re.compile(r"[^\s./]+[./]\S+")
 _REFERENCE_HEADING = re.compile(r"(reference|ref|bench|golden|baseline)([ _]names?)?", re.IGNORECASE)
@@ -39,13 +41,13 @@ class NameMap:
 def read_map(path: Path) -> NameMap:
     if path.stat().st_size > _MAX_BYTES:
         raise KdumpError(f"{path} is larger than {_MAX_BYTES >> 20} MiB, the limit for a map of names")
-    text = re.sub(r"(?m)^```.*", "", text_of(path.read_bytes())).replace("\N{NO-BREAK SPACE}", " ")
+    text = typed_text(path.read_bytes()).translate(_PUNCTUATION)
     if "\0" in text:
         raise KdumpError(f"{path} is not text; save the map as CSV or YAML")
     is_yaml = path.suffix.lower() in _YAML_SUFFIXES or not any(mark in text for mark in _DELIMITERS)
     entries = _from_yaml(path, text) if is_yaml else _from_columns(path, text)
     if not entries:
-        raise KdumpError(f"{path} holds no pair of names; write one to a line: tested name, reference name")
+        raise KdumpError(f"{path} holds no pair of names; write one pair per line: tested name, reference name")
     return NameMap(path, entries)
 
 

@@ -1,20 +1,19 @@
 """`run.toml`: the facts that a run, or the job or node in whose folder it lies, states about itself."""
 
 import re
-import tomllib
 from typing import Any
 
 from kdump_etl import facts
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.names import is_run_toml
 from kdump_etl.problems import Problem
+from kdump_etl.typed_files import keyword, toml_of, typed_text
 
 BAD_FACT = Problem("bad_run_toml", "error", "`run.toml`, or a value in it, cannot be read. Correct it and load again.")
 UNKNOWN_KEY = Problem(
-    "unknown_run_fact", "warning", "`run.toml` has a key that is no fact. Put yours under `[labels]`."
+    "unknown_run_fact", "warning", "`run.toml` has a key that kdump does not know. Put your own facts under `[labels]`."
 )
 _KEYS = (*facts.NAMES, *facts.JOB_NAMES)
 
@@ -22,23 +21,26 @@ _KEYS = (*facts.NAMES, *facts.JOB_NAMES)
 def _decode(source: Source, out: Output) -> None:
     try:
         # A version such as 8.10 must keep its spelling.
-        content = tomllib.loads(text_of(source.data[:]), parse_float=str)
+        content = toml_of(typed_text(source.data[:]), parse_float=str)
     except ValueError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        out.problem(BAD_FACT, f"not TOML: {error}", line_no=int(line[1]) if line else None)
+        line = re.match(r"line (\d+)", str(error))
+        out.problem(BAD_FACT, str(error), line_no=int(line[1]) if line else None)
         return
     _read_facts(content, out)
 
 
 def _read_facts(content: dict[str, Any], out: Output) -> None:
     for key, value in content.items():
-        name = key.lower().replace("-", "_").removesuffix("_sha")
+        name = keyword(key).removesuffix("_sha")
         if name == "run" and isinstance(value, dict):
             _read_facts(value, out)
         elif name in ("label", "labels"):
             _read_labels(value, out)
         elif name not in _KEYS:
-            out.problem(UNKNOWN_KEY, f"{key!r} is none of {', '.join(_KEYS)}, labels")
+            out.problem(
+                UNKNOWN_KEY,
+                f"the key {key!r} is ignored; the keys are {', '.join(_KEYS)}; put your own under [labels]",
+            )
         else:
             _state(name, value, out)
 

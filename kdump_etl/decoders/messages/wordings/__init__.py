@@ -13,8 +13,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kdump_etl.encoding import text_of
 from kdump_etl.errors import KdumpError
+from kdump_etl.typed_files import keyword, toml_of, typed_text, with_plain_keys
 
 ROLES = ("cause", "wait", "reason", "vague", "plain", "harmless")
 #: Of a regular expression: an escape, a class, or the opening of a group that captures.
@@ -110,15 +110,26 @@ def team_rules(folder: Path) -> Rules:
     """Those of `rules.toml` in this folder, which need not exist."""
     path = folder / "rules.toml"
     try:
-        stated = tomllib.loads(text_of(path.read_bytes()))
+        stated = with_plain_keys(toml_of(typed_text(path.read_bytes())))
     except FileNotFoundError:
         return Rules()
     except (OSError, ValueError) as error:
-        hint = "; write a pattern between single quotes" if "\\" in str(error) else ""
-        raise KdumpError(f"{path}: {error}{hint}") from None
+        raise KdumpError(f"{path}: {error}") from None
+    stated = {table: _plain_entries(entries) for table, entries in stated.items()}
     if mistake := next(_mistakes(stated), None):
         raise KdumpError(f"{path}: {mistake}")
     return _rules(stated)
+
+
+def _plain_entries(entries: Any) -> Any:
+    """`[wording]` is one entry, and `Out of memory` a kind."""
+    listed = entries if isinstance(entries, list) else [entries]
+    return [
+        entry | {key: keyword(str(entry[key])) for key in ("kind", "role") if key in entry}
+        if type(entry) is dict
+        else entry
+        for entry in listed
+    ]
 
 
 def patterns_to_keep(folder: Path) -> tuple[str, ...]:
@@ -126,7 +137,7 @@ def patterns_to_keep(folder: Path) -> tuple[str, ...]:
     try:
         wordings = team_rules(folder).wordings
     except KdumpError as error:  # The night's files will not wait until it is mended.
-        logging.getLogger("kdump").warning("kdump: loading without the team's wordings: %s", error)
+        logging.getLogger("kdump").warning("kdump: loading without your own wordings: %s", error)
         return ()
     patterns = (pattern for wording in wordings for pattern in (wording.pattern, wording.also) if pattern)
     return tuple(any_of([re.sub(r"(?<![\[\\])\^", "", pattern)]) for pattern in patterns)
@@ -139,7 +150,7 @@ def _rules(stated: Mapping[str, Any]) -> Rules:
 
 def _mistakes(stated: Mapping[str, Any]) -> Iterator[str]:
     for table, entries in stated.items():
-        if table not in _TEAM_TABLES or not isinstance(entries, list) or not all(type(it) is dict for it in entries):
+        if table not in _TEAM_TABLES or not all(type(it) is dict for it in entries):
             yield f"expected entries under [[wording]], [[harmless]] or [[wrapper]], found {table!r}"
         for number, entry in enumerate(entries, 1):
             place = f"[[{table}]] {number}" + (f" ({entry['name']})" if "name" in entry else "")
@@ -171,6 +182,8 @@ def _pattern_mistake(pattern: str) -> str | None:
     import pyarrow as pa
     import pyarrow.compute as pc
 
+    if "\b" in pattern:
+        return "holds a backspace, which is what \\b means between double quotes; write it between single quotes"
     try:
         regex = re.compile(pattern)
     except re.error as error:
@@ -178,10 +191,10 @@ def _pattern_mistake(pattern: str) -> str | None:
     try:
         pc.match_substring_regex(pa.array([""]), pattern)
     except pa.ArrowInvalid as error:
-        return f"uses syntax that RE2 lacks, such as a look-ahead or a back-reference ({error})"
+        return f"uses syntax that RE2 does not have, such as a look-ahead or a back-reference ({error})"
     if regex.groupindex.get("subject", 0) > 9:
-        return "has more than eight groups before its subject"
-    return "matches an empty line, and so every line" if regex.search("") else None
+        return "has more than eight groups before its group `subject`"
+    return "matches an empty line, so it would match every line" if regex.search("") else None
 
 
 def any_of(patterns: list[str]) -> str:
