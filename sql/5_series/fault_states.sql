@@ -107,6 +107,7 @@ select
     if(state.status = 'fixed', 0, case_count) as case_count,
     reported.step <> spell.step as is_intermittent,
     first_step,
+    states.step as seen_step,
     spell.step as since_step,
     spell.last_good as last_good_run_id,
     reported.step as reported_step,
@@ -115,4 +116,4 @@ from (
     select *, {step: step, status: status} as state from spells
     union all
     select *, {step: gone_step, status: 'fixed'} from spells where is_fixed_after
-);
+) as states;

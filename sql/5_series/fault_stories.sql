@@ -1,4 +1,5 @@
 -- `internal.fault_states` with the names of its runs, and what changed between the last good one and the next bad one.
+-- Once it is fixed, that is between the last bad one and this one.
 --
 -- @stored per step
 -- @remembers faults: is_first and not is_stale
@@ -27,15 +28,19 @@ select
     nullif(concat_ws(
         ', ',
         case
-            when good.commit_sha <> bad.commit_sha
-            then 'commit ' || left(good.commit_sha, 10) || '..' || left(bad.commit_sha, 10)
+            when earlier.commit_sha <> later.commit_sha
+            then 'commit ' || left(earlier.commit_sha, 10) || '..' || left(later.commit_sha, 10)
         end,
-        case when good.cann <> bad.cann then format('CANN {} to {}', good.cann, bad.cann) end
+        case when earlier.cann <> later.cann then format('CANN {} to {}', earlier.cann, later.cann) end
     ), '') as changes
 from internal.fault_states states
 join named now on now.line = states.line and now.step = states.step
 join named first on first.line = states.line and first.step = states.first_step
 join named since on since.line = states.line and since.step = states.since_step
 join named reported on reported.line = states.line and reported.step = states.reported_step
+join named seen on seen.line = states.line and seen.step = states.seen_step
 left join facts good on good.run_id = states.last_good_run_id and good.job = states.job
-left join facts bad on bad.run_id = since.run_id and bad.job = states.job;
+left join facts bad on bad.run_id = since.run_id and bad.job = states.job
+left join facts earlier
+    on earlier.run_id = if(status = 'fixed', seen.run_id, states.last_good_run_id) and earlier.job = states.job
+left join facts later on later.run_id = if(status = 'fixed', now.run_id, since.run_id) and later.job = states.job;

@@ -16,7 +16,8 @@
 -- first_bad_commit: Commit of `since_run_id`.
 -- last_good_cann: CANN version of the last good run.
 -- first_bad_cann: CANN version of `since_run_id`.
--- changes: Which of the two differ, in words. Null if neither is known to.
+-- changes: Which of the two differ, in words. Null if neither is known to. For a fixed fault, what differs between
+--   the last run that had it and this one.
 create view fault_history as
 select
     run_id, signature, status, case_name, job, base_kernel, fault_count, case_count, is_intermittent,

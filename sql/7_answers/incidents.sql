@@ -20,7 +20,9 @@
 -- known_as: The known issue, if every member is muted by one.
 -- owner: Whose it is, from `owners.toml`.
 -- url: The page of `job` at the CI service, else that of the run.
--- commits_url: The page of the commits up to `since_run_id`, from `baseline_run_id` or else the run before.
+-- commits: The commits that may have caused it, as `A..B`: up to `since_run_id`, from `baseline_run_id` or else the run
+--   before. For a fixed incident, those that may have fixed it: from the last run that had it to this one.
+-- commits_url: The page of those commits.
 create view incidents as
 with muted as (
     select run_id, incident_id, if(count(known_as) = count(*), mode(known_as order by known_as), null) as known_as,
@@ -28,6 +30,23 @@ with muted as (
     from internal.judgements
     where status in ('new', 'ongoing')
     group by all
+),
+commits as materialized (
+    select run_id, commit_sha, lag(commit_sha) over (partition by series order by run_no) as commit_before
+    from internal.ordered_runs
+),
+dated as (
+    select
+        states.*,
+        tonight.run_id,
+        if(status = 'fixed', seen.commit_sha, coalesce(good.commit_sha, since.commit_before)) as from_commit,
+        if(status = 'fixed', own.commit_sha, since.commit_sha) as to_commit
+    from internal.incident_states as states
+    join internal.timeline as tonight using (line, step)
+    left join commits as own on own.run_id = tonight.run_id
+    left join commits as seen on seen.run_id = seen_run_id
+    left join commits as good on good.run_id = baseline_run_id
+    left join commits as since on since.run_id = since_run_id
 )
 select
     run_id,
@@ -54,18 +73,10 @@ select
     known_as,
     owner,
     internal.web_link(coalesce(job_url, run_url)) as url,
-    internal.commits_link(repository, coalesce(run_url, job_url), coalesce(good_commit, commit_before), bad_commit)
-        as commits_url
-from internal.incident_states
-join internal.timeline using (line, step)
+    if(from_commit <> to_commit, left(from_commit, 10) || '..' || left(to_commit, 10), null) as commits,
+    internal.commits_link(repository, coalesce(run_url, job_url), from_commit, to_commit) as commits_url
+from dated
 left join muted using (run_id, incident_id)
 left join internal.incident_owners using (run_id, incident_id)
 left join (select run_id, job, url as job_url from internal.job_results) using (run_id, job)
-left join (select run_id, url as run_url, repository from internal.ordered_runs) using (run_id)
-left join (select run_id as baseline_run_id, commit_sha as good_commit from internal.ordered_runs)
-    using (baseline_run_id)
-left join (
-    select run_id as since_run_id, commit_sha as bad_commit,
-        lag(commit_sha) over (partition by series order by run_no) as commit_before
-    from internal.ordered_runs
-) using (since_run_id);
+left join (select run_id, url as run_url, repository from internal.ordered_runs) using (run_id);

@@ -135,9 +135,10 @@ def _fixed_name(incident: Row) -> str:
 def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:
     yield from (f"Improved: {_cases(row)}." for row in evidence.coverage[run_id] if row["status"] == "improved")
     fixed = [row["signature"] for row in evidence.judgements[run_id] if row["status"] == "fixed"]
-    fixed += [_fixed_name(row) for row in evidence.incidents[run_id] if row["status"] == "fixed"]
-    if fixed:
-        yield f"Fixed: {some(fixed)}."
+    repairs = [row for row in evidence.incidents[run_id] if row["status"] == "fixed"]
+    if fixed := [*fixed, *map(_fixed_name, repairs)]:
+        commits = some(row["commits"] for row in repairs if row["commits"])
+        yield f"Fixed: {some(fixed)}{commits and f'; changed: commit {commits}'}."
     if repeated := [fault for fault in evidence.faults[run_id] if fault["is_superseded"] and not fault["is_stale"]]:
         faults = (
             f"{fault['signature']} in {case_label(fault['job'], fault['case_name']) or 'the run'}" for fault in repeated

@@ -80,6 +80,7 @@ class Incident:
     known_as: str | None = None
     owner: str | None = None
     url: str | None = None
+    commits: str | None = None
     commits_url: str | None = None
     #: The one that tells it best comes first. A fixed incident has none.
     members: Sequence[Regression] = ()

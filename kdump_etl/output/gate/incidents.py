@@ -27,17 +27,19 @@ def incident_line(incident: Incident, *, with_owner: bool = True) -> IncidentLin
 
 def links_of(incident: Incident) -> list[tuple[str, str]]:
     """Each with its name. They hold no character that is special in a link of HTML or Markdown."""
-    return [(name, url) for name, url in (("CI job", incident.url), ("commits", incident.commits_url)) if url]
+    commits = "commits that fixed it" if incident.status == "fixed" else "commits"
+    return [(name, url) for name, url in (("CI job", incident.url), (commits, incident.commits_url)) if url]
 
 
 def new_links(verdict: Verdict) -> dict[tuple[str, str], None]:
-    """Those of the first new incidents, each once, named with its job."""
+    """Those of the first new incidents, each once, named with its job. Then the commits of what is fixed."""
     news = [incident for incident in verdict.incidents if incident.news][:_MOST_LINES]
+    fixes = [one.commits_url for one in verdict.incidents if one.status == "fixed" and one.commits_url]
     return dict.fromkeys(
         (f"{name} {incident.job}".strip() if url == incident.url else name, url)
         for incident in news
         for name, url in links_of(incident)
-    )
+    ) | dict.fromkeys(("commits of the fix", url) for url in fixes[:_MOST_LINES])
 
 
 def verdict_lines(verdict: Verdict) -> list[IncidentLine]:

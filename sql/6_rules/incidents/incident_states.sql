@@ -1,4 +1,5 @@
--- One row per step and incident that it has, or that it is the first to show fixed.
+-- One row per step and incident that it has, or that it is the first to show fixed. `seen_run_id` is the last run that
+-- had it.
 --
 -- @stored per step
 -- @remembers internal.grouped_regressions: is_lead
@@ -29,7 +30,7 @@ classed as (
 ),
 
 dated as materialized (
-    select * exclude (run_id, seen_step, is_card) replace (
+    select run_id as seen_run_id, * exclude (run_id, seen_step, is_card) replace (
         coalesce(arg_max(run_id, step) filter (status <> 'ongoing') over nights, since_run_id) as since_run_id
     )
     from classed

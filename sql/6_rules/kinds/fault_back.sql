@@ -2,7 +2,7 @@
 --
 -- @adds to internal.worse
 -- @order 20
--- @title Fault is back
+-- @title Fault
 -- @evidence internal.fault_evidence
 -- @bars Failed launches with this signature
 -- @absent zero

@@ -2,7 +2,7 @@
 --
 -- @adds to internal.worse
 -- @order 22
--- @title New failure
+-- @title Failure
 -- @evidence internal.failure_evidence
 -- @bars Failures with this signature
 -- @absent zero
