@@ -37,21 +37,20 @@ def command(run: str | None, output: Path, lake: str, baseline: str | None, agai
     The HTML report opens without a network or other files. The Markdown report is for pasting into an issue or a pull
     request.
 
-    Without RUN, the report is about the latest nightly run. It also gives the verdict on each other series that ran
-    recently.
+    Without RUN, the report is about the latest run of each series that ran recently. Series that fail come first.
     """
     from kdump_etl.derive.bundles import share_conclusions
     from kdump_etl.derive.opening import open_session
     from kdump_etl.lake.layout import Layout
-    from kdump_etl.output.report import report_on, template_for, write_report
+    from kdump_etl.output.report import renderer_for, report_on, write_report
 
     if baseline is not None and against is not None:
         raise click.UsageError("give --baseline or --against, not both")
-    template = template_for(output)  # A wrong name is refused before the work.
+    render = renderer_for(output)  # A wrong name is refused before the work.
     session = open_session(lake)
     report = report_on(session, run, baseline=baseline, against=against)
     if output == Path("-"):
-        click.echo(template.render(report=report), nl=False)
+        click.echo(render(report), nl=False)
     else:
         write_report(report, output)
         click.echo(f"Wrote {output}", err=True)

@@ -81,3 +81,10 @@ def test_junit_fails_exactly_what_fails_the_gate():
     counts = [[int(suite.get(name)) for name in ("tests", "failures", "skipped")] for suite in suites]
     assert counts == [[1, 0, 0], [3, 1, 1], [3, 2, 0], [1, 1, 0]]
     assert [item.passed for item in verdicts] == [True, False, False, False]
+
+
+def test_junit_is_valid_whatever_a_name_holds():
+    forbidden = "".join(map(chr, [*range(0x20), 0xD800, 0xDFFF, 0xFFFE, 0xFFFF])) + "é中😀"
+    told = verdict(row("slower", forbidden, forbidden), errors=[forbidden], notes=[forbidden])
+    [suite] = ElementTree.fromstring(to_junit([replace(told, run_id=forbidden)]).encode())
+    assert suite[1].get("classname").endswith("\\ufffe\\uffffé中😀")

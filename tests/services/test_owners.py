@@ -87,7 +87,7 @@ def test_news_is_sent_once_and_a_green_night_sends_nothing(lake, chat):
     chat.reply = Reply(200)
     assert [check(*run).status for run in (["2026-03-04"], ["2026-03-04"], ["--fail-on", "ongoing"])] == [1, 1, 1]
     _, sent = (json.loads(request.body) for request in chat.requests)
-    assert sent["title"] == "kdump: 3 new problems in 2026-03-04"
+    assert sent["title"] == "kdump: 3 new incidents in 2026-03-04"
     assert ("<@kernels>" in sent["message"], "@all" in sent["message"], "＠all" in sent["message"]) == (
         True,
         False,

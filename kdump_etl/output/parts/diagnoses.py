@@ -10,7 +10,7 @@ from kdump_etl.answers.diagnosis.model import Diagnosis, Record
 from kdump_etl.answers.diagnosis.ranks import Launch
 from kdump_etl.output.diagnosis.outline import IN_FULL, Section, outline
 from kdump_etl.output.diagnosis.ranks import launch_section
-from kdump_etl.output.parts.excerpts import Place
+from kdump_etl.output.parts.excerpts import Place, places_in
 from kdump_etl.output.parts.listing import Listing, listing_of
 
 _MOST_LAUNCHES, _MOST_RANKS = 3, 32
@@ -22,6 +22,8 @@ _LINE_NUMBER = re.compile(r":(\d{1,18})\b")
 
 @dataclass(frozen=True)
 class Diagnoses:
+    #: In one sentence, if they have one that says more than an error's own words.
+    cause: str | None
     sections: list[Section]
     #: Distinct causes: those that the sections tell, and all that there are.
     shown_count: int
@@ -36,16 +38,12 @@ class Diagnoses:
         return bool(self.sections or self.launches)
 
     @property
-    def cause(self) -> str | None:
-        """In one sentence."""
-        return self.sections[0].headline if self.sections else None
-
-    @property
     def cited(self) -> list[Place]:
-        """The places that its text names."""
+        """The places that its text and its tables name."""
         sections = (*(section for section, _ in self.launches), *self.sections)
         lines = (line for section in sections for lines in section.facts.values() for line in lines)
-        return [place for line in lines for _, place in self.pieces(line) if place]
+        named = [place for line in lines for _, place in self.pieces(line) if place]
+        return [*named, *(place for _, ranks in self.launches for place in places_in(ranks.records))]
 
     def pieces(self, line: str) -> Iterator[tuple[str, Place | None]]:
         """A line of a section, cut around its citations."""
@@ -90,6 +88,7 @@ def told(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch], most: int, 
     places = [place for one in members for place in _places(one.record, _cited(one.record))]
     places += [place for launch in own[:_MOST_LAUNCHES] for place in _places(launch.ranks[0], launch.ranks)]
     return Diagnoses(
+        _cause(diagnoses, own),
         [section for batch in batches for section in outline(batch)],
         len(shown),
         len(causes),
@@ -97,6 +96,13 @@ def told(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch], most: int, 
         len(own),
         places,
     )
+
+
+def _cause(diagnoses: Sequence[Diagnosis], launches: Sequence[Launch]) -> str | None:
+    if named := [launch.verdict for launch in launches if launch.in_state("root")]:
+        return named[0] if len(named) == 1 else None
+    is_one = len({one.signature for one in diagnoses}) == 1
+    return diagnoses[0].cause if is_one and diagnoses[0].record["kind"] != "other" else None
 
 
 def _ranks(launch: Launch) -> Listing:

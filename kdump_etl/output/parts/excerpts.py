@@ -60,6 +60,15 @@ class Excerpt:
     def path(self) -> str:
         return "/".join(filter(None, (self.part, self.place.source)))
 
+    @property
+    def text(self) -> str:
+        """With a mark before the cited line."""
+        marks = (">" if line.line_no == self.place.line_no else " " for line in self.lines)
+        return "\n".join(
+            " ".join(filter(None, (mark, str(line.line_no), line.header, line.shown)))
+            for mark, line in zip(marks, self.lines, strict=True)
+        )
+
 
 def places_in(records: Iterable[Mapping[str, Any]]) -> Iterator[Place]:
     """Of the rows that name a line."""

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kdump_etl.answers.gate.kinds import kinds
 from kdump_etl.answers.gate.verdict import Incident, Regression
+from kdump_etl.output.gate.incidents import incident_remarks
 from kdump_etl.output.parts.diagnoses import Diagnoses
 from kdump_etl.output.parts.evidence import Exhibit
 from kdump_etl.output.parts.excerpts import Place, places_in
 from kdump_etl.output.parts.listing import Listing, listing_of
 from kdump_etl.wording import counted
 
-#: By `Incident.standing`, with the CSS class that colours it.
-STANDINGS = {
-    "new": ("New", "k-bad"),
-    "back": ("Back", "k-bad"),
-    "spreads": ("Spreads", "k-bad"),
-    "ongoing": ("Ongoing", "k-warn"),
-    "known": ("Known", "k-quiet"),
-    "fixed": ("Fixed", "k-good"),
-}
+_TONES = {"ongoing": "k-warn", "known": "k-quiet", "fixed": "k-good"}
+
+
+class Standing(NamedTuple):
+    word: str
+    #: The CSS class that colours it.
+    tone: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,35 @@ class IncidentDetail:
         own = (place for place in places_in(rows) if place.run_id == self.incident.run_id)
         return next(iter(self.diagnoses.places), None) or next(own, None)
 
+    @property
+    def facts(self) -> dict[str, str]:
+        """Those that not every incident has."""
+        incident = self.incident
+        lead = incident.members[0] if incident.members else None
+        commits = incident.commits and f"commit {incident.commits}"
+        named = {
+            "Changed" if lead else "Fixed in": (lead and lead.changes) or commits,
+            "Also": "; ".join(incident_remarks(incident)),
+            "Known as": incident.known_as,
+            "Owner": incident.owner,
+        }
+        return {label: text for label, text in named.items() if text}
+
+
+def standing_of(incident: Incident) -> Standing:
+    """Whatever fails the gate is red, also if it is ongoing."""
+    is_incomplete = any(one.leaves_run_incomplete and not one.known_as for one in incident.members)
+    return Standing(incident.standing.title(), "k-bad" if is_incomplete else _TONES.get(incident.standing, "k-bad"))
+
+
+def status_of(regression: Regression) -> str:
+    return "Known" if regression.known_as else "New" if regression.is_new else "Ongoing"
+
+
+def added_cause(incident: Incident, cause: str | None) -> str | None:
+    """A diagnosis's sentence, unless the incident's title already says it."""
+    return cause if cause and cause.rstrip(".") not in incident.title else None
+
 
 def kind_title(kind: str) -> str:
     return kinds()[kind].title
@@ -54,7 +83,7 @@ def member_records(members: Iterable[Regression]) -> list[dict[str, str | None]]
     return [
         {
             "run_id": one.run_id,
-            "status": "Known" if one.known_as else "New" if one.is_new else "Ongoing",
+            "status": status_of(one),
             "kind": kind_title(one.kind),
             "job": one.job,
             "case_name": one.case_name,

@@ -79,7 +79,7 @@ def cell_address(links: Links, record: Row, name: str) -> str | None:
     return None
 
 
-def shown_text(value: Any) -> str:
+def shown_text(value: Any, longest: int = _LONGEST_CELL) -> str:
     """A JSON value, short enough for a cell."""
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -88,7 +88,7 @@ def shown_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = ", ".join(value)
     text = cell_text(value)
-    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
+    return text if len(text) <= longest else text[:longest] + "…"
 
 
 def _heading(name: str) -> str:

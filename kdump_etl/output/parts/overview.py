@@ -60,6 +60,10 @@ class Overview:
         return [incident for group in self.groups.values() for incident in group]
 
     @property
+    def tally(self) -> str:
+        return ", ".join(f"{len(group):,} {name}" for name, group in self.groups.items() if group)
+
+    @property
     def series_names(self) -> dict[str, str]:
         """By run. A single series needs no name."""
         verdicts = [night.verdict for night in self.nights] if len(self.nights) > 1 else []

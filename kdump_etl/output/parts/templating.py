@@ -1,5 +1,6 @@
 """The environment of the HTML templates, in which a value is text unless the template says otherwise."""
 
+from importlib import resources
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -7,11 +8,11 @@ from markupsafe import Markup
 
 from kdump_etl.output import charts
 from kdump_etl.output.escaping import page_text
-from kdump_etl.output.gate.incidents import incident_remarks, links_of, where_of
-from kdump_etl.output.parts.incidents import STANDINGS, kind_title, size_of
+from kdump_etl.output.gate.incidents import links_of, where_of
+from kdump_etl.output.parts.incidents import added_cause, kind_title, size_of, standing_of, status_of
 from kdump_etl.output.parts.listing import cell_address, shown_text
 from kdump_etl.output.parts.overview import tone_of
-from kdump_etl.output.parts.recording import how_to_record
+from kdump_etl.output.parts.recording import gaps_of
 from kdump_etl.wording import counted
 
 HTML = Environment(
@@ -26,15 +27,16 @@ HTML = Environment(
 )
 HTML.filters["thousands"] = "{:,}".format
 HTML.globals.update(
-    STANDINGS=STANDINGS,
+    added_cause=added_cause,
     cell_address=cell_address,
     counted=counted,
-    how_to_record=how_to_record,
-    incident_remarks=incident_remarks,
     kind_title=kind_title,
     links_of=links_of,
+    gaps_of=gaps_of,
     shown_text=shown_text,
     size_of=size_of,
+    standing_of=standing_of,
+    status_of=status_of,
     tone_of=tone_of,
     where_of=where_of,
 )
@@ -48,4 +50,4 @@ def part(name: str, *arguments: Any, **options: Any) -> Markup:
 
 def stylesheet() -> Markup:
     """For a page's `<style>`."""
-    return Markup(HTML.get_template("parts.css").render() + charts.STYLE)
+    return Markup((resources.files(__package__) / "templates" / "parts.css").read_text(encoding="utf-8")) + charts.STYLE
