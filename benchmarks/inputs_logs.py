@@ -1,6 +1,7 @@
-"""Generated CANN logs for the benchmarks."""
+"""CANN logs for the benchmarks: generated ones, and copies of real ones."""
 
 import random
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import count as count_from
@@ -14,6 +15,7 @@ _FIRST_PID = 41000
 _KERNELS = ("MatMulV2", "Add", "Cast", "SoftmaxV2", "LayerNormV3", "GatherV3", "FlashAttentionScore", "Transpose")
 _LINES_PER_STRETCH = 20_000
 _DISTINCT_STRETCHES = 8
+_PID_AND_DAY = re.compile(rb"\((\d+),([^()\n]*)\):(\d{4}-\d\d-\d\d)")
 
 
 def write_info_logs(folder: Path, size_bytes: int, seed: int) -> None:
@@ -52,6 +54,31 @@ def _stretch(rng: random.Random, lines: int, minute: int) -> bytes:
         if rng.random() < 0.3:
             log.noise(1, rng.choice(("WARNING", "EVENT")))
     return log.text().encode()
+
+
+def write_real_logs(folder: Path, samples: Path, size_bytes: int) -> int:
+    """Copy the host logs among `samples` until they fill `size_bytes`, and return the number of files.
+
+    The files keep their sizes and lines. Each round of copies is a job, with its own pids and a day of its own.
+    """
+    paths = sorted(path for path in samples.rglob("*.log") if path.name.startswith(("plog", "host-")))
+    if not paths:
+        raise FileNotFoundError(f"{samples} holds no host log")
+    texts = {path: path.read_bytes() for path in paths}
+    headers = {path: set(_PID_AND_DAY.findall(text)) for path, text in texts.items()}
+    jobs = max(1, round(size_bytes / sum(map(len, texts.values()))))
+    for job in range(jobs):
+        for path, text in texts.items():
+            copied = text
+            for pid, process, day in headers[path]:
+                later = (datetime.fromisoformat(day.decode()) + timedelta(days=job)).date().isoformat().encode()
+                copied = copied.replace(
+                    b"(%s,%s):%s" % (pid, process, day), b"(%d,%s):%s" % (int(pid) + 100 * job, process, later)
+                )
+            target = folder / f"job{job}" / path.relative_to(samples)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(copied)
+    return jobs * len(paths)
 
 
 def write_allocations(folder: Path, count: int, seed: int) -> None:

@@ -57,7 +57,20 @@ _IS_COMPLETE = Column(
 _REPEATS = Column("repeat_count", INT, "How many more lines like this one Ray left out. Null if Ray does not say so.")
 _OPERATOR_NO = Column("operator_no", INT, "With `file_id`, joins `operator_args` to `operators`.")
 
-LOG_LINES = Table(
+
+def _long_table(name: str, doc: str, columns: tuple[Column, ...]) -> Table:
+    """A table that can have a row for every line. These options write it a third faster."""
+    rising = ("line_no", "logged_at")
+    names = [column.name for column in columns if column.name != "message"]
+    parquet = {
+        "column_encoding": dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
+        "use_dictionary": [name for name in names if name not in rising],
+        "write_statistics": names,
+    }
+    return Table(name, doc, columns, parquet=parquet)
+
+
+LOG_LINES = _long_table(
     "log_lines",
     "One row per log record that was kept. From a CANN log, kdump keeps warnings, errors and events by default. From "
     "a console, it keeps the lines around each failure, and the last lines.",
@@ -71,10 +84,9 @@ LOG_LINES = Table(
         Column("message", TEXT, "The text after the header. It includes the next lines if they continue the record."),
         Column("line_count", INT, "How many lines of the file the record takes."),
     ),
-    parquet={"use_dictionary": [*(column.name for column in PROVENANCE), "pid", "tid", "level", "module", "process"]},
 )
 
-ERROR_LINES = Table(
+ERROR_LINES = _long_table(
     "error_lines",
     "One row per line in which kdump looks for failures. From a CANN log, these are the errors, without register "
     "dumps. From a console or a test report, these are the kept lines, with colours and escapes removed and wrapped "
@@ -85,10 +97,9 @@ ERROR_LINES = Table(
         Column("test_id", TEXT, "In a test report: the test that this text belongs to."),
         _MESSAGE,
     ),
-    parquet={"use_dictionary": [*(column.name for column in PROVENANCE), "pid", "tid", "origin", "writer", "module"]},
 )
 
-MEMORY_EVENTS = Table(
+MEMORY_EVENTS = _long_table(
     "memory_events",
     "One row per memory event, such as an allocation, a free, a page fault or running out of memory. For a page "
     "fault, `pid` is the host process that the message names, or null.",
@@ -127,7 +138,7 @@ MEMORY_EVENTS = Table(
     ),
 )
 
-LAUNCHES = Table(
+LAUNCHES = _long_table(
     "launches",
     "One row per log line about a kernel launch. It needs the INFO log level. Addresses and names are on separate "
     "lines.",
@@ -142,7 +153,7 @@ LAUNCHES = Table(
     ),
 )
 
-AIC_ERRORS = Table(
+AIC_ERRORS = _long_table(
     "aic_errors",
     "One row per error record of an AI Core, as the log wrote it. A record that was printed twice has two rows; the "
     "view `core_errors` merges them. Only firmware and 9201 records name their stream and task. Only 910B firmware "
@@ -268,7 +279,7 @@ FAULT_CLUES = Table(
     ),
 )
 
-ERROR_CODES = Table(
+ERROR_CODES = _long_table(
     "error_codes",
     "One row per error code in a log or console.",
     (

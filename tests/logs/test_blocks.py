@@ -98,6 +98,16 @@ def test_a_damaged_storm_of_two_threads(monkeypatch, seed):
     assert len(at_once["aic_errors"]) > 100 and same_rows(at_once, read_log(text))
 
 
+def test_headers_that_are_nearly_sound(monkeypatch):
+    rng, line = random.Random(0), framed("DevFree: mem=16", level="WARNING", tid=1234567890, func="")
+    scraps = ["", "", *"0369 []():,-.\r\té", "):2026-", "24", "60", "02-30"]
+    edits = ((rng.randrange(len(line)), rng.choice(scraps), rng.randrange(3)) for _ in range(1500))
+    text = "".join(line + line[:at] + scrap + line[at + lost :] for at, scrap, lost in edits)
+    at_once = read_log(text)
+    take_no_line_as_plain(monkeypatch)
+    assert len(at_once["log_lines"]) > 2000 and same_rows(at_once, read_log(text))
+
+
 def read_together(texts):
     tables = defaultdict(lambda: defaultdict(list))
 

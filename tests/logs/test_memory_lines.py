@@ -3,14 +3,17 @@
 
 import pytest
 
+from kdump_etl.decoders.formats.cann_log import plain_lines
 from support.logs import cells, framed, read_console, read_log, take_no_line_as_plain
 from support.rows import session_of
 
 
-@pytest.fixture(params=["line by line", "as columns"])
+@pytest.fixture(params=["line by line", "re", "RE2"])
 def read_info(request, monkeypatch):
     if request.param == "line by line":
         take_no_line_as_plain(monkeypatch)
+    if request.param == "RE2":
+        monkeypatch.setattr(plain_lines, "MIN_LINES_FOR_RE2", 0)
     # The last line of a block is always left to Python.
     return lambda *texts: read_log(framed(*texts, "Run: done", level="INFO", func=""))
 

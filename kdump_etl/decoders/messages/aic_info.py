@@ -127,8 +127,8 @@ def _args(found: re.Match[str], at: Place) -> None:
     first = int(found["first"] or found["first_later"] or 0)
     block = at.thread.drafts.get(_name(at))
     key = block.key if block else {"record": "args", **at.thread.task}
-    for slot, word in enumerate(words, first):
-        at.row(OPERATOR_ARGS, **key, role=f"arg_{found['when']}", slot=slot, value=word)
+    slots = ({"slot": slot, "value": word} for slot, word in enumerate(words, first))
+    at.rows(OPERATOR_ARGS, key | {"role": f"arg_{found['when']}"}, slots)
 
 
 _TRIGGERS = ("[AIC_INFO]",)

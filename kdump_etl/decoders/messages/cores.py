@@ -63,6 +63,8 @@ _SU = re.compile(rf"su error info\s*[:=]\s*({WORD}(?:\s*,\s*{WORD}){{0,7}})[\s,;
 _DESCRIPTION = re.compile(
     r"(?:errorStr|error string)\s*[:=]\s*(.*?)(?:dump info|fixp_error0|subErrType|\[repeated|\[FUNC|$)"
 )
+#: Early releases end the extend line here.
+_EARLY_ENDING = re.compile(r"sublk\W+(\d+)(?:\.(?!\.)|,?\[FUNC)")
 _WORDS = re.compile(rf"errcode\s*[:=]?\s*\(\s*((?:{WORD}(?:\s*[,;]\s*{WORD}){{0,400}})?)[\s,]*\)")
 
 
@@ -165,8 +167,7 @@ def _read_extend(found: re.Match[str], text: str, at: Place) -> None:
     row = record.row
     row |= {column: value(text, name, CLOSED) for column, name in _EXTEND_FIELDS.items()} | code
     row |= {"error_text": _description(text), "message": f"{row['message']}\n{found[0].strip()}"}
-    # Early releases end the line after `sublk`.
-    if not code or (row["sub_error_type"] is None and not re.search(r"sublk\W+\d+(?:\.(?!\.)|,\[FUNC)", text)):
+    if not code or (row["sub_error_type"] is None and not _EARLY_ENDING.search(text)):
         row["is_complete"] = False
         at.damaged("the extend line of a core error record is cut or garbled")
     at.thread.finish(at.out, "core")
@@ -193,7 +194,7 @@ def stored_numbers(text: str, generation: str | None, *, is_extend: bool) -> Ite
 
 def judged_spans(text: str) -> list[tuple[int, int]]:
     """Where numbers decide more than a column of their own. Any other number can change, and no other column does."""
-    patterns = (_MASK, _BIT_LIST, _WORDS, _DESCRIPTION, field(_CONCURRENT))
+    patterns = (_MASK, _BIT_LIST, _WORDS, _DESCRIPTION, _EARLY_ENDING, field(_CONCURRENT))
     return [found.span(1) for pattern in patterns for found in pattern.finditer(text + ",")]
 
 

@@ -32,6 +32,7 @@ LINE = r"(?:(?!\[FUNC\b)[^\r\n]){0,1000}"
 #: What the runtime prints for an id or index that it does not have.
 NO_ID = 0xFFFFFFFF
 _SENTENCE_END = re.compile(r"[\w)\]][.!]$")
+_SIGNED_WORD = re.compile(rf"-?\b{WORD}\b")
 _REPEATED = re.compile(r"\[repeated (\d{1,9})x across cluster")
 
 
@@ -41,7 +42,7 @@ def number(text: str) -> int:
 
 
 def numbers(text: str) -> list[int]:
-    return [number(word) for word in re.findall(rf"-?\b{WORD}\b", text) if not word.lower().startswith("-0x")]
+    return [number(word) for word in _SIGNED_WORD.findall(text) if not word.startswith(("-0x", "-0X"))]
 
 
 @cache

@@ -1,10 +1,10 @@
 """What a parser is, and what it knows besides the text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Protocol
 
 from kdump_etl.decoders.support.output import Output
@@ -67,6 +67,11 @@ class Thread:
             self.drafts.pop(name).finish(out)
 
 
+@cache
+def _has_origin(table: Table) -> bool:
+    return "origin" in table.schema.names
+
+
 class Place:
     """Where in a file the parsers stand."""
 
@@ -93,7 +98,15 @@ class Place:
         return self.line() | {"line_pos": self.line_pos, "origin": self.thread.origin, "writer": self.thread.writer}
 
     def row(self, table: Table, /, **values: Any) -> None:
-        self.out.row(table, **(self.columns() if "origin" in table.schema.names else self.line()) | values)
+        self.out.rows(table, [self._place_in(table) | values])
+
+    def rows(self, table: Table, shared: Row, rows: Iterable[Row]) -> None:
+        """Several rows of one message, which have the values `shared` in common."""
+        shared = self._place_in(table) | shared
+        self.out.rows(table, [shared | row for row in rows])
+
+    def _place_in(self, table: Table) -> Row:
+        return self.columns() if _has_origin(table) else self.line()
 
     def clue(self, clue: str, found: re.Match[str], /, **values: Any) -> None:
         self.row(FAULT_CLUES, clue=clue, message=found[0].strip(), **values)

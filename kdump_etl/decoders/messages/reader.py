@@ -61,6 +61,8 @@ class Reader(Place):
     def __init__(self, out: Output, parsers: dict[str, list[Parser]]) -> None:
         super().__init__(out)
         self._choice = _CHOICES.get(id(parsers)) or _CHOICES.setdefault(id(parsers), _Choice(parsers))
+        #: The parsers of a text that holds these triggers.
+        self.triggered_by = self._choice.triggered_by
         self._threads: dict[tuple[object, ...], Thread] = {}
 
     def expect(self, text: str) -> list[str]:
@@ -72,7 +74,7 @@ class Reader(Place):
         return self._threads.get(key) or self._threads.setdefault(key, Thread(origin, writer, pid, tid))
 
     def triggered(self, text: str) -> Sequence[Parser]:
-        return self._choice.triggered_by(self._choice.literals.held_by(text.encode()))
+        return self.triggered_by(self._choice.literals.held_by(text.encode()))
 
     def read(self, message: Message, thread: Thread, parsers: Sequence[Parser]) -> None:
         """Apply the parsers, in the order in which their matches stand."""

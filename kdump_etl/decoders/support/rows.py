@@ -82,8 +82,13 @@ class RowOutput:
 
     def row(self, table: Table, /, **values: Any) -> None:
         """Add one row, for records that are few. A column that is left out is null."""
-        self.gave_rows[self.file_no] = True
-        self._append(table, values, self.file_no)
+        self.rows(table, [values])
+
+    def rows(self, table: Table, rows: list[dict[str, Any]]) -> None:
+        """`row`, for each of these."""
+        if rows:
+            self.gave_rows[self.file_no] = True
+            self._append(table, rows, self.file_no)
 
     def batch(
         self, table: Table, columns: Mapping[str, Any] | pa.Table, *, file_nos: NDArray[np.integer] | None = None
@@ -149,12 +154,12 @@ class RowOutput:
 
     def _report(self, problem: Problem, message: str, file_no: int, **place: int | None) -> None:
         row = {"code": problem.code, "severity": problem.severity, "message": message, **place}
-        self._append(PROBLEMS, row, file_no)
+        self._append(PROBLEMS, [row], file_no)
 
-    def _append(self, table: Table, row: dict[str, Any], file_no: int) -> None:
+    def _append(self, table: Table, rows: list[dict[str, Any]], file_no: int) -> None:
         pending = self._pending.get(table) or self._pending.setdefault(table, _Pending())
-        pending.rows.append(row)
-        pending.row_files.append(file_no)
+        pending.rows += rows
+        pending.row_files += [file_no] * len(rows)
         if len(pending.rows) >= _ROWS_PER_CONVERSION:
             self._convert_rows(table)
 

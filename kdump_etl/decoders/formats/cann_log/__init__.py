@@ -1,6 +1,9 @@
 """CANN's log files, and the driver, firmware and system logs that are collected with them."""
 
 import re
+from codecs import BOM_UTF8
+from io import BytesIO
+from itertools import islice
 
 from kdump_etl.decoders.formats.cann_log.blocks import LogBlocks
 from kdump_etl.decoders.messages.framing import CANN_HEADER, cann_header, known_header
@@ -22,13 +25,13 @@ def _recognises(source: Source) -> bool:
     """CANN can also log to standard output. Such a console is left to the decoders that share it."""
     is_named = bool(_CANN_NAME.match(source.basename))
     framed = others = 0
-    for line in source.head.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]:
-        text = line[:400].decode("utf-8-sig", errors="replace")
+    for line in islice(BytesIO(source.head), _LINES_JUDGED):
+        text = line[:400].removeprefix(BOM_UTF8).decode(errors="replace")
         if text.startswith("<exception_print>") or known_header(text):
             if is_named:
                 return True
             framed += 1
-        elif text[:1].strip("{} \t\r"):
+        elif text[:1].strip("{} \t\r\n"):
             others += 1
     return framed > 0 and others <= min(framed, 3 + framed // 20) and not source.contains(*_CONSOLE_SIGNS)
 

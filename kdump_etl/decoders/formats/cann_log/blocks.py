@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Indices, Lines, Mask
-from kdump_etl.decoders.formats.cann_log.plain_lines import Sifted, with_line_feeds
-from kdump_etl.decoders.formats.cann_log.records import Records
+from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Indices, Lines, Mask, Piece
+from kdump_etl.decoders.formats.cann_log.plain_lines import Sifted
+from kdump_etl.decoders.formats.cann_log.records import TRIGGERS, Records
 from kdump_etl.decoders.formats.cann_log.storms import read_repeats
-from kdump_etl.decoders.formats.kernel_text import MARKERS
 from kdump_etl.decoders.messages.framing import LINE_LIMIT_BYTES
 from kdump_etl.decoders.messages.model import Message
-from kdump_etl.decoders.messages.reader import RARE, by_trigger
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.text import blocks
@@ -24,21 +22,19 @@ from kdump_etl.decoders.support.text import blocks
 BLOCK_BYTES = 12 << 20
 #: It takes about 150 bytes a line while it is read.
 _BLOCK_LINES = 200_000
-_PIECE_BYTES = 1 << 20
-_TRIGGERS = (*by_trigger(RARE), *MARKERS)
+_PIECE_BYTES = 256 << 10
 #: A line of the block, its file, a method of that file's `Records`, and its arguments.
 _Step = tuple[Any, ...]
 
 
-class _Piece(NamedTuple):
+class _Held(NamedTuple):
     """Consecutive lines of one file."""
 
-    text: bytes
+    piece: Piece
     file_no: int
     line_no: int
-    line_count: int
-    #: The file ends here, with no line end.
-    is_open_ended: bool = False
+    #: The file has no line end after it.
+    is_open_ended: bool
 
 
 class LogBlocks:
@@ -46,7 +42,7 @@ class LogBlocks:
 
     def __init__(self, out: Output) -> None:
         self._out = out
-        self._pieces: list[_Piece] = []
+        self._held: list[_Held] = []
         self._size_bytes = self._line_count = 0
         #: The files whose last piece is held, and whether it is open-ended.
         self._ended: dict[int, bool] = {}
@@ -58,30 +54,30 @@ class LogBlocks:
         for line_no, text in blocks(source, self._out, min(_PIECE_BYTES, BLOCK_BYTES)):
             if self._size_bytes >= BLOCK_BYTES or self._line_count >= _BLOCK_LINES:
                 self.flush()
-            lines = with_line_feeds(text.removeprefix(BOM_UTF8) if line_no == 1 else text)
-            line_count = int(np.count_nonzero(np.frombuffer(lines, np.uint8) == ord("\n")))
-            self._pieces.append(_Piece(lines, file_no, line_no, line_count, not text.endswith(b"\n")))
-            self._size_bytes += len(lines)
-            self._line_count += line_count
+            piece = Piece(text.removeprefix(BOM_UTF8) if line_no == 1 else text)
+            self._held.append(_Held(piece, file_no, line_no, not text.endswith(b"\n")))
+            self._size_bytes += len(text)
+            self._line_count += len(piece.ends)
         self._ended[file_no] = source.data[-1:] != b"\n"
 
     def flush(self) -> None:
-        pieces, ended = self._pieces, self._ended
-        self._pieces, self._ended, self._size_bytes, self._line_count = [], {}, 0, 0
-        if pieces:
-            with self._out.decoding({piece.file_no for piece in pieces}):
-                self._read(pieces)
+        held, ended = self._held, self._ended
+        self._held, self._ended, self._size_bytes, self._line_count = [], {}, 0, 0
+        if held:
+            with self._out.decoding({it.file_no for it in held}):
+                self._read(held)
         for file_no in sorted(ended.keys() & self._records.keys()):
             with self._out.as_file(file_no), self._out.decoding([file_no]):
                 self._records.pop(file_no).finish(is_open_ended=ended[file_no])
 
-    def _read(self, pieces: list[_Piece]) -> None:
-        texts, file_nos, line_nos, counts, open_ended = zip(*pieces, strict=True)
+    def _read(self, held: list[_Held]) -> None:
+        pieces, file_nos, line_nos, open_ended = zip(*held, strict=True)
+        counts = np.array([len(piece.ends) for piece in pieces])
         ends = np.cumsum(counts)
         firsts = ends - counts
-        lines = Lines(texts, np.repeat(line_nos - firsts, counts) + np.arange(ends[-1]), np.repeat(file_nos, counts))
+        lines = Lines(pieces, np.repeat(line_nos - firsts, counts) + np.arange(ends[-1]), np.repeat(file_nos, counts))
         lines.is_usual[ends[np.array(open_ended)] - 1] = False
-        sifted = Sifted(lines, self._out, _TRIGGERS, "host")
+        sifted = Sifted(lines, self._out, TRIGGERS, "host")
         sifted.write_lines(sifted.is_plain)
         sifted.apply_rules()
         parsed = np.flatnonzero(sifted.needs_parsers & ~read_repeats(sifted))
@@ -115,6 +111,7 @@ def _records(sifted: Sifted, rows: Indices) -> Iterator[_Step]:
         lines.file_nos[rows].tolist(),
         repeat(Records.parse),
         [Message(raw.decode(), line_no, 0, level, is_cut, False, raw) for raw, line_no, level, is_cut in cells],
+        sifted.triggers_of(rows),
         lines.pids[rows].tolist(),
         [None if tid == NO_THREAD else tid for tid in lines.tids[rows].tolist()],
         lines.times[rows].tolist(),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -24,42 +25,46 @@ _SENDER = re.compile(SENDER.encode())
 #: What follows the sender in a header. Each 0 stands for a digit.
 _STAMP = np.frombuffer(b"):0000-00-00-00:00:00.000.000", np.uint8)
 _IS_DIGIT = ord("0") == _STAMP
-#: Most lines give the thread right after their first bracket, where it costs half as much to find.
-_USUAL_TID = r"^\[[^\]]*\] ?(?P<tid>[0-9]{1,10}) "
-#: The bytes are compared in pieces that stay in the processor's cache.
-_CACHED_BYTES = 256 << 10
+#: The longest thread id, and the space after it.
+_TID_WINDOW = 11
+
+
+class Piece:
+    """Whole lines, and where their ends and stamps lie. It is searched while it is in the processor's cache."""
+
+    def __init__(self, text: bytes) -> None:
+        text = text if text.endswith(b"\n") else text + b"\n"
+        self.text = text.replace(b"\r\n", b"\n") if b"\r" in text else text
+        data = np.frombuffer(self.text, np.uint8)
+        is_mark = data == ord("\n")
+        is_mark |= data == ord(")")
+        marks = is_mark.nonzero()[0]
+        is_end = data[marks] == ord("\n")
+        self.ends, brackets = marks[is_end], marks[~is_end]
+        self.stamps = brackets[(data[brackets + 1] == ord(":")) & (data.take(brackets + 6, mode="clip") == ord("-"))]
 
 
 class Text:
     """Bytes, and ways to take many stretches of them at once."""
 
     def __init__(self, pieces: Sequence[bytes]) -> None:
-        self.size_bytes = sum(map(len, pieces))
         self.data = b"".join([*pieces, bytes(len(_STAMP))])  # A window may reach past the last line.
         self.bytes = np.frombuffer(self.data, np.uint8)
 
     def spans(self, starts: Indices, ends: Indices) -> pa.BinaryArray:
         """The spans must not overlap."""
-        order = np.argsort(starts, kind="stable")
-        offsets, places = np.zeros(2 * len(starts) + 1, np.int32), np.empty_like(order)
-        offsets[1::2], offsets[2::2], places[order] = starts[order], ends[order], np.arange(1, len(offsets), 2)
+        if (starts[1:] < starts[:-1]).any():
+            order = np.argsort(starts)
+            return self.spans(starts[order], ends[order]).take(np.argsort(order))
+        offsets = np.zeros(2 * len(starts) + 1, np.int32)
+        offsets[1::2], offsets[2::2] = starts, ends
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.data)]
         with_gaps = pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
-        return with_gaps.take(places)
+        return with_gaps.take(np.arange(1, len(offsets), 2))
 
     def windows(self, starts: Indices, width: int) -> NDArray[np.uint8]:
         """One row of `width` bytes for each start."""
         return sliding_window_view(self.bytes, width)[starts]
-
-    def offsets_of(self, one: str, other: str) -> Indices:
-        """Where either character stands."""
-        found = []
-        for start in range(0, self.size_bytes, _CACHED_BYTES):
-            piece = self.bytes[start : start + _CACHED_BYTES]
-            is_found = piece == ord(one)
-            is_found |= piece == ord(other)
-            found.append(is_found.nonzero()[0] + start)
-        return np.concatenate(found)
 
 
 class Lines(Text):
@@ -68,18 +73,16 @@ class Lines(Text):
     Only the lines that were given to `read_headers` have a time, a thread and a message.
     """
 
-    def __init__(self, pieces: Sequence[bytes], line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
-        super().__init__(pieces)
+    def __init__(self, pieces: Sequence[Piece], line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
+        super().__init__([piece.text for piece in pieces])
         self.line_nos, self.file_nos = line_nos, file_nos
-        marks = self.offsets_of("\n", ")")
-        is_end = self.bytes[marks] == ord("\n")
-        self.ends = marks[is_end]
+        placed = list(zip(pieces, accumulate((len(piece.text) for piece in pieces), initial=0), strict=False))
+        self.ends = np.concatenate([piece.ends + offset for piece, offset in placed])
         self.starts = np.append(0, self.ends[:-1] + 1)
-
-        is_stamp = ~is_end & (self.bytes[marks + 1] == ord(":")) & (self.bytes[marks + 6] == ord("-"))
-        stamped = np.cumsum(is_end)[is_stamp]
+        stamps = np.concatenate([piece.stamps + offset for piece, offset in placed])
+        stamped = np.searchsorted(self.ends, stamps)
         self._stamps = self.starts.copy()
-        self._stamps[stamped] = marks[is_stamp]
+        self._stamps[stamped] = stamps
         # A block has few different senders, so each is read once.
         senders = self.spans(self.starts, self._stamps).dictionary_encode()
         self._sender_nos = senders.indices.to_numpy()
@@ -112,12 +115,8 @@ class Lines(Text):
         is_plain = self._has_header & self.is_usual & np.append(self._has_header[1:], False)
         rows = rows[is_plain[rows]]
         self.message_starts[rows] += self.bytes[self.message_starts[rows]] == ord(" ")
-        for pattern in (_USUAL_TID, TID):
-            if len(rows):
-                found = pc.extract_regex(self.messages(rows), pattern)
-                has_tid = as_mask(found.is_valid())
-                self.tids[rows[has_tid]] = found.field("tid").filter(has_tid).cast(INT)
-                rows = rows[~has_tid]
+        if len(rows):
+            self._read_threads(rows)
         return is_plain
 
     def messages(self, rows: Indices) -> pa.BinaryArray:
@@ -137,6 +136,25 @@ class Lines(Text):
             "pid": self.pids[rows],
             "tid": pa.array(tids, mask=tids == NO_THREAD),
         }
+
+    def _read_threads(self, rows: Indices) -> None:
+        """Most lines give theirs as `[file.cc:10]1234 `, which takes no pattern to read."""
+        starts = self.message_starts[rows]
+        closed_at = pc.find_substring(self.messages(rows), "]").to_numpy()
+        after = starts + closed_at + 1
+        characters = np.ascontiguousarray(self.windows(after + (self.bytes[after] == ord(" ")), _TID_WINDOW).T)
+        tids, is_usual = np.zeros(len(rows), np.int64), np.zeros(len(rows), bool)
+        in_number = (closed_at > 0) & (self.bytes[starts] == ord("["))
+        for digit, following in zip(characters - ord("0"), characters[1:], strict=False):
+            in_number &= digit <= 9
+            if not in_number.any():
+                break
+            tids = np.where(in_number, tids * 10 + digit, tids)
+            is_usual |= in_number & (following == ord(" "))
+        self.tids[rows[is_usual]] = tids[is_usual]
+        if len(rows := rows[~is_usual]):
+            found = pc.extract_regex(self.messages(rows), TID)
+            self.tids[rows[as_mask(found.is_valid())]] = found.drop_null().field("tid").cast(INT)
 
     def _is_utf8(self, rows: Indices) -> bool:
         try:

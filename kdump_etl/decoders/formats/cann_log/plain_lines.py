@@ -1,5 +1,6 @@
 """The rows that plain lines give whatever came before them: the lines themselves, and those of `frequent.RULES`."""
 
+import re
 from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kdump_etl.decoders.formats.cann_log.columns import Indices, Lines, Mask, as_mask
+from kdump_etl.decoders.formats.cann_log.columns import Indices, Lines, Mask, Piece, as_mask
 from kdump_etl.decoders.messages.error_lines import DUMP_LINE, DUMPING_MODULES, ERROR_LEVELS
 from kdump_etl.decoders.messages.fields import number
 from kdump_etl.decoders.messages.framing import LINE_LIMIT_BYTES, dropped_levels
@@ -19,23 +20,19 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import ERROR_LINES, FAULT_CLUES, LOG_LINES
 from kdump_etl.tables.model import TEXT, Table
 
+#: Arrow compiles a pattern at each call, which costs as much as `re` takes for this many lines.
+MIN_LINES_FOR_RE2 = 1000
 _RULE_TRIGGERS = tuple(trigger for rule in RULES for trigger in rule.triggers)
 
 
 def sift(block: bytes, line_nos: NDArray[np.integer], out: Output, triggers: tuple[str, ...], origin: str) -> Indices:
     """Write the rows of the block's plain lines that hold none of `triggers`, and return the indices of the others."""
-    lines = Lines([with_line_feeds(block)], line_nos, np.full(len(line_nos), out.file_no))
+    lines = Lines([Piece(block)], line_nos, np.full(len(line_nos), out.file_no))
     sifted = Sifted(lines, out, triggers, origin)
     is_left = ~sifted.is_plain | sifted.needs_parsers
     sifted.write_lines(~is_left)
     sifted.apply_rules()
     return np.flatnonzero(is_left)
-
-
-def with_line_feeds(text: bytes) -> bytes:
-    """With a bare LF at the end of every line."""
-    text = text if text.endswith(b"\n") else text + b"\n"
-    return text.replace(b"\r\n", b"\n") if b"\r" in text else text
 
 
 class Sifted:
@@ -71,6 +68,14 @@ class Sifted:
         holds[self.finds(self._found.intersection(triggers))[0]] = True
         return holds
 
+    def triggers_of(self, rows: Indices) -> list[frozenset[str]]:
+        """Those that each of these lines holds."""
+        held: dict[int, list[str]] = {row: [] for row in rows.tolist()}
+        is_wanted = np.isin(self._trigger_rows, rows, kind="table")
+        for row, no in zip(self._trigger_rows[is_wanted].tolist(), self._trigger_nos[is_wanted].tolist(), strict=True):
+            held[row].append(self._literals.texts[no])
+        return list(map(frozenset, held.values()))
+
     def write(self, table: Table, rows: Indices, columns: Mapping[str, Any]) -> None:
         """One row of the table for each of these lines."""
         if len(rows):
@@ -101,13 +106,10 @@ class Sifted:
                         self._apply(rule, rows, messages)
 
     def _apply(self, rule: Rule, rows: Indices, messages: pa.BinaryArray) -> None:
-        found = pc.extract_regex(messages, rule.pattern)
-        if found.null_count == len(found):
+        is_found, groups = _search(messages, rule.pattern)
+        if not len(rows := rows[is_found]):
             return
-        rows, found = rows[as_mask(found.is_valid())], found.drop_null()
-        columns = {
-            group.name: _values(found.field(group.name), rule.table.schema.field(group.name)) for group in found.type
-        }
+        columns = {name: _values(cells, rule.table.schema.field(name)) for name, cells in groups.items()}
         constants = {**rule.constants, **({"origin": self.origin, "line_pos": 0} if rule.table is FAULT_CLUES else {})}
         if rule.keeps_message:
             columns["message"] = self.lines.messages(rows).view(TEXT)
@@ -117,6 +119,18 @@ class Sifted:
 @cache
 def _literals(triggers: tuple[str, ...]) -> Literals:
     return Literals((*triggers, *_RULE_TRIGGERS))
+
+
+def _search(messages: pa.BinaryArray, pattern: str) -> tuple[Mask, dict[str, pa.BinaryArray]]:
+    """Which messages match, and the groups of those."""
+    if len(messages) >= MIN_LINES_FOR_RE2:
+        found = pc.extract_regex(messages, pattern)
+        return as_mask(found.is_valid()), dict(zip(found.type.names, found.drop_null().flatten(), strict=True))
+    regex = re.compile(pattern.encode())
+    matches = list(map(regex.search, messages.to_pylist()))
+    groups = zip(*(found.groups(b"") for found in matches if found), strict=True)
+    cells = (pa.array(group, pa.binary()) for group in groups)
+    return np.array(list(map(bool, matches))), dict(zip(regex.groupindex, cells, strict=False))
 
 
 def _values(cells: pa.BinaryArray, column: pa.Field) -> pa.Array | list[int | None]:

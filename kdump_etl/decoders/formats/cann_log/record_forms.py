@@ -127,12 +127,10 @@ def _line_form(text: str, part: str, generation: str | None, *, is_extend: bool)
 
 
 def _any_like(number: str, columns: list[str]) -> str:
-    """A register may be printed in either base. Any other number keeps its own, and must fit a signed column."""
-    if columns and AIC_ERRORS.schema.field(columns[0]).type != INT:
+    """Any number in either base, but a count keeps its base and must fit a signed column."""
+    if not columns or AIC_ERRORS.schema.field(columns[0]).type != INT:
         return ADDRESS
-    if number.isdigit():
-        return COUNT
-    return "0[xX][0-9a-fA-F]{1,15}" if columns else ADDRESS
+    return COUNT if number.isdigit() else "0[xX][0-9a-fA-F]{1,15}"
 
 
 def _literal(text: str) -> str:

@@ -10,12 +10,16 @@ from kdump_etl.decoders.messages import framing
 from kdump_etl.decoders.messages.error_lines import keep_record
 from kdump_etl.decoders.messages.framing import CANN_HEADER, FIRST_CHARACTER, LINE_LIMIT_BYTES, Header
 from kdump_etl.decoders.messages.model import Message
-from kdump_etl.decoders.messages.reader import HOST_PARSERS, Reader
+from kdump_etl.decoders.messages.reader import HOST_PARSERS, RARE, Reader, by_trigger
+from kdump_etl.decoders.support.literals import Literals
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import TRUNCATED, Problem
 from kdump_etl.tables.logs import LOG_LINES
 
 BAD_TIME = Problem("bad_log_time", "warning", "A log line's time is no real date, and is stored as null.")
+#: A line with one of these is read here, even if it is plain.
+TRIGGERS = (*by_trigger(RARE), *MARKERS)
+_LITERALS = Literals((*HOST_PARSERS, *MARKERS))
 _CUT_HEADER = re.compile(rb"\[[A-Z]*(?:\] ?\w*(?:\([^)]*(?:\):?[-\d:.]{0,26})?)?)?")
 #: The end of a line, and the next line if it may start with a header or hold one.
 _MAY_HOLD_HEADER = re.compile(rf"\n(?!\n)((?:{FIRST_CHARACTER}|[^\n]*\):)[^\n]*)".encode())
@@ -47,15 +51,17 @@ class Records:
                 self._add_continuation(line_no, part[1:])
                 line_no += part.count(b"\n")
 
-    def parse(self, message: Message, pid: int | None, tid: int | None, logged_at: datetime | None) -> None:
+    def parse(
+        self, message: Message, triggers: frozenset[str], pid: int | None, tid: int | None, logged_at: datetime | None
+    ) -> None:
         """Give a record to the parsers. One that is still open stands before it."""
         self._read()
         reader = self._reader
-        if parsers := reader.triggered(message.text):
+        if parsers := reader.triggered_by(triggers):
             thread = reader.thread_of("firmware" if pid == -1 else "host", None, pid, tid)
             thread.logged_at = logged_at
             reader.read(message, thread, parsers)
-        if any(map(message.text.__contains__, MARKERS)):
+        if not triggers.isdisjoint(MARKERS):
             self._printed.logged(message.line_no, str(pid), message.text)
 
     def finish(self, *, is_open_ended: bool) -> None:
@@ -110,4 +116,4 @@ class Records:
             keep_record(out, header._replace(message=text), "host", self._line_no, self._line_pos, None)
         is_cut = len(raw) == LINE_LIMIT_BYTES
         message = Message(text, self._line_no, self._line_pos, header.level, is_cut, is_open_ended, raw)
-        self.parse(message, header.pid, header.tid, header.logged_at)
+        self.parse(message, _LITERALS.held_by(text.encode()), header.pid, header.tid, header.logged_at)

@@ -19,9 +19,7 @@ from kdump_etl.tables.logs import AIC_ERRORS, ERROR_CODES
 from kdump_etl.tables.model import TEXT, Table
 
 #: Learning a wording costs as much as parsing this many records.
-MIN_RECORDS = 32
-#: How many wordings of a block may turn out to have fewer records than that.
-_MAX_RARE_WORDINGS = 8
+MIN_RECORDS = 64
 _ID_LENGTH = len("EZ9999")
 
 
@@ -29,7 +27,7 @@ def read_repeats(sifted: Sifted) -> Mask:
     """Write the rows of the repeated lines among those that need the parsers, and return which they are."""
     is_read = np.zeros(len(sifted.lines), bool)
     is_core = sifted.holding(cores.TRIGGERS) & sifted.needs_parsers
-    if is_core.sum() >= MIN_RECORDS:
+    if is_core.sum() >= 2 * MIN_RECORDS:
         storm = _Storm(sifted)
         is_read[storm.read_message_ids()] = True
         is_read[storm.read_records(is_core)] = True
@@ -109,14 +107,15 @@ class _Storm:
 
     def _by_wording(self, rows: Indices) -> list[tuple[RecordForm, Indices]]:
         """`rows` has a column for each record: its line, and perhaps that of its extend line."""
-        found, rare_count = [], 0
-        while rows.shape[1] >= MIN_RECORDS and rare_count < _MAX_RARE_WORDINGS:
+        # Rare wordings may waste a part of the time that the parsers would take.
+        found, tries_left = [], rows.shape[1] // (4 * MIN_RECORDS) + 1
+        while rows.shape[1] >= MIN_RECORDS and tries_left:
             fits = np.zeros(rows.shape[1], bool)
             texts = [self._lines.messages(row).view(TEXT)[0].as_py() for row in rows[:, :1]]
             if form := learn(texts):
                 fits = form.fits(self._lines, rows)
                 found.append((form, rows[:, fits]))
-            rare_count += int(fits.sum() < MIN_RECORDS)
+            tries_left -= int(fits.sum() < MIN_RECORDS)
             fits[0] = True
             rows = rows[:, ~fits]
         return found

@@ -51,9 +51,9 @@ _DURATION = re.compile(
 )
 #: Columns with a unit of time that are rates, limits or moments.
 _NO_TIMING = re.compile(r"(?:^|_)(?:per|timeout|limit|threshold|budget|start|started|end|at|timestamp|epoch)(?:_|$)")
-_MAY_OPEN = re.compile(
-    r"(?i)(?:outcome|result|status|verdict|state|fail|结果|状态)[\"' ]*(?:[,;\t]|$)|^\S+[,;\t] ?(?:pass|fail|skip)"
-)
+#: Two patterns for a line in lower case: as one that ignores case, they are several times as slow on a log.
+_NAMES_OUTCOME = re.compile(r"(?:outcome|result|status|verdict|state|fail|结果|状态)[\"' ]*(?:[,;\t]|$)")
+_GIVES_OUTCOME = re.compile(r"\S+[,;\t] ?(?:pass|fail|skip)")
 _SAMPLE_BYTES = 16 << 10
 _JUDGED_BYTES = 1 << 20
 _BANNER_LINES = 50
@@ -149,7 +149,7 @@ def find_table(source: Source) -> tuple[Layout, int] | None:
         return None
     for number, line in enumerate(islice(_lines(sample), _BANNER_LINES)):
         delimiter = max(",;\t", key=line.count)
-        if delimiter not in line or not _MAY_OPEN.search(line):
+        if delimiter not in line or not (_NAMES_OUTCOME.search(line.lower()) or _GIVES_OUTCOME.match(line.lower())):
             continue
         first = next(rows_of([line], delimiter))
         if layout := layout_of(first, delimiter):
