@@ -9,14 +9,14 @@ from kdump_etl.decoders.messages.wordings import Pattern, built_in_rules, kinds,
 from kdump_etl.errors import KdumpError
 from support.cli import kdump
 from support.logs import read_console
+from support.manual import blocks
 from support.rows import session_of
 
 RULES = built_in_rules()
 
 
 def toml_block(page):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    return re.search(r"(?s)```toml\n(\[\[wording.*?)```", text)[1]
+    return blocks(Path(__file__).parents[2] / "docs" / page, "toml")[0]
 
 
 def classified(examples, **options):
