@@ -33,9 +33,8 @@ def toml_of(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, A
         cause, _, place = str(error).rpartition(" (at ")
         line_no = int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(lines)
         line = "".join(lines[line_no - 1 : line_no]).strip()
-        raise ValueError(
-            f"line {line_no} is not valid TOML: `{terminal_text(line):.100}`; {_advice(line, cause)}"
-        ) from None
+        shown = terminal_text(line[:100]) + "..." * (len(line) > 100)
+        raise ValueError(f"line {line_no} is not valid TOML: `{shown}`; {_advice(line, cause)}") from None
 
 
 def _advice(line: str, cause: str) -> str:

@@ -16,7 +16,7 @@ from kdump_etl.cli.options import lake_option
     flag_value="notebooks",
     default=None,
     metavar="[DIR]",
-    help="Copy the notebooks to DIR (default ./notebooks) and open marimo's editor. Earlier copies are kept.",
+    help="Copy the notebooks to DIR (default ./notebooks) and open marimo's editor. No file is overwritten.",
 )
 @click.option(
     "--notebooks",
@@ -31,11 +31,13 @@ def command(folder: Path | None, notebooks: Path | None, port: int | None, no_br
     """Explore the lake in a browser, from the verdict to the cause.
 
     \b
-    kdump dashboard
-    kdump dashboard --edit my-notebooks
-    kdump dashboard --notebooks my-notebooks
+    Examples:
+      kdump dashboard
+      kdump dashboard --edit my-notebooks
+      kdump dashboard --notebooks my-notebooks
 
-    It serves this machine alone, until Ctrl-C. Each page is a marimo notebook that you can copy and change.
+    Only this machine can open the dashboard. Stop it with Ctrl-C. Each page is a marimo notebook that you can copy and
+    change.
     """
     import webbrowser
     from threading import Thread

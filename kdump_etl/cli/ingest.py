@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from kdump_etl.cli.loading import dry_run_status, exit_status, load_options
+from kdump_etl.cli.loading import LoadCommand, dry_run_status, exit_status, load_options
 from kdump_etl.cli.options import NamedPath, lake_option
 from kdump_etl.errors import KdumpError
 from kdump_etl.options import LoadOptions
 
 
-@click.command("ingest")
+@click.command("ingest", cls=LoadCommand)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=NamedPath(path_type=Path, readable=False))
 @lake_option
 @click.option("--run-id", metavar="ID", help="Load all PATHs as parts of one run with this name.")

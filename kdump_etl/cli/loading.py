@@ -15,6 +15,29 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
+#: Each heading of the help, and the flags under it. The other flags come first.
+_HEADINGS = {
+    "Facts about the run (you can also write them in its run.toml)": (
+        *("--started-at", "--suite", "--branch", "--commit", "--cann", "--soc"),
+        *("--host", "--tz", "--url", "--repository", "--label"),
+    ),
+    "Names of runs, jobs and cases": ("--run-pattern", "--job-pattern", "--case-pattern"),
+    "What to keep": ("--log-level", "--values"),
+    "Limits": ("--jobs", "--max-unpacked-bytes", "--max-nesting", "--max-files", "--max-line-bytes"),
+}
+
+
+class LoadCommand(click.Command):
+    """Its options are too many for one list, so its help groups them."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = {one.opts[0]: record for one in self.get_params(ctx) if (record := one.get_help_record(ctx))}
+        grouped = {heading: [records.pop(flag) for flag in flags] for heading, flags in _HEADINGS.items()}
+        for heading, rows in {"Options": list(records.values()), **grouped}.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
 def _label(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not key or not equals:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kdump_etl.cli.loading import dry_run_status, exit_status, load_options
+from kdump_etl.cli.loading import LoadCommand, dry_run_status, exit_status, load_options
 from kdump_etl.cli.options import lake_option, notify_option
 from kdump_etl.durations import duration_s
 from kdump_etl.errors import KdumpError
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kdump_etl.load.result import RunResult
 
 
-@click.command("nightly")
+@click.command("nightly", cls=LoadCommand)
 @click.argument("drop", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @lake_option
 @click.option(
@@ -42,20 +42,24 @@ if TYPE_CHECKING:
 def command(cron: str | None, cron_tz: str | None, dry_run: bool, strict: bool, **arguments: Any) -> int:
     """Load the new runs in DROP, print the verdict, and write the report.
 
-    Each folder, archive or recognised file in DROP is one run. A run that got more files is loaded again.
+    \b
+    Examples:
+      kdump nightly data/nightlies
+      kdump nightly /srv/ci/drop --cron "0 7 * * *" --cron-tz Asia/Shanghai
+
+    DROP is the folder where your CI puts its output. Each folder, archive or recognised file in it is one run. If a
+    loaded run gets more files, they are added.
 
     The work is a Prefect flow. It uses your server at PREFECT_API_URL. If you have none, it starts a temporary server
     when there is something to load.
 
-    \b
-    kdump nightly data/nightlies
-    kdump nightly /srv/ci/drop --cron "0 7 * * *" --cron-tz Asia/Shanghai
+    A bad verdict does not change the exit status. To fail CI, run `kdump check` afterwards.
     """
     from kdump_etl.lake.layout import Layout
 
     options = LoadOptions.among(arguments)
     if cron is None and cron_tz:
-        raise click.UsageError("--cron-tz is the zone of --cron, which is not given")
+        raise click.UsageError("--cron-tz needs --cron")
     if cron is not None and (dry_run or strict or options.replace):
         raise click.UsageError("--cron cannot be combined with --dry-run, --strict or --replace")
     drop, lake = arguments["drop"], arguments["lake"]

@@ -15,7 +15,9 @@ from kdump_etl.load.batch import Batch
 from kdump_etl.problems import UNREADABLE, Problem
 from kdump_etl.tables.runs import FILES
 
-OPEN_LOG = Problem("open_log", "info", "CANN was still writing this compressed log. All that it holds was loaded.")
+OPEN_LOG = Problem(
+    "open_log", "info", "CANN was still writing this compressed log. Everything in it so far was loaded."
+)
 
 
 def write_batch(batch: Batch) -> list[StoredFile]:

@@ -37,7 +37,11 @@ class RunResult:
 def unused_facts(manifest: Manifest, options: LoadOptions) -> tuple[str, ...]:
     """Flags never rewrite a run that has nothing to load: tonight's `--commit` is not last night's."""
     unused = [name for name, value in options.facts.items() if manifest.stated.get(name) != value]
-    return (f"{', '.join(unused)} not applied to a stored run; use `kdump runs set`",) if unused else ()
+    return (
+        (f"{', '.join(unused)} not applied, because the run is already stored; to change that, use `kdump runs set`",)
+        if unused
+        else ()
+    )
 
 
 def run_line(result: RunResult) -> str:

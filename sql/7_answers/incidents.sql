@@ -1,28 +1,32 @@
--- One row per run and cause. It groups the rows of `regressions` and `ongoing_regressions`, which carry its id.
+-- One row per run and incident, which is a group of regressions with one cause. The regressions are in `regressions`
+-- and `ongoing_regressions`, with the same `incident_id`. The main regression of an incident is the one that shows the
+-- cause best.
 --
--- incident_id: Made from the cause, so equal from night to night.
--- status: `new`, `ongoing`, `back`, or `fixed` in the first run where the same things ran again and were well.
--- place: From 1 for the worst of its run: first what fails the gate, then what is broken before what only moved, then
---   by `case_count`.
--- kind: That of the regression that tells it best.
+-- incident_id: The id. It is made from the cause, so it is the same in every run.
+-- status: `new`, `ongoing`, `back` or `fixed`. It is fixed in the first run where the same cases ran again and were
+--   good.
+-- place: 1 for the worst incident of the run, then 2, and so on. Incidents that fail the gate come first. Next, what is
+--   broken comes before what only drifted or got slower. Next, more cases come before fewer.
+-- kind: The kind of its main regression.
 -- title: The cause in one line.
--- reason: Why its members are together.
--- case_count: The cases that it took down.
--- cases: The first 20 of them, by name.
--- jobs: The jobs that it touches.
--- regression_count: Its members in this run.
--- new_count: Those that are new. Above 0 for an ongoing incident that spreads.
--- job: That of the regression that tells it best.
--- case_name: The same.
--- signature: The same; joins to `failures` and `faults`.
+-- reason: Why its regressions are one incident.
+-- case_count: How many cases it affects.
+-- cases: The first 20 of those cases, by name.
+-- jobs: The jobs that it affects.
+-- regression_count: How many regressions it has in this run.
+-- new_count: How many of them are new. If an ongoing incident has new ones, it is spreading.
+-- job: The job of its main regression.
+-- case_name: The case of its main regression.
+-- signature: The signature of its main regression; joins to `failures` and `faults`.
 -- since_run_id: The run in which it began, or last came back.
--- baseline_run_id: The last good run of that regression.
--- known_as: The known issue, if every member is muted by one.
--- owner: Whose it is, from `owners.toml`.
--- url: The page of `job` at the CI service, else that of the run.
--- commits: The commits that may have caused it, as `A..B`: up to `since_run_id`, from `baseline_run_id` or else the run
---   before. For a fixed incident, those that may have fixed it: from the last run that had it to this one.
--- commits_url: The page of those commits.
+-- baseline_run_id: The last good run of its main regression.
+-- known_as: The known issue, if known issues cover all its regressions.
+-- owner: Its owner, from `owners.toml`.
+-- url: The web page of `job` at the CI service. If there is none: the page of the run.
+-- commits: The commits that may have caused it, as `A..B`. They go from `baseline_run_id` to `since_run_id`. If there
+--   is no baseline, they start at the run before. For a fixed incident, they are the commits that may have fixed it:
+--   from the last run that had it to this run.
+-- commits_url: A web page that lists those commits.
 create view incidents as
 with muted as (
     select run_id, incident_id, if(count(known_as) = count(*), mode(known_as order by known_as), null) as known_as,

@@ -103,4 +103,4 @@ def test_check_and_diagnose_say_which_runs_were_not_examined(session):
 
 def test_a_baseline_that_was_not_examined_is_said_to_be(session):
     query = "select detail from internal.new_failure where baseline_run_id = 'loaded by the first release:1'"
-    assert session.rows(query)[0]["detail"].endswith("loaded by a release that did not look")
+    assert session.rows(query)[0]["detail"].endswith("an older kdump loaded the run before, and did not look")

@@ -155,7 +155,7 @@ def test_a_job_that_stays_dead_or_away_keeps_failing_the_gate(lake):
         (False, []),
         (True, []),
     ]
-    assert any(note.startswith("Faulted before a rerun: Add") for note in answered.notes)
+    assert any(note.startswith("Faults before a CI rerun, which do not fail the gate: Add") for note in answered.notes)
 
 
 def test_a_fault_is_fixed_only_once_the_tests_that_failed_with_it_pass(lake):

@@ -38,8 +38,8 @@ def test_an_improvement_passes_and_what_was_not_judged_is_said(lake):
     said = " ".join(result.out.split())
     assert result.status == 0
     assert "Improved: bench: own images_per_s by 20%." in said
-    assert "1 metric that stopped coming (bench: own gone_ms)" in said
-    assert "1 metric with no direction in the file or in settings.toml (bench: own depth)" in said
+    assert "1 metric that earlier runs had and this run does not (bench: own gone_ms)" in said
+    assert "1 metric with no direction; set `better` to higher or lower in settings.toml (bench: own depth)" in said
 
 
 def test_a_throughput_that_fell_by_a_third_fails_and_names_the_kernel(lake):

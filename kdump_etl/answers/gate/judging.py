@@ -21,14 +21,14 @@ _THINGS = {
 }
 _REASONS = {
     "skipped": "skipped",
-    "echo": "failed only from another case's fault",
-    "no_outcome": "with files but no outcome",
-    "never_passed": "failing, and never seen to pass",
-    "flaky": "failing, but known to be flaky",
-    "restless": "whose values change from night to night",
-    "stopped": "that stopped coming",
-    "no_direction": "with no direction in the file or in settings.toml",
-    "no_history": "with too little history",
+    "echo": "that failed only because of another case's fault",
+    "no_outcome": "with files but no test result",
+    "never_passed": "that failed and never passed before",
+    "flaky": "that failed, known to be flaky",
+    "restless": "whose values change in every run",
+    "stopped": "that earlier runs had and this run does not",
+    "no_direction": "with no direction; set `better` to higher or lower in settings.toml",
+    "no_history": "with too few earlier runs",
 }
 
 
@@ -82,7 +82,9 @@ def _regression(row: Row, evidence: Evidence) -> Regression:
 
 def _errors(run: Row) -> Iterator[str]:
     if not run["has_files"]:
-        yield "no file of the run was recognised as a log, dump or result; the table `files` lists them"
+        yield (
+            'no file of the run was recognised as a log, dump or result; to list the files, run kdump sql "from files"'
+        )
     if run["loss_count"]:
         others = f" (and {run['loss_count'] - 1:,} more in the table `problems`)" if run["loss_count"] > 1 else ""
         yield f"data was lost: {run['first_loss']}{others}"
@@ -93,7 +95,7 @@ def _compared(compared: Row | None, run_id: str, baseline: str | None) -> str:
         return "The run is its own baseline, so nothing was compared."
     if not compared:
         when = "earlier in this series" if baseline is None else f"in {baseline}"
-        return f"No case that ran also ran {when}, so only faults were judged."
+        return f"No case of this run also ran {when}, so only faults were judged."
     if baseline is not None:
         return f"Compared with {baseline}: {_things(compared)}."
     last_run = f"{compared['baseline_run_id']} and " if compared["baseline_run_id"] else ""
@@ -116,14 +118,17 @@ def _not_judged(evidence: Evidence, run_id: str, coverage: dict[str, Row]) -> It
     if failing := coverage.get("new_and_failing"):
         yield f"{counted(failing['case_count'], 'new case')} that failed ({_cases(failing)})"
     if waiting := [row["case_name"] for row in rows if row["status"] == "unconfirmed"]:
-        yield f"{counted(len(waiting), 'rise')} like past one-night outliers, until a second night ({some(waiting)})"
+        yield f"{counted(len(waiting), 'change')} that may be noise, until the next run confirms it ({some(waiting)})"
     if cut := [row["case_name"] for row in evidence.incomplete_logs[run_id]]:
-        yield f"the memory of {counted(len(cut), 'case')} whose log lacks lines ({some(cut)})"
+        yield f"the memory of {counted(len(cut), 'case')} whose log is incomplete ({some(cut)})"
     if stale := [fault for fault in evidence.faults[run_id] if fault["is_stale"]]:
         yield f"{counted(len(stale), 'stale fault')} from other runs or processes"
     for old in evidence.unexamined[run_id]:
         files = counted(old["file_count"], "file")
-        yield f"failures other than faults in {files}, loaded by a release that did not look for them"
+        yield (
+            f"failures other than faults in {files}, because an older kdump loaded them and did not look for such "
+            "failures"
+        )
 
 
 def _fixed_name(incident: Row) -> str:
@@ -143,7 +148,7 @@ def _notes(evidence: Evidence, run_id: str) -> Iterator[str]:
         faults = (
             f"{fault['signature']} in {case_label(fault['job'], fault['case_name']) or 'the run'}" for fault in repeated
         )
-        yield f"Faulted before a rerun: {some(faults)}."
+        yield f"Faults before a CI rerun, which do not fail the gate: {some(faults)}."
     for card in evidence.suspect_cards:
         lone_kernels = set(card["lone_kernels"])  # Their faults are an incident that names the card.
         if any(fault["base_kernel"] not in lone_kernels for fault in evidence.faults_on(card, run_id)):

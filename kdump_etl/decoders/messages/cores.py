@@ -113,7 +113,7 @@ def _read_record(found: re.Match[str], text: str, at: Place) -> None:
     units = _UNITS.get("950" if generation == "9201" else generation or "", ())
     lost = [name for name in (*_ALWAYS, *(f"{unit}_error_info" for unit in units)) if row[name] is None]
     if lost:
-        at.damaged(f"a core error record has no sound {', '.join(lost)}")
+        at.damaged(f"a core error record has no readable {', '.join(lost)}")
     row |= {"is_complete": not lost, "repeat_count": repeat_count(found), "message": found[0].strip()}
     at.failure_count += 1
     at.thread.start("core", _Record(at.columns() | row), at.out)

@@ -62,7 +62,7 @@ def _read(found: re.Match[str], at: Place) -> None:
         else:
             lost.append("ending")
     if lost:
-        at.damaged(f"a kernel failure line has no sound {', '.join(lost)}")
+        at.damaged(f"a kernel failure line has no readable {', '.join(lost)}")
     at.thread.finish(at.out, "core")
     at.thread.finish(at.out, "aic_info")
     at.thread.task = task

@@ -13,9 +13,9 @@ from kdump_etl.tables.logs import FAULT_CLUES
 from kdump_etl.tables.model import Table
 
 Row = dict[str, Any]
-CUT_RECORD = Problem("cut_record", "error", "A log message is cut or garbled. Its sound fields were kept.")
+CUT_RECORD = Problem("cut_record", "error", "A log message is cut or damaged. The fields that could be read were kept.")
 UNKNOWN_WORDING = Problem(
-    "unknown_wording", "warning", "A log message is whole, but in a wording that kdump does not know. Its line is kept."
+    "unknown_wording", "warning", "A log message is complete, but kdump does not know its wording. The line is kept."
 )
 
 

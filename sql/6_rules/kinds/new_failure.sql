@@ -16,7 +16,7 @@ select
             when reported_run_id <> since_run_id then '; comes and goes'
             when first_run_id <> since_run_id then '; first seen in ' || first_run_id
         end,
-        if(is_last_good_unexamined, '; may be older, as the run before was loaded by a release that did not look', null)
+        if(is_last_good_unexamined, '; may be older: an older kdump loaded the run before, and did not look', null)
     ) as detail,
     last_good_run_id as baseline_run_id,
     reported_run_id as since_run_id

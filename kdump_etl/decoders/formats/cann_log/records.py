@@ -16,7 +16,7 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import TRUNCATED, Problem
 from kdump_etl.tables.logs import LOG_LINES
 
-BAD_TIME = Problem("bad_log_time", "warning", "A log line's time is no real date, and is stored as null.")
+BAD_TIME = Problem("bad_log_time", "warning", "The time of a log line is not a real date. It is stored as null.")
 #: A line with one of these is read here, even if it is plain.
 TRIGGERS = (*by_trigger(RARE), *MARKERS)
 _LITERALS = Literals((*HOST_PARSERS, *MARKERS))
@@ -110,7 +110,7 @@ class Records:
             text = (text + raw[len(stretches[0]) :].decode(errors="replace")).rstrip("\n")
         if header.level not in self._dropped:
             if header.module and header.pid is not None and header.logged_at is None:
-                out.problem(BAD_TIME, "the time of a log line is no real date", line_no=self._line_no)
+                out.problem(BAD_TIME, "the time of a log line is not a real date", line_no=self._line_no)
             row = header._asdict() | {"message": text}
             out.row(LOG_LINES, **row, line_no=self._line_no, line_count=raw.count(b"\n") + 1)
             keep_record(out, header._replace(message=text), "host", self._line_no, self._line_pos, None)

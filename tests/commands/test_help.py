@@ -1,0 +1,33 @@
+"""`--help`: every command shows an example that it accepts, and every option is explained."""
+
+import re
+import shlex
+
+import click
+import pytest
+
+from kdump_etl.cli import kdump
+
+
+def contexts(command=kdump, parent=None):
+    context = click.Context(command, parent, command.name)
+    yield context
+    if isinstance(command, click.Group):
+        for name in command.list_commands(context):
+            yield from contexts(command.get_command(context, name), context)
+
+
+CONTEXTS = {context.command_path: context for context in contexts()}
+
+
+@pytest.mark.parametrize("path", CONTEXTS)
+def test_help_has_examples_and_explains_every_option(path):
+    text = CONTEXTS[path].get_help()
+    examples = re.findall(r"(?m)^    (?:\w+ \| )?(kdump .*)", text)
+    assert any(example.startswith(path) for example in examples)
+    for example in examples:
+        named = CONTEXTS[max((other for other in CONTEXTS if example.startswith(other)), key=len)]
+        flags = {flag for option in named.command.get_params(named) for flag in option.opts}
+        assert {word for word in shlex.split(example, comments=True) if re.match(r"--?\w", word)} <= flags, example
+    options = [one for one in CONTEXTS[path].command.params if isinstance(one, click.Option)]
+    assert [one.name for one in options if not one.help or f"{one.opts[-1]} " not in text] == []
