@@ -5,14 +5,15 @@ from pathlib import Path
 
 import click
 
-from benchmarks import answers, loading_dumps, loading_logs, loading_runs
+from benchmarks import answers, loading_dumps, loading_logs, loading_runs, pages
 from benchmarks.bench import ROOT, Bench, install, install_commit
 
 COMPARISONS = {
     comparison.__name__.replace("_", "-"): comparison
-    for module in (loading_logs, loading_dumps, loading_runs, answers)
+    for module in (loading_logs, loading_dumps, loading_runs, answers, pages)
     for comparison in module.COMPARISONS
 }
+_KEPT = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
@@ -21,6 +22,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @click.option("--shared", type=_FOLDER, help="The folder of real samples, and of the generator of hard nights.")
 @click.option("--kernel-parser", type=_FOLDER, help="The folder that holds the package show_kernel_debug_data.")
 @click.option("--msaccucmp", type=_FOLDER, help="The folder of msaccucmp.py, with dump_data.proto compiled in it.")
+@click.option("--year-lake", type=_KEPT, help="Keep the lake of year-pages in this folder, or use the one there.")
 @click.option("--release", default="3697aed", show_default=True, help="The commit to run beside this checkout.")
 @click.option("--scale", default=1.0, show_default=True, help="Multiplies the size of every input.")
 @click.option("--repeats", default=3, show_default=True, help="Runs of each command that takes under 30 s.")
@@ -29,6 +31,7 @@ def main(
     shared: Path | None,
     kernel_parser: Path | None,
     msaccucmp: Path | None,
+    year_lake: Path | None,
     release: str,
     scale: float,
     repeats: int,
@@ -39,7 +42,7 @@ def main(
         click.echo("| Work | kdump | Beside | Result |\n|---|---|---|---|")
         for name in names or COMPARISONS:
             with tempfile.TemporaryDirectory(dir=top) as folder:
-                bench = Bench(ours, released, Path(folder), scale, repeats, shared, kernel_parser, msaccucmp)
+                bench = Bench(ours, released, Path(folder), scale, repeats, shared, kernel_parser, msaccucmp, year_lake)
                 for row in COMPARISONS[name](bench):
                     click.echo(f"| {' | '.join(map(str, row))} |")
 

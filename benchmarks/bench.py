@@ -65,6 +65,8 @@ class Bench:
     shared_folder: Path | None
     kernel_parser: Path | None
     msaccucmp: Path | None
+    #: Where to keep the lake of `year-pages` from one time to the next.
+    year_lake: Path | None
 
     @property
     def shared(self) -> Path:

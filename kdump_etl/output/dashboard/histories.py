@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import duckdb
 import marimo as mo
 from markupsafe import Markup
 
+from kdump_etl.derive.session import Params, Session
 from kdump_etl.output import charts
 from kdump_etl.output.dashboard import blocks
 from kdump_etl.output.dashboard.view import Row, View
@@ -56,6 +58,11 @@ def chart(
     return charts.by_night(title, [point(*run) for run in view.shown.runs.items()], **options)
 
 
+def fetched(session: Session, query: str, params: Params) -> duckdb.DuckDBPyRelation:
+    """For rows that are used several times: a plain relation runs its query again at each use."""
+    return session.connection.from_arrow(session.arrow(query, params))
+
+
 def side_by_side(drawn: Iterable[charts.Chart | None]) -> mo.Html:
     """As many charts in a row as the page has room for."""
     return mo.Html(str(Markup('<div class="k-charts">{}</div>').format(blocks.markup(list(drawn)))))
@@ -93,10 +100,21 @@ def choose_level(view: View, title: str, levels: Sequence[Row]) -> Level:
     settings = {row["setting"]: row for row in levels if row["metric"] == metric.value}
     if not settings:
         return Level(None, metric.html)
-    labels = {setting: row["config"] or row["measure"] for setting, row in settings.items()}
+    first = [setting for setting in _worst_settings(view, next(iter(settings.values()))) if setting in settings]
+    labels = {setting: settings[setting]["config"] or settings[setting]["measure"] for setting in (*first, *settings)}
     setting = view.choose("setting", "Setting", labels, keep=len(settings) > 1)
     is_asked = len(settings) > 1 or setting.value is None
     return Level(settings.get(setting.value), blocks.stack(metric.html, setting.html if is_asked else None))
+
+
+def _worst_settings(view: View, level: Row) -> list[str]:
+    """Those of its metric, worst first, in the run that the parameter `worse_in` names."""
+    run_id = view.get("worse_in")
+    if run_id is None or run_id not in view.lineup.runs:
+        return []
+    query = "select setting from internal.ranked_levels($1) where [job, case_name, metric] = $2 order by place"
+    rows = view.lake.of_runs([run_id]).rows(query, [run_id, [level["job"], level["case_name"], level["metric"]]])
+    return [row["setting"] for row in rows]
 
 
 def level_params(level: Row) -> dict[str, object]:

@@ -46,7 +46,10 @@ class PageLinks(Links):
         if not (page := _EVIDENCE_PAGES.get(regression.kind)):
             return self.job(run_id, job) if regression.kind.startswith("job_") else self.case(run_id, job, case_name)
         metric = None if page == "memory" else regression.metric
-        return self._url(page, run_id, job=job, case=case_name, tensor=regression.tensor_key, metric=metric)
+        # Several kernels or benchmarks can share a name. The one that is meant got worse in the regression's own run.
+        worse_in = regression.run_id if metric and run_id != regression.run_id else None
+        thing = {"tensor": regression.tensor_key, "metric": metric, "worse_in": worse_in}
+        return self._url(page, run_id, job=job, case=case_name, **thing)
 
     def metric(self, run_id: str, job: str, case_name: str, metric: str) -> str:
         return self._url("performance", run_id, job=job, case=case_name, metric=metric)

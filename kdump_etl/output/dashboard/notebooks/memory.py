@@ -38,10 +38,10 @@ def _(view: View) -> tuple[dict[str, str]]:
             nulls last, max(value) desc, job, case_name
         """,
         run=view.run_id,
-    )
-    _case = view.choose_case(_cases.fetchall(), lacks="allocations", resets=("process", "step"))
+    ).fetchall()
+    _case = view.choose_case(_cases, lacks="allocations", resets=("process", "step"))
     if _case.value is None:
-        blocks.stop(blocks.row(_case.html), None if len(_cases) else histories.not_recorded("allocations (INFO logs)"))
+        blocks.stop(blocks.row(_case.html), None if _cases else histories.not_recorded("allocations (INFO logs)"))
     of_case = {"run": view.run_id, "job": _case.value[0], "case": _case.value[1]}
     _nights = view.shown.rows("from internal.memory_nights where [job, case_name] = $case", case=list(_case.value))
     _titles = {
@@ -121,22 +121,22 @@ def _(view: View, of_case: dict[str, str], outline: list[Row]) -> None:
 
 
 @app.cell
-def _(view: View) -> None:
+def _(view: View, of_case: dict[str, str]) -> None:
     _peaks = view.shown.sql(
         """
         select job, case_name, pid, format_bytes(peak_bytes) as peak, format_bytes(live_bytes) as never_freed,
             live_blocks, alloc_count, free_count, is_complete, peak_bytes, live_bytes
         from memory_peaks where run_id = $run order by peak_bytes desc nulls last, job, case_name, pid
         """,
-        run=view.run_id,
+        run=of_case["run"],
     )
-    if not len(_peaks):
-        blocks.stop()
     _links = {"pid": lambda row: view.url(job=row["job"], case=row["case_name"], process=None, step=None)}
     blocks.section(
         "Processes in this run",
         "a log that is not complete has lost lines",
-        view.table("processes", _peaks, "None.", links=_links, hidden=("peak_bytes", "live_bytes")),
+        view.table(
+            "processes", _peaks, "No process logged an allocation.", links=_links, hidden=("peak_bytes", "live_bytes")
+        ),
     )
 
 

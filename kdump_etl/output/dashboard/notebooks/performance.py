@@ -29,11 +29,12 @@ def _(bar: mo.ui.batch) -> tuple[View]:
 @app.cell
 def _(view: View) -> tuple[tuple[str, str], list[Row], list[Row], str]:
     measured = "from internal.ranked_levels($run) where measure in ('metric', 'profile', 'kernel', 'collective')"
-    _cases = view.shown.sql(f"select job, case_name {measured} group by all order by min(place)", run=view.run_id)
-    _case = view.choose_case(_cases.fetchall(), lacks="benchmark or profile", resets=("metric", "setting"))
+    _query = f"select job, case_name {measured} group by all order by min(place)"
+    _cases = view.shown.sql(_query, run=view.run_id).fetchall()
+    _case = view.choose_case(_cases, lacks="benchmark or profile", resets=("metric", "setting"))
     if _case.value is None:
         _none = "Not recorded in this run: benchmark results or profiles. Keep their files in the folder of their job."
-        blocks.stop(blocks.row(_case.html), None if len(_cases) else blocks.note(_none))
+        blocks.stop(blocks.row(_case.html), None if _cases else blocks.note(_none))
     case = _case.value
     # A profile that belongs to no case is of the whole job.
     levels = view.shown.rows(
@@ -88,7 +89,8 @@ def _(view: View, case: tuple[str, str], nights: list[Row]) -> None:
 
     _both = view.lake.of_runs({_reference.value, view.run_id})
     _params = {"reference": _reference.value, "run": view.run_id, "job": case[0], "case": case[1]}
-    _metrics = _both.sql(
+    _metrics = histories.fetched(
+        _both,
         """
         select metric, if(count(*) over (partition by metric) > 1, config, null) as config, reference, this_run, unit,
             change_percent, better, job, case_name, setting
@@ -97,7 +99,8 @@ def _(view: View, case: tuple[str, str], nights: list[Row]) -> None:
         """,
         _params,
     )
-    _kernels = _both.sql(
+    _kernels = histories.fetched(
+        _both,
         """
         select name, input_shapes, rank, added_us, status, cause, typical_us_a as reference_us,
             typical_us_b as this_run_us, launch_count_a as reference_launches, launch_count_b as launches, case_name,

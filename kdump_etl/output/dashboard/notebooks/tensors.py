@@ -34,11 +34,11 @@ def _(view: View) -> tuple[dict[str, str], str]:
         group by all order by max(urgency) desc nulls last, bool_or(nan_count > 0 and is_result) desc, job, case_name
         """,
         run=view.run_id,
-    )
+    ).fetchall()
     _resets = ("reference", "elements")
-    _case = view.choose_case(_cases.fetchall(), lacks="tensors", resets=("tensor", *_resets))
+    _case = view.choose_case(_cases, lacks="tensors", resets=("tensor", *_resets))
     if _case.value is None:
-        blocks.stop(blocks.row(_case.html), None if len(_cases) else histories.not_recorded("tensor dumps"))
+        blocks.stop(blocks.row(_case.html), None if _cases else histories.not_recorded("tensor dumps"))
     of_case = {"run": view.run_id, "job": _case.value[0], "case": _case.value[1]}
     in_order = """
         from (from internal.shown_tensors where run_id = $run and job = $job and case_name = $case)
@@ -78,7 +78,13 @@ def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[list
     def _chart(title: str, column: str, *others: str, as_bars: bool = False) -> charts.Chart | None:
         rows = [night | {"value": night[column], "remark": night["holds"]} for night in nights]
         return histories.chart(
-            view, title, rows, others=others, leads_to={"elements": None}, as_bars=as_bars, height=120
+            view,
+            title,
+            rows,
+            others=others,
+            leads_to={"reference": None, "elements": None},
+            as_bars=as_bars,
+            height=120,
         )
 
     _told = (nights[-1]["dtype"], nights[-1]["shape"], nights[-1]["holds"])

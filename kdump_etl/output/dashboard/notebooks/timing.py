@@ -29,10 +29,11 @@ def _(bar: mo.ui.batch) -> tuple[View]:
 @app.cell
 def _(view: View) -> tuple[tuple[str, str], str]:
     times = "from internal.ranked_levels($run) where family = 'time'"
-    _cases = view.shown.sql(f"select job, case_name {times} group by all order by min(place)", run=view.run_id)
-    _case = view.choose_case(_cases.fetchall(), lacks="timings", resets=("metric", "setting", "launch"))
+    _query = f"select job, case_name {times} group by all order by min(place)"
+    _cases = view.shown.sql(_query, run=view.run_id).fetchall()
+    _case = view.choose_case(_cases, lacks="timings", resets=("metric", "setting", "launch"))
     if _case.value is None:
-        blocks.stop(blocks.row(_case.html), None if len(_cases) else histories.not_recorded("timings"))
+        blocks.stop(blocks.row(_case.html), None if _cases else histories.not_recorded("timings"))
     case = _case.value
     _levels = view.shown.rows(f"{times} and [job, case_name] = $case order by place", run=view.run_id, case=list(case))
     _level = histories.choose_level(view, "Time", _levels)
@@ -93,7 +94,8 @@ def _(view: View, case: tuple[str, str]) -> tuple[dict[str, str], str]:
 
 @app.cell
 def _(view: View, of_case: dict[str, str], launch: str) -> None:
-    _cores = view.tonight.sql("from internal.slowest_cores('launch_spans', $run, $job, $case)", of_case)
+    _query = "from internal.slowest_cores('launch_spans', $run, $job, $case)"
+    _cores = histories.fetched(view.tonight, _query, of_case)
     _why = (
         f"The timeline shows launch {launch} alone, and a core's cycles there are all that it spent in the span. "
         "The slowest overall goes by each core's median over all launches, so it can be another core."
