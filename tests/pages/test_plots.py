@@ -67,7 +67,7 @@ def test_tensors_open_on_the_one_that_is_all_nan_and_keep_it_from_run_to_run(tab
     assert_readable_on_a_dark_phone(tab)
 
     follow(tab, section(tab, "Error map").locator(".k-chart a").nth(6))
-    assert rows(section(tab, "Elements")) == [["[1, 2]", "NaN", "7"]]
+    assert rows(section(tab, "Elements")) == [["[1, 2]", "NaN", "7", "NaN"]]
 
     assert follow(tab, mean.locator("a").nth(1))["run"] == RUNS[1]
     assert chosen(tab, "case", "tensor") == [case, tensor.removesuffix(" (all NaN)")]
@@ -115,7 +115,7 @@ def test_a_time_under_a_microsecond_has_its_figure(tab, home):
 
 
 def test_the_last_of_many_spans_is_on_the_last_page(tab, home):
-    tab.goto(f"{home}/timing/?job=ops&case=loop&spans.page=3")
+    tab.goto(f"{home}/timing/?job=ops&case=loop&spans.from=4001")
     expect(section(tab, "Timeline")).to_contain_text(f"4,001–{SPAN_COUNT:,} of {SPAN_COUNT:,}")
     assert len(tips(section(tab, "Timeline"))) == SPAN_COUNT - 4000
 
@@ -134,7 +134,8 @@ def test_memory_opens_on_the_leak_and_a_step_leads_to_its_log_line(tab, home):
 def test_performance_opens_on_the_worse_benchmark_and_leads_to_the_kernel_behind_it(tab, home):
     tab.goto(f"{home}/performance/")
     assert chosen(tab, "case", "metric", "reference") == ["serve: chat", "output_throughput", RUNS[-2]]
-    assert ["mean_tpot_ms", "20", "30", "ms", "50", "lower"] in rows(section(tab, "Two runs side by side"))
+    pairs = [[metric, *figures] for metric, _, *figures in rows(section(tab, "Two runs side by side"))]
+    assert ["mean_tpot_ms", "20", "30", "ms", "50", "lower"] in pairs
     kernels = section(tab, "Kernels side by side")
     assert tips(kernels) == ["300 µs: MatMul, slower kernel, 8,1024"]
     assert_readable_on_a_dark_phone(tab)
@@ -142,8 +143,9 @@ def test_performance_opens_on_the_worse_benchmark_and_leads_to_the_kernel_behind
     assert chosen(tab, "metric", "setting") == ["MatMul", "8,1024, rank 0"]
 
 
-def test_a_point_of_an_incidents_chart_leads_to_the_same_kernel_on_a_good_night(tab, home):
+def test_a_point_of_an_incidents_chart_leads_to_the_same_setting_on_a_good_night(tab, home):
     tab.goto(f"{home}/timing/?job=serve")
     follow(tab, tab.get_by_role("alert").get_by_role("link", name="Incident"))
     follow(tab, tab.locator(".k-chart a").first)
-    assert chosen(tab, "run", "metric", "setting") == [RUNS[0], "MatMul", "8,1024, rank 0"]
+    assert chosen(tab, "run", "case", "metric") == [RUNS[0], "serve: chat", "output_throughput"]
+    assert "max_concurrency=64" in chosen(tab, "setting")[0]

@@ -61,10 +61,11 @@ def _write_allocations(job, at, is_worse):
 
 
 def _write_benchmark(job, at, is_worse):
-    """Of the two kernels named MatMul, the lighter gets slower."""
+    """Of the two kernels named MatMul, the lighter gets slower; and `chat` does with 64 clients, but not with 16."""
     times = {"16,4096": 400, "8,1024": 200 if is_worse else 100}
     write_profile(
         job, [Launch("MatMul", us, shapes, step=step) for step in range(3) for shapes, us in times.items()], at
     )
-    for model, tpot_ms in (("alpha", 20), ("chat", 30 if is_worse else 20)):
-        write_files(job, {f"{model}.json": json.dumps(serve_result(model, at, tpot_ms)).encode()})
+    for model, clients, tpot_ms in (("alpha", 16, 20), ("chat", 16, 20), ("chat", 64, 30 if is_worse else 20)):
+        result = serve_result(model, at, tpot_ms, max_concurrency=clients)
+        write_files(job, {f"{model}-{at:%Y%m%d}-0200{clients % 60:02}.json": json.dumps(result).encode()})

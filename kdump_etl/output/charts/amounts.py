@@ -99,6 +99,7 @@ def error_map(title: str, cells: Sequence[Cell]) -> Chart | None:
     left_labels = [((place + 0.5) * height, str(first)) for first, place in rows.items()][:: 1 + 20 // height]
     bottom_labels = [(round((place + 0.5) * width, 2), str(first)) for first, place in columns.items()]
     legend = [("k-colour0", f"greatest absolute error: {figure(greatest)}")]
+    legend *= any(cell.max_abs_error is not None for cell in cells)
     legend += [("k-marked", "NaN or Inf differ")] * any(cell.nonfinite_mismatch_count for cell in cells)
     return Chart(title, len(rows) * height, shapes, left_labels, bottom_labels, legend)
 

@@ -1,5 +1,5 @@
 -- `tensor_history` as a page shows it. `holds` says in words what is not finite, and `urgency` is that of a regression
--- that names the tensor. Where no value is finite, the mean is NaN; so is a change that this leaves unknown.
+-- that names the tensor. Where no value is finite, the mean, the norm and a change are NaN.
 create view internal.shown_tensors as
 with described as (
     select
@@ -14,6 +14,7 @@ with described as (
 select
     described.* exclude (has_no_figures) replace (
         if(has_no_figures, 'NaN'::double, mean_value) as mean_value,
+        if(has_no_figures, 'NaN'::double, l2_norm) as l2_norm,
         if(has_no_figures and is_changed, 'NaN'::double, estimated_change) as estimated_change
     ),
     urgency
