@@ -30,7 +30,7 @@ from kdump_etl.load.run import loading
 from kdump_etl.load.workers import Workers, core_count
 from kdump_etl.options import SETTLE_S, Limits, LoadOptions
 from kdump_etl.output.morning import conclude
-from kdump_etl.pipelines.passes import end_pass
+from kdump_etl.pipelines.ending import end_pass
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from kdump_etl.errors import KdumpError
 from kdump_etl.lake.layout import Layout
 from kdump_etl.load.drop import results_if_idle
 from kdump_etl.load.progress import listener
-from kdump_etl.load.result import RunResult
 from kdump_etl.options import LoadOptions
-from kdump_etl.output.morning import Morning, conclude
-from kdump_etl.pipelines.notifying import NotDeliveredError, names_a_block, notify_all
+from kdump_etl.output.morning import conclude
+from kdump_etl.pipelines.ending import end_pass
+from kdump_etl.pipelines.notifying import names_a_block
 from kdump_etl.pipelines.server import may_have_own_server, some_server
 
 
@@ -26,13 +25,3 @@ def run_pass(arguments: dict[str, Any]) -> None:
 
         wait_for_server()
         nightly(**arguments)
-
-
-def end_pass(layout: Layout, results: list[RunResult], morning: Morning, notify: str | None) -> None:
-    """Tell the verdict. Then raise if a message was not delivered, or a run was not loaded."""
-    listener().concluded(results, morning.text)
-    errors = [f"{result.run_id}: {result.error}" for result in results if result.error]
-    if undelivered := notify_all(layout, morning.news, notify):
-        raise NotDeliveredError("; ".join(undelivered + errors))
-    if errors:
-        raise KdumpError("; ".join(errors))
