@@ -1,7 +1,7 @@
 -- For each regression in the table named `wanted`, its operator's tensors in each run. As in all the `_evidence`,
 -- `regression_no` says which regression a row is for, `plotted` is the figure for its chart, and the rest is evidence.
 -- A drift is plotted as the distance from the baseline in percent, estimated from the statistics. A change from zero,
--- of shape or of type counts as 100.
+-- of shape or of type counts as 100. With no finite value, it is NaN.
 create macro internal.tensor_evidence(wanted) as table
 with recent as materialized (
     from tensors where case_name in (select case_name from query_table(wanted))
@@ -19,6 +19,7 @@ select
     case
         when tensor_key <> subject then null
         when kind = 'new_nonfinite' then coalesce(nan_count + inf_count, nan_count, inf_count, is_flagged::int)
+        when min_value is null and (nan_count > 0 or inf_count > 0) then 'NaN'::double
         when shape <> base.shape or numel <> base.numel or dtype <> base.dtype then 100
         when base.min_value = 0 and base.max_value = 0 then if(min_value = 0 and max_value = 0, 0, 100)
         -- Other bits with equal statistics are a change of unknown size.
