@@ -120,11 +120,11 @@ def _read_record(found: re.Match[str], text: str, at: Place) -> None:
 
 
 def _generation(text: str) -> str | None:
-    if "first pc start" in text or (re.search(r"\d\. There is an", text) and "ifu error" not in text):
+    if "first pc start" in text or ("ifu error" not in text and re.search(r"\d\. There is an", text)):
         return "9201"
-    if re.search(r"\b(?:sc|su|l1) error info", text):
+    if re.search(r" error info(?<=\b(?:sc|su|l1) error info)", text):
         return "950"
-    if re.search(r"device\s*\(\s*\d", text) or re.search("errorStr|error string", text):
+    if re.search(r"device\s*\(\s*\d", text) or "errorStr" in text or "error string" in text:
         return "v1"
     if "chip" not in text and "die" not in text:
         return None

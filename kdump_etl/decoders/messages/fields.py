@@ -49,7 +49,9 @@ def numbers(text: str) -> list[int]:
 def field(name: str, ending: str = r"\b") -> re.Pattern[str]:
     """What `value` searches for. Its group is the number."""
     # A pattern that opens with a literal is searched for many times as fast as one that opens with a look-behind.
-    opening = rf"{name}(?<!\w{name})" if re.fullmatch(r"[\w ]+", name) else rf"(?<!\w)(?:{name})"
+    opening = rf"(?<!\w)(?:{name})"
+    if re.fullmatch(r"[\w |]+", name):
+        opening = "(?:{})".format("|".join(rf"{spelling}(?<!\w{spelling})" for spelling in name.split("|")))
     return re.compile(rf"{opening}\s*(?:is\s*)?(?:[=:]\s*)?\[?({WORD}){ending}", re.ASCII)
 
 

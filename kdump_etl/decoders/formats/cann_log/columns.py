@@ -1,6 +1,5 @@
 """A block of log lines as columns: where each line lies, and what its header says."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -21,7 +20,6 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 NO_THREAD = -1
 
-_SENDER = re.compile(SENDER.encode())
 #: What follows the sender in a header. Each 0 stands for a digit.
 _STAMP = np.frombuffer(b"):0000-00-00-00:00:00.000.000", np.uint8)
 _IS_DIGIT = ord("0") == _STAMP
@@ -58,13 +56,20 @@ class Text:
             return self.spans(starts[order], ends[order]).take(np.argsort(order))
         offsets = np.zeros(2 * len(starts) + 1, np.int32)
         offsets[1::2], offsets[2::2] = starts, ends
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.data)]
-        with_gaps = pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
-        return with_gaps.take(np.arange(1, len(offsets), 2))
+        return self._cut_at(offsets).take(np.arange(1, len(offsets), 2))
+
+    def first(self, literal: str, starts: Indices) -> Indices:
+        """Where it next stands after each of these rising offsets; one less than the offset if only after the next."""
+        return starts + pc.find_substring(self._cut_at(np.append(starts, len(self.data))), literal).to_numpy()
 
     def windows(self, starts: Indices, width: int) -> NDArray[np.uint8]:
         """One row of `width` bytes for each start."""
         return sliding_window_view(self.bytes, width)[starts]
+
+    def _cut_at(self, offsets: NDArray[np.integer]) -> pa.BinaryArray:
+        """With no copy."""
+        buffers = [None, pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
 
 
 class Lines(Text):
@@ -86,9 +91,9 @@ class Lines(Text):
         # A block has few different senders, so each is read once.
         senders = self.spans(self.starts, self._stamps).dictionary_encode()
         self._sender_nos = senders.indices.to_numpy()
-        self._senders = [_sender(text) for text in senders.dictionary.to_pylist()]
-        self._has_header = ~self.sent_with("level", (None,))
-        self.pids = np.array([sender.get("pid", 0) for sender in self._senders])[self._sender_nos]
+        self._senders = _read_senders(senders.dictionary)
+        self._has_header = as_mask(self._senders["level"].is_valid())[self._sender_nos]
+        self.pids = self._senders["pid"].fill_null("0").cast(INT).to_numpy()[self._sender_nos]
 
         self.is_ascii = np.ones(len(self), bool)
         #: False for a line that is long, is not UTF-8, or holds a second header, as where files were joined.
@@ -103,9 +108,9 @@ class Lines(Text):
     def __len__(self) -> int:
         return len(self.ends)
 
-    def sent_with(self, name: str, values: Sequence[str | None]) -> Mask:
+    def sent_with(self, name: str, values: Sequence[str]) -> Mask:
         """Which lines have one of these values as their `level` or `module`."""
-        return np.array([sender.get(name) in values for sender in self._senders])[self._sender_nos]
+        return as_mask(pc.is_in(self._senders[name], pa.array(values, TEXT)))[self._sender_nos]
 
     def read_headers(self, is_wanted: Mask) -> Mask:
         """Read the rest of these lines' headers, and return which lines of all are plain."""
@@ -125,7 +130,7 @@ class Lines(Text):
 
     def senders(self, rows: Indices, name: str) -> pa.StringArray:
         """The `level`, `module` or `process` of these lines."""
-        return pa.array([sender.get(name) for sender in self._senders], TEXT).take(self._sender_nos[rows])
+        return self._senders[name].take(self._sender_nos[rows])
 
     def places(self, rows: Indices) -> dict[str, Any]:
         """The columns that every table of logs has."""
@@ -140,11 +145,10 @@ class Lines(Text):
     def _read_threads(self, rows: Indices) -> None:
         """Most lines give theirs as `[file.cc:10]1234 `, which takes no pattern to read."""
         starts = self.message_starts[rows]
-        closed_at = pc.find_substring(self.messages(rows), "]").to_numpy()
-        after = starts + closed_at + 1
+        after = self.first("]", starts) + 1
         characters = np.ascontiguousarray(self.windows(after + (self.bytes[after] == ord(" ")), _TID_WINDOW).T)
         tids, is_usual = np.zeros(len(rows), np.int64), np.zeros(len(rows), bool)
-        in_number = (closed_at > 0) & (self.bytes[starts] == ord("["))
+        in_number = (starts < after) & (after <= self.ends[rows]) & (self.bytes[starts] == ord("["))
         for digit, following in zip(characters - ord("0"), characters[1:], strict=False):
             in_number &= digit <= 9
             if not in_number.any():
@@ -168,12 +172,10 @@ def as_mask(flags: pa.BooleanArray) -> Mask:
     return flags.to_numpy(zero_copy_only=False)
 
 
-def _sender(text: bytes) -> dict[str, Any]:
-    if not (found := _SENDER.fullmatch(text)):
-        return {}
-    return {name: cell.decode(errors="replace") for name, cell in found.groupdict().items()} | {
-        "pid": int(found["pid"])
-    }
+def _read_senders(texts: pa.BinaryArray) -> dict[str, pa.StringArray]:
+    """The groups of `SENDER`; null where a text is none."""
+    found = pc.extract_regex(texts, f"^{SENDER}$")
+    return {name: group.view(TEXT) for name, group in zip(found.type.names, found.flatten(), strict=True)}
 
 
 def _times(stamps: NDArray[np.uint8]) -> tuple[NDArray[np.datetime64], Mask]:
