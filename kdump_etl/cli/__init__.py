@@ -33,6 +33,13 @@ class _Commands(click.Group):
             return self.commands[cmd_name]
         return import_module(f"kdump_etl.cli.{self._prefix}{cmd_name}").command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self._names and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"there is no command {args[0]!r}; the commands are {', '.join(self._names)}")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self._names))
         for task, names in self._tasks.items():
@@ -107,6 +114,9 @@ def main() -> None:
         status = 2
     except click.Abort:
         status = _fail("interrupted", 130)
+    except (click.NoSuchOption, click.MissingParameter) as error:
+        path = error.ctx.command_path if error.ctx else "kdump"
+        status = _fail(f"{error.format_message()} `{path} --help` shows examples.")
     except click.ClickException as error:
         status = _fail(error.format_message())
     except BrokenPipeError:

@@ -31,7 +31,8 @@ class LoadCommand(click.Command):
     """Its options are too many for one list, so its help groups them."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {one.opts[0]: record for one in self.get_params(ctx) if (record := one.get_help_record(ctx))}
+        options = (one for one in self.get_params(ctx) if isinstance(one, click.Option))
+        records = {one.opts[0]: record for one in options if (record := one.get_help_record(ctx))}
         grouped = {heading: [records.pop(flag) for flag in flags] for heading, flags in _HEADINGS.items()}
         for heading, rows in {"Options": list(records.values()), **grouped}.items():
             with formatter.section(heading):

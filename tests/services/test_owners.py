@@ -99,7 +99,7 @@ def test_a_wrong_url_or_owner_is_said_on_a_green_night(lake, monkeypatch, tmp_pa
     result = kdump("check", "2026-03-03", "--lake", lake, "--notify", "nosuch://hunter2")
     assert (result.status, "2026-03-03" in result.out, "hunter2" in result.err) == (2, True, False)
     monkeypatch.setenv("KDUMP_CONFIG", str(write(tmp_path, {"owners.toml": '[[owner]]\nname = "Li"\nkernal = "x"'})))
-    assert "owners.toml: owner 1: 'kernal' is no key; write kernel" in kdump("check", "--lake", lake).err
+    assert "owners.toml: owner 1: 'kernal' is not a key; write kernel" in kdump("check", "--lake", lake).err
 
 
 def test_only_a_plain_web_address_is_a_link():
