@@ -65,7 +65,8 @@ class _Job:
         """Under `-s`, what a test prints stands between its name and its result."""
         rng, operator = self.rng, self.rng.choice(_OPERATORS)
         number = self._passed + self._skipped + len(self._failed)
-        test_id = f"tests/ops/test_{operator}.py::test_{operator}[{rng.choice(_TYPES)}-{64 << rng.randrange(8)}-{number}]"
+        parameters = f"{rng.choice(_TYPES)}-{64 << rng.randrange(8)}-{number}"
+        test_id = f"tests/ops/test_{operator}.py::test_{operator}[{parameters}]"
         if (luck := rng.random()) < 0.001:
             self._failed.append(test_id)
             result = f"{_RED}FAILED{_PLAIN}"

@@ -51,7 +51,17 @@ def _decoder(name: str) -> Decoder:
 
 
 def decoders() -> Iterator[Decoder]:
-    return map(_decoder, FORMATS)
+    for decoder in map(_decoder, FORMATS):
+        if decoder.shares_file:
+            _import_all()
+        yield decoder
+
+
+@cache
+def _import_all() -> None:
+    """A console is searched once, for all that its decoders asked for when they were imported."""
+    for name in FORMATS:
+        _decoder(name)
 
 
 def decoder_version() -> int:

@@ -9,7 +9,8 @@ from itertools import chain, zip_longest
 
 import pytest
 
-from kdump_etl.decoders.formats.cann_log import lines
+from kdump_etl.decoders.console_text import sifting
+from kdump_etl.decoders.formats.console import choosing
 from support.logs import AT, cells, having, read_console
 from support.rows import decode_bytes
 from synth.logs import Fault, HostLog, Tensor, console_fault
@@ -216,8 +217,8 @@ def test_names_and_numbers_that_look_like_codes_give_none():
 
 @pytest.mark.parametrize("sieve_min_bytes", [0, 1 << 30])
 def test_only_the_lines_around_a_failure_and_the_end_are_kept(monkeypatch, sieve_min_bytes):
-    monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", sieve_min_bytes)
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 690)
+    monkeypatch.setattr(choosing, "SIEVE_MIN_BYTES", sieve_min_bytes)
+    monkeypatch.setattr(sifting, "BLOCK_BYTES", 690)
     text = "step 1\n" * 100 + TEXT + "step 2\n" * 100
     last = 100 + TEXT.count("\n")
     assert cells(read_console(text)["log_lines"], "line_no") == [*range(91, last + 21), *range(last + 81, last + 101)]
@@ -231,7 +232,7 @@ def test_a_later_process_does_not_inherit_the_pid():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_mutated_input_gives_rows_and_problems(monkeypatch, seed):
-    monkeypatch.setattr(lines, "SIEVE_MIN_BYTES", 0 if seed == 0 else 1 << 30)
+    monkeypatch.setattr(choosing, "SIEVE_MIN_BYTES", 0 if seed == 0 else 1 << 30)
     log = HostLog(5, AT).alloc(0x1000, 8).launch("k", 1, 2).oom(8).fault(Fault("k", args=range(3), assertion="no"))
     log.aic_info(FAULT, "a", "A", [Tensor("input", 16, 4, (2,))], tiling=b"ab").dump_file("/d/0/A.a.1.1772600767123456")
     rng, scraps = random.Random(seed), [b"9" * 30, b"\n", b"\xff", b"-", b"0x", b",", b"\\", b"\0", "٣²".encode()]

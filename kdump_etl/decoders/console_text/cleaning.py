@@ -4,8 +4,12 @@ import html
 import re
 import unicodedata
 
+from kdump_etl.decoders.console_text.patterns import any_of
+
 #: Stands between the stretches of one line that once were lines of their own. Progress bars use it too.
 BREAK = "\r"
+#: For `Patterns`: the lines that `clean` may change. It changes no block of a progress bar, U+2580 to U+25BF.
+UNCLEAN = r'</?[a-z]|\\|&#?\w+;|#0|#x1B|\*\*|\^M|^\{"log"|[\xc2-\xe1\xe3-\xf4]|\xe2[^\x96]'
 _ESCAPED_COLOUR = re.compile(r"(?:\\{1,4}(?:u001[bB]|x1[bB]|033|e)|#x1B|\ufffd)\[[0-9;]{0,20}[mK]")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,8};)")
 _LINE_BREAK = re.compile(r"\\{1,4}[rn]|<br ?/?>|</(?:p|div|li|tr)>|#012|\^M|[\x85\u2028\u2029]")
@@ -23,7 +27,7 @@ _WIDE = str.maketrans("。、【】", ".,[]")
 def clean(text: str) -> str:
     """The same lines, in plain characters. Spaces stay as they are, since their number tells where a line wrapped."""
     text = _DOCKER_RECORD.sub(r"\1", text)
-    if any(sign in text for sign in ("<", "\\", "#0", "**", "^M")) or not text.isascii():
+    if any(sign in text for sign in ("<", "\\", "#0", "#x1B", "**", "^M")) or not text.isascii():
         text = _CODE_POINT.sub(_character, _ESCAPED_COLOUR.sub("", text))
         text = _ESCAPE.sub(r"\1", _MARKUP.sub("", _LINE_BREAK.sub(BREAK, text)))
     if "\u2502" in text:
@@ -39,3 +43,17 @@ def _character(escape: re.Match[str]) -> str:
 
 def single_spaced(text: str) -> str:
     return _SPACES.sub(" ", text).replace(" ,", ",").replace(" :", ":")
+
+
+def spaced_anyhow(*texts: str) -> str:
+    """For `Patterns`: the lines that hold one of the texts once they are `single_spaced`."""
+    space = r"(?:\\t|[ \t])"
+
+    def pattern(text: str) -> str:
+        parts = [
+            f"{space}+" if character == " " else f"{space}*{character}" if character in ",:" else any_of(character)
+            for character in text[1:]
+        ]
+        return "".join((space if text[0] == " " else any_of(text[0]), *parts))
+
+    return "|".join(map(pattern, texts))

@@ -13,6 +13,8 @@ _TAIL = re.compile(
     "|fault kernel_name|err_type="
 )
 _OPENING = re.compile(f"{CORE_OPENING}|{EXTEND_OPENING}|{FAILURE_OPENING}|devfunc_name|out of memory")
+#: For `Patterns`: `unwrap` finds nothing to do in a text without this.
+MAY_BE_WRAPPED = f"{_TAIL.pattern}|, ?$"
 _TRAILER = re.compile(r"\[LINE:\d+\]$")
 _FIELD = re.compile(r"error info|_id=|serial number|pc start|out of memory|already allocated")
 _NEXT_FIELD = re.compile(

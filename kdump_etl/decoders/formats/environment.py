@@ -6,12 +6,12 @@ Each kind of evidence has its trust: what is installed beats what a variable or 
 import re
 from collections.abc import Iterator
 
+from kdump_etl.decoders.console_text.patterns import any_of
+from kdump_etl.decoders.console_text.sifting import Block, blocks, holds, sieve, sign
 from kdump_etl.decoders.console_text.writers import PREFIX
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.searching import Block, matching_lines
 from kdump_etl.decoders.support.text import is_text
-from kdump_etl.options import DecodeOptions
 
 _INSTALLED, _REPORTED, _CLAIMED, _HINTED = 40, 30, 20, 10
 
@@ -50,13 +50,12 @@ _CLUES = (
     (rf"(?i)(?:vllm|sglang)[^+]{{0,60}}\d\+g({_SHA})\b", "commit", _HINTED),
 )
 _PATTERNS = tuple((re.compile(pattern), name, trust) for pattern, name, trust in _CLUES)
-_SIGNS = (
-    *(b"npu-smi", b"ersion=", b"Commit hash", b"CANN", b"cann_version", b"SOC_VERSION", b"soc_version", b"Chip Name"),
-    b"| Health",
-    *(b"Machine name", b"Runner name", b"ostname", b"HOSTNAME", b"Running on ", b"out Revision", b"HEAD is now"),
-    *(b"_SHA", b"GIT_COMMIT", b"+g", b'"hardware"', b"--format="),
+_SIGNS = sign(
+    any_of("npu-smi", "ersion=", "Commit hash", "CANN", "cann_version", "SOC_VERSION", "soc_version", "Chip Name"),
+    any_of("| Health", "Machine name", "Runner name", "ostname", "HOSTNAME", "Running on ", "out Revision"),
+    any_of("HEAD is now", "_SHA", "GIT_COMMIT", "+g", '"hardware"', "--format="),
 )
-_OF_INTEREST = (
+_OF_INTEREST = sieve(
     r"(?i)npu-smi|version=|commit hash|cann(?:[ _]toolkit)?[ _]version|cann ?:|(?:soc|driver)[ _]version|chip name"
     r"|\| *npu +name|(?:machine|runner) name|hostname|running on |out revision|head is now|_sha\b|git_commit|\d\+g"
     r'|"hardware"|log -1 --format=|\| *(?:driver|toolkit|runtime|cann)\b'
@@ -95,11 +94,13 @@ class _Lines:
     """The lines of a block, without their prefixes; '' beyond its ends."""
 
     def __init__(self, block: Block) -> None:
-        self._lines = block.lines
+        self._block = block
+        self._known: dict[int, str] = {}
 
     def __getitem__(self, index: int) -> str:
-        line = self._lines[index][:_LINE_CHARS] if 0 <= index < len(self._lines) else ""
-        return PREFIX.sub("", line, count=1).strip()
+        if index not in self._known:
+            self._known[index] = PREFIX.sub("", self._block[index][:_LINE_CHARS], count=1).strip()
+        return self._known[index]
 
     def after(self, index: int) -> list[str]:
         return [self[index + step] for step in range(1, _NEARBY_LINES)]
@@ -191,10 +192,10 @@ def _asys(lines: _Lines, index: int, source: Source) -> Iterator[Fact]:
             yield "soc", _spelled("soc", chip[1]), _CLAIMED, index
 
 
-def _facts(source: Source, out: Output) -> Iterator[Fact]:
-    for block in matching_lines(source, out, _OF_INTEREST):
+def _facts(source: Source, out: Output | None = None) -> Iterator[Fact]:
+    for block in blocks(source, out):
         lines = _Lines(block)
-        for index in block.hits:
+        for index in block.matching(_OF_INTEREST).tolist():
             for read in (_stated, _commit, _info_file, _cards, _asys):
                 for name, value, trust, at in read(lines, index, source):
                     yield name, value, trust, block.first_line + at
@@ -202,10 +203,9 @@ def _facts(source: Source, out: Output) -> Iterator[Fact]:
 
 def _recognises(source: Source) -> bool:
     """The signs are common words, so a file is claimed only if it does give a fact."""
-    if not is_text(source) or not (source.basename.endswith("_info.txt") or source.contains(*_SIGNS)):
+    if not is_text(source) or not (source.basename.endswith("_info.txt") or holds(source, _SIGNS)):
         return False
-    unheard = Output(lambda table, rows: None, [], DecodeOptions())
-    return next(_facts(source, unheard), None) is not None
+    return next(_facts(source), None) is not None
 
 
 def _decode(source: Source, out: Output) -> None:

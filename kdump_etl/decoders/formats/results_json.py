@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
+from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_tests
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.text import decoded
 from kdump_etl.problems import MALFORMED
@@ -49,8 +49,7 @@ def _decode(source: Source, out: Output) -> None:
     for test in _tests(document):
         if isinstance(test_id := test.get("nodeid"), str) and test_id:
             tests[test_id] += _attempts(test_id, test, out)
-    for test_id, attempts in tests.items():
-        write_attempts(out, "json", test_id, attempts)
+    write_tests(out, "json", tests)
 
 
 DECODER = Decoder("results_json", 18, _recognises, _decode)

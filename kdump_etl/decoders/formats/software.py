@@ -6,13 +6,12 @@ Where a console shows one of them twice, as before and after an install, the lat
 import re
 from collections.abc import Iterator
 
+from kdump_etl.decoders.console_text.sifting import Block, blocks, holds, sieve, sign
 from kdump_etl.decoders.console_text.writers import PREFIX
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.searching import matching_lines
 from kdump_etl.decoders.support.text import is_text
 from kdump_etl.facts import COMMIT_OF, PACKAGE
-from kdump_etl.options import DecodeOptions
 
 #: A fact's name and value, and its line.
 Fact = tuple[str, str, int]
@@ -22,12 +21,12 @@ _LINE_CHARS = 600
 _SHA = r"([0-9a-f]{7,40})\b"
 _NAME = r"([A-Za-z0-9][\w.-]{0,100})"
 _IMAGE = r"((?=[^\s/:]*[/:])\w[\w./:@-]{1,300}\w)"
-_SIGNS = (
-    *(b"ommit hash", b"out Revision", b"log -1 --format=", b"Checking out ", b"Submodule path"),
-    *(b"with image", b"mage for ", b"up to date for ", b"docker pull", b"docker inspect", b"IMAGE="),
-    *(b"pip list", b"pip freeze", b"pip3 freeze", b"---- -----", b"numpy==", b"torch==", b"pytest==", b"setuptools=="),
+_SIGNS = sign(
+    "ommit hash|out Revision|log -1 --format=|Checking out |Submodule path",
+    "with image|mage for |up to date for |docker pull|docker inspect|IMAGE=",
+    "pip list|pip freeze|pip3 freeze|---- -----|numpy==|torch==|pytest==|setuptools==",
 )
-_OF_INTEREST = (
+_OF_INTEREST = sieve(
     r"(?i:commit hash)|out Revision|log -1 --format=|Checking out |Submodule path|Syncing repository|Git repository in"
     r"|upstream changes from|Cloning repository|with image|mage for |up to date for |docker (pull|inspect)|IMAGE="
     r"|Digest: sha256|Package +Version|\w==\d| @ [a-z+]+://|-e git\+"
@@ -68,9 +67,9 @@ def _package(name: str) -> str:
     return PACKAGE + re.sub(r"[-_.]+", "-", name).lower()
 
 
-def _heading(lines: list[str], index: int) -> str:
+def _heading(lines: Block, index: int) -> str:
     """The nearest line above that is neither a rule nor `key: value`."""
-    above = map(_plain, reversed(lines[max(index - _HEADING_LINES, 0) : index]))
+    above = (_plain(lines[index - 1 - step]) for step in range(_HEADING_LINES))
     title = next((line for line in above if re.search("[A-Za-z]", line) and not re.search(r"\w: +\S", line)), "")
     return title if _HEADING_WORDS.search(title) or " " not in title else ""
 
@@ -81,14 +80,14 @@ class _Reader:
         self._is_listing = False
         self._frozen: list[Fact] = []
 
-    def read(self, source: Source, out: Output) -> Iterator[Fact]:
-        for first_line, lines, hits in matching_lines(source, out, _OF_INTEREST):
+    def read(self, source: Source, out: Output | None = None) -> Iterator[Fact]:
+        for lines in blocks(source, out):
             if self._is_listing:
-                yield from self._listed(lines, 0, first_line)
-            for index in hits:
-                line, line_no = _plain(lines[index]), first_line + index
+                yield from self._listed(lines, 0)
+            for index in lines.matching(_OF_INTEREST).tolist():
+                line, line_no = _plain(lines[index]), lines.first_line + index
                 if _LIST_HEADING.fullmatch(line):
-                    yield from self._listed(lines, index + 1, first_line)
+                    yield from self._listed(lines, index + 1)
                 elif pin := _FROZEN.fullmatch(line):
                     yield from self._pinned((_package(pin[1]), pin[2] or _without_password(pin[3]), line_no))
                 elif pin := _EDITABLE.fullmatch(line):
@@ -96,12 +95,12 @@ class _Reader:
                 else:
                     yield from ((name, value, line_no) for name, value in self._announced(line, lines, index))
 
-    def _listed(self, lines: list[str], start: int, first_line: int) -> Iterator[Fact]:
+    def _listed(self, lines: Block, start: int) -> Iterator[Fact]:
         self._is_listing = True
         for index in range(start, len(lines)):
             line = _plain(lines[index])
             if row := _LISTED.fullmatch(line):
-                yield _package(row[1]), row[2], first_line + index
+                yield _package(row[1]), row[2], lines.first_line + index
             elif not re.fullmatch("[- ]+", line):
                 self._is_listing = False
                 return
@@ -114,7 +113,7 @@ class _Reader:
         if len(self._frozen) >= _FEWEST_FROZEN:
             yield from self._frozen
 
-    def _announced(self, line: str, lines: list[str], index: int) -> Iterator[tuple[str, str]]:
+    def _announced(self, line: str, lines: Block, index: int) -> Iterator[tuple[str, str]]:
         if found := _REPOSITORY.search(line):
             self._repository = found[1]
         elif found := _COMMIT_HASH.match(line):
@@ -128,7 +127,7 @@ class _Reader:
         elif found := _DIGEST.fullmatch(line):
             yield "image_digest", found[1]
         elif self._repository:
-            below = _plain(lines[index + 1]) if "log -1 --format=" in line and index + 1 < len(lines) else ""
+            below = _plain(lines[index + 1]) if "log -1 --format=" in line else ""
             if found := _CHECKED_OUT.match(line) or re.fullmatch(f"'?{_SHA}'?", below):
                 yield COMMIT_OF + self._repository.lower(), found[1]
 
@@ -138,10 +137,9 @@ def _without_password(url: str) -> str:
 
 
 def _recognises(source: Source) -> bool:
-    if not is_text(source) or not (source.contains(*_SIGNS) or _FROZEN.match(source.head[:200].decode("latin-1"))):
+    if not is_text(source) or not (holds(source, _SIGNS) or _FROZEN.match(source.head[:200].decode("latin-1"))):
         return False
-    unheard = Output(lambda table, rows: None, [], DecodeOptions())
-    return next(_Reader().read(source, unheard), None) is not None
+    return next(_Reader().read(source), None) is not None
 
 
 def _decode(source: Source, out: Output) -> None:

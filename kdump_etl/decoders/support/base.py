@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from mmap import ACCESS_READ, mmap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from kdump_etl.decoders.support.output import Output
@@ -26,6 +26,8 @@ class Source:
     path: str | os.PathLike[str] | None = None
     basename: str = field(init=False)
     head: bytes = field(init=False)
+    #: What one decoder has worked out about the file, kept for the others.
+    known: dict[object, Any] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self.basename, self.head = self.name.rpartition("/")[2], self.data[:HEAD_BYTES]

@@ -1,8 +1,10 @@
 """What the formats of test results share: the words for outcomes, and the rows of `cases`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+
+import pyarrow as pa
 
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
@@ -98,21 +100,19 @@ def says_timed_out(message: str | None) -> bool:
     return bool(message and _TIMED_OUT.match(message))
 
 
-def write_attempts(
-    out: Output, origin: str, test_id: str, attempts: Iterable[Attempt], *, writer: str | None = None
-) -> None:
-    """All that one file says of one test, in order."""
-    for number, attempt in enumerate(attempts, 1):
-        timed_out = attempt.outcome in ("failed", "error") and says_timed_out(attempt.message)
-        out.row(
-            CASES,
-            line_no=attempt.line_no,
-            test_id=test_id,
-            origin=origin,
-            writer=writer,
-            outcome="timeout" if timed_out else attempt.outcome,
-            attempt=number,
-            duration_s=attempt.duration_s,
-            message=(attempt.message or "").strip()[:_MESSAGE_CHARS] or None,
-            is_cut_short=attempt.is_cut_short,
-        )
+def write_tests(out: Output, origin: str, tests: Mapping[str, list[Attempt]], *, writer: str | None = None) -> None:
+    """All that one file says of these tests: the attempts of each, in order."""
+    attempts = [attempt for own in tests.values() for attempt in own]
+    columns = {
+        "test_id": [test_id for test_id, own in tests.items() for _ in own],
+        "attempt": [number + 1 for own in tests.values() for number in range(len(own))],
+        "line_no": [it.line_no for it in attempts],
+        "outcome": [
+            "timeout" if it.outcome in ("failed", "error") and says_timed_out(it.message) else it.outcome
+            for it in attempts
+        ],
+        "duration_s": [it.duration_s for it in attempts],
+        "message": [(it.message and it.message.strip()[:_MESSAGE_CHARS]) or None for it in attempts],
+        "is_cut_short": [it.is_cut_short for it in attempts],
+    }
+    out.batch(CASES, columns | {"origin": pa.scalar(origin), "writer": pa.scalar(writer, pa.string())})

@@ -5,7 +5,7 @@ from collections import defaultdict
 from kdump_etl.decoders.formats.benchmark.document import Document, Fields, Kind, objects
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.metrics import HIGHER, LOWER, Benchmark, Meaning
-from kdump_etl.decoders.support.outcomes import Attempt, write_attempts
+from kdump_etl.decoders.support.outcomes import Attempt, write_tests
 from kdump_etl.decoders.support.output import Output
 
 _COUNTERS = {"bytes_per_second": Meaning("bytes/s", HIGHER), "items_per_second": Meaning("items/s", HIGHER)}
@@ -40,7 +40,7 @@ def _read(documents: list[Document], source: Source, out: Output) -> None:
                 verdict = Attempt("passed" if measured else "skipped", document.line_no)
             else:
                 continue
-            write_attempts(out, "json", name, [verdict])
+            write_tests(out, "json", {name: [verdict]})
 
 
 KINDS = (Kind(("context", "benchmarks"), _read),)

@@ -7,7 +7,7 @@ from kdump_etl.decoders.formats.benchmark.document import Document, Fields, Kind
 from kdump_etl.decoders.formats.benchmark.naming import name_from_path
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.metrics import HIGHER, LOWER, Benchmark, Meaning, as_number, meaning_of
-from kdump_etl.decoders.support.outcomes import Attempt, write_attempts
+from kdump_etl.decoders.support.outcomes import Attempt, write_tests
 from kdump_etl.decoders.support.output import Output
 
 _TOKENS_A_SECOND, _MILLISECONDS = Meaning("tokens/s", HIGHER), Meaning("ms", LOWER)
@@ -64,7 +64,7 @@ def _read_case(documents: list[Document], source: Source, out: Output) -> None:
         verdict = _write(Benchmark(out, "sglang", name, {}, document.line_no), results, targets)
         # A case that broke before it measured leaves an empty file, which is no pass.
         if results and targets:
-            write_attempts(out, "json", name, [verdict])
+            write_tests(out, "json", {name: [verdict]})
 
 
 def _read_lines(documents: list[Document], source: Source, out: Output) -> None:
@@ -79,7 +79,7 @@ def _read_lines(documents: list[Document], source: Source, out: Output) -> None:
         targets = {metric: values.get(metric + _TARGET_SUFFIX) for metric in results}
         verdict = _write(Benchmark(out, "sglang", name, {}, documents[0].line_no), results, targets)
         if verdict.outcome == "failed":
-            write_attempts(out, "json", name, [verdict])
+            write_tests(out, "json", {name: [verdict]})
 
 
 def _read_gpu(documents: list[Document], source: Source, out: Output) -> None:

@@ -7,7 +7,7 @@ from kdump_etl.decoders.formats.benchmark.document import Document, Fields, Kind
 from kdump_etl.decoders.formats.benchmark.naming import name_from_path
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.metrics import HIGHER, LOWER, Benchmark, Meaning, as_number, is_setting
-from kdump_etl.decoders.support.outcomes import Attempt, write_attempts
+from kdump_etl.decoders.support.outcomes import Attempt, write_tests
 from kdump_etl.decoders.support.output import Output
 
 _REQUESTS_A_SECOND, _TOKENS_A_SECOND = Meaning("requests/s", HIGHER), Meaning("tokens/s", HIGHER)
@@ -53,7 +53,7 @@ def _read_serve(documents: list[Document], source: Source, out: Output) -> None:
         if (failed := _failed_requests(fields)) > 0:
             total = failed + (as_number(fields.get("completed")) or 0)
             verdict = Attempt("failed", line_no, message=f"{failed:.0f} of {total:.0f} requests failed")
-    write_attempts(out, "json", name, [verdict])
+    write_tests(out, "json", {name: [verdict]})
 
 
 def _read_throughput(documents: list[Document], source: Source, out: Output) -> None:

@@ -9,7 +9,7 @@ from kdump_etl.decoders.formats import environment
 from kdump_etl.decoders.formats.benchmark.document import Document, Fields, Kind, mapping, objects, picked
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.metrics import HIGHER, LOWER, Benchmark, Meaning, as_number, config_text, meaning_of
-from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
+from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_tests
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.facts import without_dates
 
@@ -74,7 +74,7 @@ def _read(documents: list[Document], source: Source, out: Output) -> None:
             for metric, value in mapping(task.get("metrics")).items():
                 benchmark.result(metric, value, _meaning(metric), baseline if metric in _TARGETED else None)
         attempts += _verdict(name, fields.get("pass_fail"), tasks, document.line_no, out)
-    write_attempts(out, "json", name, attempts)
+    write_tests(out, "json", {name: attempts})
     environment.DECODER.decode(source, out)
 
 

@@ -1,10 +1,13 @@
 """Log text that another format carries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
 
 from kdump_etl.decoders.formats.console.excerpts import Excerpts
 from kdump_etl.decoders.formats.console.scanner import Scanner
 from kdump_etl.decoders.support.output import Output
+
+_LINES_AT_ONCE = 50_000
 
 
 def read_embedded(
@@ -12,13 +15,22 @@ def read_embedded(
 ) -> None:
     """Read messages, with or without headers, about the given task. Line numbers count within the text."""
     scanner = Scanner(out, "dump", {"device_id": device_id, "stream_id": stream_id, "task_id": task_id})
-    scanner.read(range(1, text.count("\n") + 2), text)
+    for line_nos, lines in _in_parts(text, count(1)):
+        scanner.read(line_nos, lines)
     scanner.close()
 
 
-def read_captured(text: str, line_nos: Sequence[int], test_id: str, out: Output) -> None:
+def read_captured(text: str, line_nos: Iterable[int], test_id: str, out: Output) -> None:
     """Read what a report quotes of one test: its output, or its exception."""
     scanner, excerpts = Scanner(out), Excerpts(out, test_id)
-    excerpts.add(scanner.read(line_nos, text))
+    for part_nos, lines in _in_parts(text, iter(line_nos)):
+        excerpts.add(scanner.read(part_nos, lines))
     scanner.close()
     excerpts.close()
+
+
+def _in_parts(text: str, line_nos: Iterator[int]) -> Iterator[tuple[list[int], list[str]]]:
+    lines = text.split("\n")
+    for first in range(0, len(lines), _LINES_AT_ONCE):
+        part = lines[first : first + _LINES_AT_ONCE]
+        yield list(islice(line_nos, len(part))), part

@@ -7,13 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kdump_etl.decoders.console_text.writers import stretches
-from kdump_etl.decoders.messages.error_lines import ALARM, MAX_LENGTH
+from kdump_etl.decoders.messages.error_lines import MAX_LENGTH
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import ERROR_LINES, LOG_LINES
 
 LINES_BEFORE, LINES_AFTER, LAST_LINES = 10, 20, 20
 #: A test's text that is no longer is kept whole, which costs less than searching it.
 _WHOLE_TEXT_LINES = 100
+#: Of lines that are megabytes long, fewer are kept.
+_MOST_HELD_CHARS = 20_000_000
 
 
 class Line(NamedTuple):
@@ -21,12 +23,16 @@ class Line(NamedTuple):
     as_written: str
     #: Without escapes, markup and wrapping.
     cleaned: str
-    #: A parser read a failure in it.
-    is_failure: bool
+    #: It has the words of a failure, or a parser read one in it.
+    is_alarming: bool
 
 
-def alarm_pattern(out: Output) -> str:
-    return "|".join((ALARM, *out.options.kept_patterns))
+def wanted_by_team(lines: list[str], out: Output) -> list[int]:
+    """The indices of the lines that the team has a wording for."""
+    if not out.options.kept_patterns:
+        return []
+    matches = pc.match_substring_regex(pa.array(lines, pa.large_string()), "|".join(out.options.kept_patterns))
+    return pc.indices_nonzero(matches).to_pylist()
 
 
 class Excerpts:
@@ -44,11 +50,10 @@ class Excerpts:
             self._keep(lines)
             return
         held = self._held
-        alarms = pc.match_substring_regex(pa.array([it.cleaned for it in lines], pa.string()), alarm_pattern(self._out))
-        for line, is_alarm in zip(lines, alarms.to_pylist(), strict=True):
+        for line in lines:
             if self._logs_all:
                 self._log(line)
-            if line.is_failure or is_alarm:
+            if line.is_alarming:
                 self._keep([near for near in held[-LINES_BEFORE:] if near.line_no >= line.line_no - LINES_BEFORE])
                 held.clear()
                 self._keep_until = line.line_no + LINES_AFTER
@@ -57,6 +62,8 @@ class Excerpts:
             else:
                 held.append(line)
         del held[:-LAST_LINES]
+        while len(held) > 1 and sum(len(line.as_written) for line in held) > _MOST_HELD_CHARS:
+            del held[0]
 
     def close(self) -> None:
         self._keep([line for line in self._held if line.line_no > self._held[-1].line_no - LAST_LINES])

@@ -1,18 +1,17 @@
 """Finds CANN's messages in the lines of a console."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
 
-from kdump_etl.decoders.console_text.cleaning import BREAK, clean, single_spaced
+from kdump_etl.decoders.console_text.cleaning import BREAK, UNCLEAN, clean, single_spaced, spaced_anyhow
 from kdump_etl.decoders.console_text.numbering import unnumbered
-from kdump_etl.decoders.console_text.wrapping import unwrap
+from kdump_etl.decoders.console_text.patterns import Patterns
+from kdump_etl.decoders.console_text.wrapping import MAY_BE_WRAPPED, unwrap
 from kdump_etl.decoders.console_text.writers import stretches
 from kdump_etl.decoders.formats.console import openings
-from kdump_etl.decoders.formats.console.excerpts import Line
+from kdump_etl.decoders.formats.console.excerpts import Line, wanted_by_team
 from kdump_etl.decoders.formats.console.untangling import Untangler
-from kdump_etl.decoders.messages.error_lines import keep_record
+from kdump_etl.decoders.messages.error_lines import ALARM, keep_record
 from kdump_etl.decoders.messages.framing import CANN_HEADER, LINE_LIMIT_BYTES, cann_header, dropped_levels
 from kdump_etl.decoders.messages.model import Message, Row, Thread
 from kdump_etl.decoders.messages.reader import PARSERS, Reader, by_trigger
@@ -20,6 +19,9 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import LOG_LINES
 
 _PARSERS = by_trigger((*openings.PARSERS, *PARSERS))
+#: A line that a parser or a header may match, however it is spaced.
+_TO_PARSE = spaced_anyhow(*_PARSERS) + r"|\):\d{4}-"
+_SIFT = Patterns((UNCLEAN, MAY_BE_WRAPPED, _TO_PARSE, ALARM))
 _OPENINGS = {id(parser) for parser in openings.PARSERS}
 _BLOCK_START = re.compile(r"E[A-Z0-9]\d{4}\b|\[PID")
 #: How many lines may lie between two messages of a block that only its first line says the writer of.
@@ -42,23 +44,23 @@ class Scanner:
         self._framed: dict[str, Thread] = {}
         self._untanglers: dict[str, Untangler] = {}
 
-    def read(self, line_nos: Sequence[int], text: str) -> list[Line]:
+    def read(self, line_nos: Sequence[int], written: list[str]) -> list[Line]:
         """Read these lines, and return those without CANN's header."""
-        lines = unnumbered(clean(text)).split("\n")
-        piece_counts = unwrap(lines)
-        spaced = single_spaced("\n".join(lines))
-        failures: set[int] = set()
+        lines, found = _cleaned(written)
+        if piece_counts := unwrap(lines) if MAY_BE_WRAPPED in found else {}:
+            found = _found_in(lines)
+        alarming = {*found.get(ALARM, ()), *wanted_by_team(lines, self._reader.out)}
         framed: set[int] = set()
-        for index in _lines_with(spaced, [*self._reader.expect(spaced), "):"]):
+        for index in found.get(_TO_PARSE, ()):
             before = self._reader.failure_count
             spanned = range(index, index + piece_counts.get(index, 1))
             if self._read_line(line_nos[index], lines[index]):
                 framed.update(spanned)
             if self._reader.failure_count > before:
-                failures.update(spanned)
+                alarming.update(spanned)
                 self._last_failure_line = line_nos[spanned[-1]]
-        forms = enumerate(zip(line_nos, text.split("\n"), lines, strict=True))
-        return [Line(*line, index in failures) for index, line in forms if index not in framed]
+        forms = enumerate(zip(line_nos, written, lines, strict=True))
+        return [Line(*line, index in alarming) for index, line in forms if index not in framed]
 
     def close(self) -> None:
         for untangler in self._untanglers.values():
@@ -122,14 +124,15 @@ class Scanner:
         return thread
 
 
-def _lines_with(text: str, literals: Sequence[str]) -> list[int]:
-    """Indices of the lines that hold any of the literals."""
-    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    found = set()
-    for literal in literals:
-        position = text.find(literal)
-        while position >= 0:
-            index = bisect_right(starts, position) - 1
-            found.add(index)
-            position = text.find(literal, starts[index + 1])
-    return sorted(found)
+def _found_in(lines: list[str]) -> dict[str, list[int]]:
+    return {pattern: found.tolist() for pattern, found in _SIFT.lines_in("\n".join(lines).encode()).items()}
+
+
+def _cleaned(written: list[str]) -> tuple[list[str], dict[str, list[int]]]:
+    """The lines without escapes, markup and line numbers; and which of them each pattern matches."""
+    lines, found = written.copy(), _found_in(written)
+    if unclean := found.get(UNCLEAN):
+        for index, line in zip(unclean, clean("\n".join(lines[at] for at in unclean)).split("\n"), strict=True):
+            lines[index] = line
+    lines = unnumbered("\n".join(lines)).split("\n")
+    return lines, found if lines == written else _found_in(lines)

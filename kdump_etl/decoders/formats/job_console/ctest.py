@@ -3,15 +3,12 @@
 import re
 from itertools import takewhile
 
-from kdump_etl.decoders.formats.job_console.invocation import Invocation
+from kdump_etl.decoders.console_text.sifting import sign
+from kdump_etl.decoders.formats.job_console.invocation import InTurn, Invocation
 from kdump_etl.decoders.formats.job_console.lines import Line
 from kdump_etl.decoders.support.outcomes import Attempt, ctest_reason
 
-SIGNS = (
-    (b"Test project ", re.compile(rb"Test project (?:/|\w:)")),
-    (b"% tests passed", re.compile(rb"% tests passed[^\n]{1,60}out of \d")),
-    (b"Test #", re.compile(rb"Test #\d+: [^\n]{1,280}(?:Passed|\*\*\*)")),
-)
+SIGNS = sign(r"Test project (?:/|\w:)", r"% tests passed.+out of \d", r"Test #\d+: .+(?:Passed|\*\*\*)")
 OF_INTEREST = (
     r"Test project |Start +\d+: |Test +#\d+: |% tests passed|No tests were found"
     r"|Unable to find (?:executable|required file)|Failed test dependencies"
@@ -36,10 +33,11 @@ def _outcome(result: str) -> str:
     return "timeout" if "***Timeout" in result else "error" if "***Not Run" in result else "failed"
 
 
-class Reader:
+class Reader(InTurn):
+    runner = "ctest"
+
     def __init__(self) -> None:
-        self._invocations: list[Invocation] = []
-        self._open: Invocation | None = None
+        super().__init__()
         #: By CTest's number: the name, and the line on which it started.
         self._running: dict[str, tuple[str, int]] = {}
         self._prefix = ""
@@ -50,16 +48,16 @@ class Reader:
             self._result(line, result)
         elif project := _PROJECT.search(line.text):
             self._stop(line.line_no)
-            self._current(line)
+            self._current(line.line_no)
             self._prefix = line.text[: project.start()]
         elif not self._open:
             return
         elif start := _START.search(line.text):
             self._running[start["number"]] = start["test"], line.line_no
             # While several tests run, only the output that follows a result is one test's.
-            self._current(line).begin_section(start["test"] if len(self._running) == 1 else None, line.line_no)
+            self._current(line.line_no).begin_section(start["test"] if len(self._running) == 1 else None, line.line_no)
         elif totals := _TOTALS.search(line.text):
-            invocation = self._current(line)
+            invocation = self._current(line.line_no)
             invocation.ending, invocation.last_words = "result", totals[0]
             invocation.failed_count = int(totals["failed"] or 0)
             self._running.clear()
@@ -71,13 +69,6 @@ class Reader:
         self._stop(last_line + 1)
         return self._invocations
 
-    def _current(self, line: Line) -> Invocation:
-        if not self._open:
-            self._open = Invocation("ctest", line.line_no, line.line_no)
-            self._invocations.append(self._open)
-        self._open.last_line = line.line_no
-        return self._open
-
     def _stop(self, line_no: int) -> None:
         if self._open:
             self._open.begin_section(None, line_no)
@@ -87,7 +78,7 @@ class Reader:
 
     def _result(self, line: Line, found: re.Match[str]) -> None:
         """Under `--repeat` a test has several results, and the last is CTest's verdict."""
-        invocation, test_id, outcome = self._current(line), found["test"], _outcome(found["result"])
+        invocation, test_id, outcome = self._current(line.line_no), found["test"], _outcome(found["result"])
         invocation.begin_section(test_id, line.line_no)
         _, line_no = self._running.pop(found["number"], (test_id, line.line_no))
         message = None

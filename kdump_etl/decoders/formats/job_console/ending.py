@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kdump_etl.decoders.formats.job_console.invocation import Invocation, Spans
 from kdump_etl.decoders.formats.job_console.services import Notice
-from kdump_etl.decoders.support.outcomes import FAILURES
+from kdump_etl.decoders.support.outcomes import FAILURES, Attempt
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.outcomes import CONSOLE_ENDS
 
@@ -61,8 +61,12 @@ def write_end(out: Output, invocations: list[Invocation], notices: list[Notice],
 
 def _never_made_good(invocations: list[Invocation]) -> list[Invocation]:
     """Those with no result, unless a retry ran the test in which they stopped, and ended."""
+    stopped_in = {found.running_test for found in invocations}
     ended_at = {
-        test_id: found.first_line for found in invocations if found.ending == "result" for test_id in found.results
+        test_id: found.first_line
+        for found in invocations
+        if found.ending == "result"
+        for test_id in found.results.keys() & stopped_in
     }
     return [
         found
@@ -109,13 +113,13 @@ class _Failures:
 
     def __init__(self, invocations: list[Invocation], notices: list[Notice]) -> None:
         self._steps = [notice.line_no for notice in notices if notice.meaning == "step"]
-        final = {
-            (found.writer, test_id): results[-1] for found in invocations for test_id, results in found.results.items()
-        }
+        final: dict[str, dict[str, list[Attempt]]] = {}
+        for found in invocations:
+            final.setdefault(found.writer, {}).update(found.results)
         self._by_step: dict[int, int] = {}
         for found in invocations:
             failed = [test_id for test_id, results in found.results.items() if results[-1].outcome in FAILURES]
-            count = sum(final[found.writer, test_id].outcome in FAILURES for test_id in failed)
+            count = sum(final[found.writer][test_id][-1].outcome in FAILURES for test_id in failed)
             step = bisect_left(self._steps, found.last_line)
             self._by_step[step] = self._by_step.get(step, 0) + (count if failed else found.failed_count)
 

@@ -4,14 +4,12 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from kdump_etl.decoders.formats.job_console.invocation import Invocation
-from kdump_etl.decoders.formats.job_console.lines import COLOURS, Line
+from kdump_etl.decoders.console_text.sifting import sign
+from kdump_etl.decoders.formats.job_console.invocation import InTurn, Invocation
+from kdump_etl.decoders.formats.job_console.lines import Line
 from kdump_etl.decoders.support.outcomes import Attempt, gtest_reason, suite_failure
 
-SIGNS = (
-    (b"[ RUN      ] ", re.compile(rb"\[ RUN      \] " + COLOURS + rb"\S+\.\S")),
-    (b"[==========] ", re.compile(rb"\[==========\] " + COLOURS + rb"(?:Running )?\d+ tests? from")),
-)
+SIGNS = sign(r"\[ RUN      \] \S+\.\S", r"\[==========\] (?:Running )?\d+ tests? from")
 _TAG = re.compile(r"\[(?: RUN      |       OK |  FAILED  |  SKIPPED |----------|==========)\] ")
 OF_INTEREST = rf"{_TAG.pattern}|:\d+: (?:Failure|Skipped)|file: Failure"
 
@@ -26,12 +24,15 @@ _OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
 _REASON_LINES = 12
 
 
-class Reader:
+class Reader(InTurn):
     """Ranks that print at once make one invocation, which ends when as many have ended as began."""
 
+    runner = "gtest"
+
     def __init__(self) -> None:
-        self._invocations: list[Invocation] = []
-        self._open_count = 0
+        super().__init__()
+        #: How many began beside the first, and have not ended.
+        self._other_ranks = 0
         self._running: Counter[str] = Counter()
         self._start_lines: dict[str, int] = {}
         self._prefix = self._suite = ""
@@ -50,50 +51,49 @@ class Reader:
             self._fail_suite(suite[1], line.line_no)
         elif reason := _REASON.search(line.text):
             text = takewhile(lambda text: not _TAG.search(text), line.following(self._prefix, _REASON_LINES))
-            if self._running or not self._open_count:
+            if self._running or not self._open:
                 self._reasons.setdefault(reason[1], gtest_reason("\n".join(text)))
             elif reason[1] == "Failure":
                 self._suite_reasons.setdefault(self._suite, gtest_reason("\n".join(text)))
 
     def close(self, last_line: int) -> list[Invocation]:
-        if self._open_count:
-            invocation = self._invocations[-1]
+        if invocation := self._open:
             invocation.begin_section(None, last_line + 1)
             for test_id in self._running:
                 invocation.cut_short(test_id, self._start_lines[test_id])
         return self._invocations
 
-    def _current(self, line: Line) -> Invocation:
-        if not self._open_count:
-            self._open_count = 1
-            self._invocations.append(Invocation("gtest", line.line_no, line.line_no))
-        self._invocations[-1].last_line = line.line_no
-        return self._invocations[-1]
-
     def _banner(self, line: Line, banner: re.Match[str]) -> None:
         # A repetition belongs to the invocation before it: a failure in any fails the program.
-        is_repetition = any(map(_REPETITION.search, line.block[max(line.place - 5, 0) : line.place]))
-        if banner["starts"] and (self._open_count or (is_repetition and self._invocations)):
-            self._open_count += 1
-        invocation = self._current(line)
+        is_repetition = any(map(_REPETITION.search, line.preceding(5)))
+        if banner["starts"] and self._open:
+            self._other_ranks += 1
+        elif banner["starts"] and is_repetition and self._invocations:
+            self._open = self._invocations[-1]
+        invocation = self._current(line.line_no)
         self._prefix, invocation.ending = line.text[: banner.start()], "no_result"
-        if not banner["starts"]:
-            self._open_count -= 1
-            if not self._open_count:
-                self._running.clear()
-                invocation.ending, invocation.last_words = "result", line.text[banner.start() :]
-                invocation.passed_count = max(int(banner["count"]) - len(invocation.results), 0)
+        if banner["starts"]:
+            return
+        if self._other_ranks:
+            self._other_ranks -= 1
+        else:
+            self._open = None
+            self._running.clear()
+            invocation.ending, invocation.last_words = "result", line.text[banner.start() :]
+            invocation.passed_count = max(int(banner["count"]) - len(invocation.results), 0)
 
     def _test(self, line: Line, found: re.Match[str]) -> None:
         test_id, time = found["test"], _TIME.search(line.text, found.end())
         if found["word"] == "RUN":
-            self._current(line).begin_section(test_id, line.line_no)
+            self._current(line.line_no).begin_section(test_id, line.line_no)
             self._running[test_id] += 1
             self._start_lines[test_id], self._prefix = line.line_no, line.text[: found.start()]
         elif time or test_id in self._running:  # The closing lists name tests again, with no time.
-            invocation = self._current(line)
+            invocation = self._current(line.line_no)
             invocation.begin_section(None, line.line_no + 1)
-            self._running -= Counter([test_id])
+            self._running[test_id] -= 1
+            if self._running[test_id] <= 0:
+                del self._running[test_id]
             message = self._reasons.get({"FAILED": "Failure", "SKIPPED": "Skipped"}.get(found["word"], ""))
             self._reasons.clear()
             duration_s = int(time[1]) / 1000 if time else None

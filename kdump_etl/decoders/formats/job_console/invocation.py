@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import ClassVar
 
 from kdump_etl.decoders.support.outcomes import Attempt, worst
 
@@ -42,6 +43,24 @@ class Invocation:
     def cut_short(self, test_id: str, line_no: int) -> None:
         self.running_test = test_id
         self.add_copy(test_id, Attempt("error", line_no, message=CUT_SHORT, is_cut_short=True))
+
+
+class InTurn:
+    """Follows a runner whose invocations come one after another, so that at most one is open."""
+
+    runner: ClassVar[str]
+
+    def __init__(self) -> None:
+        self._invocations: list[Invocation] = []
+        self._open: Invocation | None = None
+
+    def _current(self, line_no: int) -> Invocation:
+        """The invocation that has this line of its own. The line starts one if none is open."""
+        if not self._open:
+            self._open = Invocation(self.runner, line_no, line_no)
+            self._invocations.append(self._open)
+        self._open.last_line = line_no
+        return self._open
 
 
 class Spans:

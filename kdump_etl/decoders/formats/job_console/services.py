@@ -7,6 +7,8 @@ Jenkins core (`Messages.properties`), its `timeout` step and its durable task st
 import re
 from typing import NamedTuple
 
+from kdump_etl.decoders.console_text.patterns import any_of
+from kdump_etl.decoders.console_text.sifting import sieve, sign
 from kdump_etl.decoders.formats.job_console.lines import Line
 
 #: Linux's numbers, which are not those of every machine that reads the console, and the words of `strsignal`.
@@ -78,18 +80,14 @@ _LITERALS = (
     "marked build as failure",
     *(words for _, words in _SIGNALS.values()),
 )
-OF_INTEREST = "|".join(re.sub(r"[\[*]", r"\\\g<0>", literal) for literal in _LITERALS)
-SIGNS = (
-    (b"##[", re.compile(rb"##\[(?:error\]\S|group\]Run )")),
-    (b"Cleaning up orphan", re.compile(rb"Cleaning up orphan processes")),
-    (b"gitlab-runner ", re.compile(rb"Running with gitlab-runner \d")),
-    (b"Job ", re.compile(rb"ERROR: Job failed|Job succeeded")),
-    (b"Finished: ", re.compile(rb"Finished: (?:SUCCESS|FAILURE|UNSTABLE|ABORTED|NOT_BUILT)")),
-    (b"marked build as", re.compile(rb"Build step '[^\n]{0,200}' marked build as failure")),
-    (b" of Pipeline", re.compile(rb"\[Pipeline\] Start of Pipeline")),
-    (b" exit code ", re.compile(rb"(?:completed with|script returned|command terminated with) exit code -?\d")),
-    (b": line ", re.compile(rf": line \d+: +\d+ {_SIGNAL}".encode())),
-    (b"(core dumped)", re.compile(rb"\(core dumped\)")),
+OF_INTEREST = sieve(any_of(*_LITERALS))
+SIGNS = sign(
+    r"##\[(?:error\]\S|group\]Run )|Cleaning up orphan processes",
+    r"Running with gitlab-runner \d|ERROR: Job failed|Job succeeded",
+    r"Finished: (?:SUCCESS|FAILURE|UNSTABLE|ABORTED|NOT_BUILT)|Build step '.*' marked build as failure",
+    r"\[Pipeline\] Start of Pipeline",
+    r"(?:completed with|script returned|command terminated with) exit code -?\d",
+    rf": line \d+: +\d+ {_SIGNAL}|\(core dumped\)",
 )
 _TIMED_OUT_STATUS, _INTERRUPTED_STATUS = 124, 130
 

@@ -6,15 +6,12 @@ and the results count only where a session was cut short.
 
 import re
 
-from kdump_etl.decoders.formats.job_console.invocation import Invocation
+from kdump_etl.decoders.console_text.sifting import sign
+from kdump_etl.decoders.formats.job_console.invocation import InTurn, Invocation
 from kdump_etl.decoders.formats.job_console.lines import Line
 from kdump_etl.decoders.support.outcomes import Attempt
 
-SIGNS = (
-    (b"Ran ", re.compile(rb"Ran \d+ tests? in \d+\.\d{3}s")),
-    (b") ... ", re.compile(rb"test\w* \(\w+(?:\.\w+)+\) \.\.\. ")),
-    (b".test_", re.compile(rb"\.test_\w+\)\r?\n[^\n]{1,200} \.\.\. ")),
-)
+SIGNS = sign(r"Ran \d+ tests? in \d+\.\d{3}s", r"test\w* \(\w+(?:\.\w+)+\) \.\.\. ", r"\.test_\w+\)\r?\n.+ \.\.\. ")
 OF_INTEREST = (
     r"(?:test|Test|Class|Module)\w* \([\w.<>]+\)|\w \(\w+\.[\w.<>]+\)"
     r"|(ok|OK|FAIL|ERROR|expected failure|unexpected success|KeyboardInterrupt)\s*$"
@@ -55,10 +52,11 @@ def _test_id(found: re.Match[str]) -> str | None:
     return f"{place}.{name}" if is_test or _FIXTURE.fullmatch(name) else None
 
 
-class Reader:
+class Reader(InTurn):
+    runner = "unittest"
+
     def __init__(self) -> None:
-        self._invocations: list[Invocation] = []
-        self._open: Invocation | None = None
+        super().__init__()
         #: Each test that started, with the result that seems to be its own.
         self._started: dict[str, Attempt] = {}
         self._running: str | None = None
@@ -68,7 +66,7 @@ class Reader:
     def read(self, line: Line) -> None:
         text = line.text
         if (report := _REPORT.search(text)) and (test_id := _test_id(report)):
-            invocation = self._current(line)
+            invocation = self._current(line.line_no)
             invocation.begin_section(test_id, line.line_no)
             self._running, self._reported = None, Attempt(_OUTCOMES[report["word"].lower()], line.line_no)
             invocation.add_copy(test_id, self._reported)
@@ -96,24 +94,17 @@ class Reader:
                     invocation.cut_short(test_id, result.line_no or last_line)
         return self._invocations
 
-    def _current(self, line: Line) -> Invocation:
-        if not self._open:
-            self._open = Invocation("unittest", line.line_no, line.line_no)
-            self._invocations.append(self._open)
-        self._open.last_line = line.line_no
-        return self._open
-
     def _progress(self, line: Line) -> None:
         """Before Python 3.11, a test with failed subtests leaves its line to the next test."""
         for start in _START.finditer(line.text):
             # The first line of a docstring stands between the name and the dots.
             has_dots = start.end() < len(line.text) or " ..." in "".join(line.following("", 1))
             if has_dots and (test_id := _test_id(start)):
-                self._current(line).begin_section(test_id, line.line_no)
+                self._current(line.line_no).begin_section(test_id, line.line_no)
                 self._started[test_id] = Attempt("", line.line_no)
                 self._running, self._reported = test_id, None
         if self._running and (found := _RESULT.search(line.text)):
-            self._current(line)
+            self._current(line.line_no)
             result = self._started[self._running]
             result.outcome = _OUTCOMES[found["word"].lower()] if found["word"] else "skipped"
             result.message = found["reason"] or (found["word"] if " " in (found["word"] or "") else None)
@@ -124,7 +115,7 @@ class Reader:
     def _finish(self, line: Line, ran: int) -> None:
         """Totals that count fewer tests than started are a later program's: the one before it never ended."""
         started = [test_id for test_id in self._started if not _FIXTURE.fullmatch(test_id.rpartition(".")[2])]
-        invocation = self._current(line)
+        invocation = self._current(line.line_no)
         invocation.begin_section(None, line.line_no)
         invocation.ending, invocation.last_words, self._ran = "result", None, ran
         for test_id in started[: max(len(started) - ran, 0)]:

@@ -13,7 +13,7 @@ from kdump_etl.decoders.formats.environment import note_property
 from kdump_etl.decoders.formats.junit.suite import Element, Suite
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.metrics import Property, write_properties
-from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_attempts
+from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_tests
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.recoding import recoded
 from kdump_etl.facts import without_dates
@@ -275,8 +275,7 @@ def _decode(source: Source, out: Output) -> None:
     tests: defaultdict[str, list[Attempt]] = defaultdict(list)
     for (test_id, suite), attempts in report.tests.items():
         tests[f"{suite}::{test_id}" if suite and suite_counts[test_id] > 1 else test_id] += attempts
-    for test_id, attempts in tests.items():
-        write_attempts(out, "junit", test_id, attempts)
+    write_tests(out, "junit", tests)
     # A runner with no clock writes 1970.
     if times := [time.isoformat() for time in report.start_times if 2000 < time.year < 3000]:
         out.fact("first_report_time", min(times))

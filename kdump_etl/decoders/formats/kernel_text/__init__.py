@@ -3,23 +3,26 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from kdump_etl.decoders.console_text.cleaning import clean
 from kdump_etl.decoders.console_text.numbering import unnumbered
+from kdump_etl.decoders.console_text.patterns import any_of
+from kdump_etl.decoders.console_text.sifting import blocks, holds, sieve, sign
 from kdump_etl.decoders.console_text.wrapping import unwrap
 from kdump_etl.decoders.console_text.writers import stretches
-from kdump_etl.decoders.formats.kernel_text.reader import Reader, may_hold_record
+from kdump_etl.decoders.formats.kernel_text.reader import HINTS, Reader
 from kdump_etl.decoders.messages.framing import CANN_HEADER, cann_header
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.text import console_blocks, is_text
+from kdump_etl.decoders.support.text import is_text
 
 #: A log record with none of these holds nothing that a kernel wrote.
 MARKERS = ("[ASSERT]", "PrintInfo:", "DumpTensor", "DumpHead:", "descId is")
-_SIGNS = (b"DumpTensor", b"DumpHead:", b"descId is", b"[ASSERT]", b"[AIV Block ", b"[AIC Block ", b"] PrintInfo:")
-_CONVINCING = re.compile(
-    rb"DumpTensor:.{1,6}desc=|DumpHead:.{1,6}AI|descId is \d"
-    rb"|\[ASSERT\].{1,600}Assertion|\[AI[CV] Block \d|\] PrintInfo:"
+_SIGNS = sign(
+    r"DumpTensor:.{1,6}desc=|DumpHead:.{1,6}AI|descId is \d|\[ASSERT\].+Assertion|\[AI[CV] Block \d|\] PrintInfo:"
 )
+_OF_INTEREST = sieve(any_of(*HINTS))
 #: Cleaning would change a kernel's own text, so it is kept for lines that went through a web page or a string.
 _MANGLED = re.compile(r"&(?:nbsp|lt|gt|#\w{1,6});|[\xa0\u200b\u2028\u2502]|<br|\\n|\^M$")
 
@@ -33,16 +36,19 @@ def decode_messages(messages: Iterable[tuple[int, int | None, str]], out: Output
 
 
 def _recognises(source: Source) -> bool:
-    return is_text(source) and source.contains(*_SIGNS) and _CONVINCING.search(source.data) is not None
+    return is_text(source) and holds(source, _SIGNS)
 
 
 def _decode(source: Source, out: Output) -> None:
     reader = Reader(out)
-    for first, text in console_blocks(source, out):
-        if reader.awaits_values or may_hold_record(text):
-            for line_no, line in enumerate(_lines(text), first):
-                if reader.awaits_values or may_hold_record(line):
-                    _read_line(reader, line_no, _restored(line))
+    for block in blocks(source, out):
+        hinted = set(block.matching(_OF_INTEREST).tolist())
+        if reader.awaits_values or hinted:
+            written = block.lines(np.arange(len(block)))
+            for index, line in enumerate(_lines("\n".join(written))):
+                # A line that was wrapped has its hint in any of its pieces.
+                if reader.awaits_values or index in hinted or len(line) > len(written[index]):
+                    _read_line(reader, block.first_line + index, _restored(line))
     reader.close()
 
 

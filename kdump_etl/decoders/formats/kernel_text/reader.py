@@ -29,7 +29,9 @@ _START = re.compile(
     re.ASCII,
 )
 #: Looking for these is far quicker than for `_START`. They have no spaces, which a web page may have changed.
-_HINTS = ("Dump", "[AI", "descId", "[ASSERT]", "PrintInfo:", "dumpSize", "Remain", "threadId=", "Warning:")
+HINTS = ("Dump", "[AI", "descId", "[ASSERT]", "PrintInfo:", "dumpSize", "Remain", "threadId=")
+#: This one matters only while a tensor is open.
+_HINTS = (*HINTS, "Warning:")
 _FIELD = re.compile(r"(\w[\w ]{0,30}?)(?:=| is )(\w{1,40})(,|\.|\s|$)", re.ASCII)
 _HEAD = re.compile(r"DumpHead: (AI[CV])-(\d{1,10}),", re.ASCII)
 _LOGGED = re.compile(r"(?P<print>PrintInfo: ?)|DumpTensor(?: \(Part\d+\))?:(?! desc=)", re.ASCII)
@@ -43,7 +45,7 @@ _LOGGED_PIECE_BYTES = 256
 _PATIENCE_LINES = 10_000
 
 
-def may_hold_record(text: str) -> bool:
+def _may_hold_record(text: str) -> bool:
     return any(map(text.__contains__, _HINTS))
 
 
@@ -79,7 +81,7 @@ class Reader:
 
     def printed(self, line_no: int, writer: str, line: str) -> None:
         """Read a console line, with whatever prefix it has."""
-        if may_hold_record(line) and (starts := list(_START.finditer(line))):
+        if _may_hold_record(line) and (starts := list(_START.finditer(line))):
             self.has_printed = True
             self._records(line_no, writer, line + "\n", starts, is_logged=False)
             return

@@ -25,7 +25,7 @@ from kdump_etl.decoders.support.outcomes import (
     outcome_described,
     outcome_named,
     report_unknown,
-    write_attempts,
+    write_tests,
 )
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.text import without_colours
@@ -129,13 +129,16 @@ class _Table:
         return times
 
     def close(self) -> None:
+        tests: defaultdict[str, list[Attempt]] = defaultdict(list)
         for name, rows in self._tests.items():
             for test_id, attempts in _variants(name, rows).items():
-                self._write(test_id, sorted(attempts, key=lambda row: row.number))
+                attempts.sort(key=lambda row: row.number)
+                self._write_times(test_id, attempts, len(tests[test_id]) + 1)
+                tests[test_id] += [row.attempt for row in attempts]
+        write_tests(self._out, "csv", tests)
 
-    def _write(self, test_id: str, rows: list[_Row]) -> None:
-        write_attempts(self._out, "csv", test_id, (row.attempt for row in rows))
-        for number, row in enumerate(rows, 1):
+    def _write_times(self, test_id: str, rows: list[_Row], first_attempt: int) -> None:
+        for number, row in enumerate(rows, first_attempt):
             for timing, value in row.times.items():
                 measured = {"metric": timing.metric, "unit": timing.unit, "value": value}
                 self._out.row(CASE_TIMINGS, line_no=row.attempt.line_no, test_id=test_id, attempt=number, **measured)

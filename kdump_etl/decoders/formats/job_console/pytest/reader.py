@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property, lru_cache
 
 from kdump_etl.decoders.console_text.writers import PREFIX, stretches
 from kdump_etl.decoders.formats.job_console.invocation import Invocation
 from kdump_etl.decoders.formats.job_console.lines import Line
 from kdump_etl.decoders.formats.job_console.pytest import wording
-from kdump_etl.decoders.formats.job_console.pytest.session import Section, Session
+from kdump_etl.decoders.formats.job_console.pytest.session import Section, Session, Test
 from kdump_etl.decoders.support.outcomes import is_worse
 
 #: The parts that hold a report per test, and the outcome that such a report means.
@@ -15,11 +16,46 @@ _REPORTS = {"FAILURES": "failed", "ERRORS": "error", "PASSES": "passed", "XFAILU
 _SUMMARY = "short test summary info"
 _PARTS = re.compile(rf"{'|'.join(_REPORTS)}|RERUNS|{_SUMMARY}|(?:rerun test|warnings) summary.*|slowest .*durations")
 _PREFIX_CHARS = 300
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_OUTCOME_WORD = re.compile("|".join(wording.OUTCOMES))
 
 
-def _shape(prefix: str) -> str:
-    """What the prefixes of one writer's lines have in common."""
-    return re.sub(r"[\d\s]+", "", prefix)
+class _Prefix:
+    """What a text before pytest's own words tells, whatever its digits are."""
+
+    def __init__(self, masked: bytes) -> None:
+        self._text = masked.decode()
+
+    @cached_property
+    def shape(self) -> str:
+        """What the prefixes of one writer's lines have in common."""
+        return re.sub(r"[\d\s]+", "", self._text)
+
+    @cached_property
+    def names_writer(self) -> bool:
+        return bool(_writer_in(self._text))
+
+    @cached_property
+    def is_known(self) -> bool:
+        """It is all a prefix of CI or of a launcher."""
+        return bool(PREFIX.fullmatch(self._text)) and "E   " not in self._text
+
+    @cached_property
+    def tells_of_test(self) -> bool:
+        """It ends in a result or a duration, so a test's id after it starts no test."""
+        return bool(wording.VERDICT.search(self._text) or wording.DURATION.search(self._text))
+
+
+_seen_prefix = lru_cache(1024)(_Prefix)
+
+
+def _prefix(text: str) -> _Prefix:
+    return _seen_prefix(text.encode().translate(_ZEROS))
+
+
+def _writer_in(prefix: str) -> str:
+    *_, (_, _, writer) = stretches(prefix[:_PREFIX_CHARS])
+    return writer
 
 
 class Reader:
@@ -37,8 +73,10 @@ class Reader:
 
     def read(self, line: Line) -> None:
         self._line_no, text = line.line_no, line.text
-        is_banner = (banner := wording.BANNER.search(text)) and self._banner(text, banner)
-        if is_banner or ((node := wording.NODE.search(text)) and self._named_test(text, node)):
+        if self._usual_result(text):
+            return
+        is_banner = text[-1:] in "=_+!" and (banner := wording.BANNER.search(text)) and self._banner(text, banner)
+        if is_banner or (".py::" in text and (node := wording.NODE.search(text)) and self._named_test(text, node)):
             self._mark()
         else:
             self._other(text)
@@ -49,6 +87,25 @@ class Reader:
             self._finish(writer)
         return self._invocations
 
+    def _usual_result(self, text: str) -> bool:
+        """A short way to what `_named_test` does with a new test that has its result on the same line."""
+        start = text.rfind(" ", 0, max(text.find(".py::"), 0)) + 1
+        if start > _PREFIX_CHARS or not (found := wording.USUAL_RESULT.match(text, start)):
+            return False
+        test_id, word, reason = found.groups()
+        prefix = _prefix(text[:start])
+        writer = _writer_in(text[:start]) if prefix.names_writer else ""
+        session = self._sessions.get(writer)
+        if not session or session.part or session.is_parallel or prefix.tells_of_test or test_id in session.tests:
+            return False
+        test = Test(test_id, self._line_no, wording.OUTCOMES[word], reason or None)
+        session.current = session.tests[test_id] = test
+        session.is_running, self._writer = True, writer
+        self._shapes.add(prefix.shape)
+        self._begin_section(session, Section(self._line_no, test))
+        self._mark()
+        return True
+
     def _mark(self) -> None:
         """The line is the current session's own."""
         session = self._sessions[self._writer]
@@ -56,10 +113,10 @@ class Reader:
 
     def _session(self, prefix: str, *, may_start: bool = False) -> Session:
         """The session of the rank that the prefix names. A test's subprocesses have prefixes, but no session."""
-        *_, (_, _, writer) = stretches(prefix[:_PREFIX_CHARS])
+        writer = _writer_in(prefix) if _prefix(prefix[:_PREFIX_CHARS]).names_writer else ""
         if may_start or writer in self._sessions:
             self._writer = writer
-        return self._sessions.setdefault(self._writer, Session())
+        return self._sessions.get(self._writer) or self._sessions.setdefault(self._writer, Session())
 
     def _finish(self, writer: str) -> None:
         session = self._sessions.pop(writer)
@@ -85,7 +142,7 @@ class Reader:
         """A title between rules. Tests print such lines too, so only pytest's own titles count."""
         prefix, (rule, title) = line[: banner.start()], banner.groups()
         if rule == "=" and title == "test session starts":
-            self._shapes.add(_shape(prefix))
+            self._shapes.add(_prefix(prefix).shape)
             self._session(prefix, may_start=True)
             self._finish(self._writer)
             session = self._session(prefix)
@@ -93,7 +150,7 @@ class Reader:
             return True
         session = self._session(prefix)
         if rule == "=" and _PARTS.fullmatch(title):
-            self._shapes.add(_shape(prefix))
+            self._shapes.add(_prefix(prefix).shape)
             session.part, session.is_running = title, True
             self._begin_section(session, None)
         elif rule == "_" and (session.part in _REPORTS or session.part == "RERUNS"):
@@ -110,14 +167,17 @@ class Reader:
         return True
 
     def _is_prefix(self, text: str) -> bool:
-        return _shape(text) in self._shapes or bool(PREFIX.fullmatch(text) and "E   " not in text)
+        prefix = _prefix(text)
+        return prefix.is_known or prefix.shape in self._shapes
 
     def _named_test(self, line: str, node: re.Match[str]) -> bool:
         """A line with a test id in it. Return whether pytest wrote it."""
         before = line[: node.start()]
         if len(before) > _PREFIX_CHARS:
             return False
-        verdict, duration = wording.VERDICT.search(before), wording.DURATION.search(before)
+        verdict = duration = None
+        if _prefix(before).tells_of_test:
+            verdict, duration = wording.VERDICT.search(before), wording.DURATION.search(before)
         prefix = before[: found.start()] if (found := verdict or duration) else before
         session = self._session(prefix)
         if session.part in _REPORTS:
@@ -128,7 +188,7 @@ class Reader:
         elif duration:
             # A list of the slowest few has a test's setup on some nights only.
             if duration[2] == "call" or not re.search(r"slowest [1-9]", session.part):
-                session.test(test_id, self._line_no).phase_seconds[duration[2]] = float(duration[1])
+                session.test(test_id, self._line_no).took(duration[2], float(duration[1]))
         elif session.is_parallel and not session.part and self._is_prefix(prefix):
             # xdist announces a test on a line of its own, and keeps its output back.
             session.test(test_id + rest if rest.endswith("]") else test_id, self._line_no)
@@ -159,15 +219,16 @@ class Reader:
         if test.guess == "rerun":
             test.settle("rerun", self._line_no - 1)
         if test is not session.current:
-            self._begin_section(session, Section(self._line_no, test=test))
+            self._begin_section(session, Section(self._line_no, test))
         session.current = test
         if wording.RESULT.match(rest):
-            self._shapes.add(_shape(prefix))
+            self._shapes.add(_prefix(prefix).shape)
         self._progress(session, rest.lstrip())
 
     def _other(self, line: str) -> None:
         session = self._session(line)
-        if (totals := wording.TOTALS.search(line)) and self._is_prefix(re.sub("=+ $", "", line[: totals.start()])):
+        totals = " in " in line and wording.TOTALS.search(line)
+        if totals and self._is_prefix(re.sub("=+ $", "", line[: totals.start()])):
             session.totals = totals[0]
             self._mark()
             self._finish(self._writer)
@@ -186,7 +247,7 @@ class Reader:
             self._progress(session, self._without_prefix(line))
 
     def _without_prefix(self, line: str) -> str:
-        word = re.search("|".join(wording.OUTCOMES), line)
+        word = _OUTCOME_WORD.search(line)
         return line[word.start() :] if word and self._is_prefix(line[: word.start()]) else line
 
     def _progress(self, session: Session, text: str) -> None:

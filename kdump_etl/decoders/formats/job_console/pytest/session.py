@@ -9,25 +9,26 @@ from kdump_etl.decoders.formats.job_console.pytest.wording import headline
 from kdump_etl.decoders.support.outcomes import Attempt, says_timed_out
 
 
-@dataclass
+@dataclass(slots=True)
 class Test:
     """One test in one session."""
 
     test_id: str
     line_no: int
     outcome: str | None = None
+    message: str | None = None
     #: A result that may be only the test's own output.
     guess: str | None = None
-    message: str | None = None
     timed_out: bool = False
     #: A report or the summary names it.
     is_reported: bool = False
-    rerun_lines: list[int] = field(default_factory=list)
-    phase_seconds: dict[str, float] = field(default_factory=dict)
+    rerun_lines: list[int] | None = None
+    phase_seconds: dict[str, float] | None = None
 
     def settle(self, outcome: str, line_no: int, message: str | None = None) -> None:
         """Take a result. An error in teardown follows the test's own result, and spoils only a pass."""
         if outcome == "rerun":
+            self.rerun_lines = self.rerun_lines or []
             self.rerun_lines.append(line_no)
             self.outcome, self.guess, self.timed_out = None, None, False
         elif outcome == "passed" and self.outcome == "error":
@@ -35,29 +36,34 @@ class Test:
         elif outcome != "error" or self.outcome != "failed":
             self.outcome, self.message = outcome, message or self.message
 
+    def took(self, phase: str, seconds: float) -> None:
+        self.phase_seconds = (self.phase_seconds or {}) | {phase: seconds}
+
     def attempts(self, *, ended_well: bool) -> list[Attempt]:
+        if self.outcome and not (self.guess or self.timed_out or self.rerun_lines or self.phase_seconds):
+            return [Attempt(self.outcome, self.line_no, None, self.message)]
         guess = None if self.guess == "rerun" else self.guess
         outcome = self.outcome or guess or ("passed" if ended_well else None)
         if ended_well and guess == "passed" and not self.is_reported:
             outcome = "passed"  # What looked like another result was the test's own output.
         # Durations are listed by length, so those of several attempts cannot be told apart.
-        is_timed = "call" in self.phase_seconds and not self.rerun_lines
-        duration_s = round(sum(self.phase_seconds.values()), 6) if is_timed else None
+        seconds = self.phase_seconds or {}
+        duration_s = round(sum(seconds.values()), 6) if "call" in seconds and not self.rerun_lines else None
         last = Attempt(outcome or "error", self.line_no, duration_s, self.message)
         if self.timed_out and outcome in (None, "failed", "error"):
             last.outcome = "timeout"
         elif outcome is None:
             last.message, last.is_cut_short = CUT_SHORT, True
-        return [*(Attempt("failed", line_no) for line_no in self.rerun_lines), last]
+        return [*(Attempt("failed", line_no) for line_no in self.rerun_lines or ()), last]
 
 
-@dataclass
+@dataclass(slots=True)
 class Section:
     """A stretch of the console that is about one test."""
 
     first_line: int
-    last_line: int = 0
     test: Test | None = None
+    last_line: int = 0
     #: A report names its test only by this; the summary that follows may be the first to give its id.
     heading: str = ""
     #: The outcome that the report stands for.
@@ -137,13 +143,17 @@ class Session:
 
     def _match_reports(self) -> None:
         """Tests of one name in several modules are reported in the order in which they ran."""
+        # The heading of a subtest has its description after the test's name.
+        reports = [
+            (part, (part.heading, re.split(r" [\[(]", part.heading)[0])) for part in self.sections if part.heading
+        ]
+        wanted = {name for _, names in reports for name in names}
         named: defaultdict[tuple[str, str | None], deque[Test]] = defaultdict(deque)
-        for test in self.tests.values():
-            for outcome in {test.outcome or test.guess, "any"}:
-                named[headline(test.test_id), outcome].append(test)
-        for section in (section for section in self.sections if section.heading):
-            # The heading of a subtest has its description after the test's name.
-            names = (section.heading, re.split(r" [\[(]", section.heading)[0])
+        for test in self.tests.values() if wanted else ():
+            if (name := headline(test.test_id)) in wanted:
+                for outcome in {test.outcome or test.guess, "any"}:
+                    named[name, outcome].append(test)
+        for section, names in reports:
             keys = [(name, outcome) for name in names for outcome in (section.outcome, None, "any")]
             if tests := next((named[key] for key in keys if named.get(key)), None):
                 section.test = tests.popleft() if len(tests) > 1 else tests[0]

@@ -6,7 +6,7 @@ CI systems and launchers put anything before a line, so no pattern is tied to th
 import re
 from collections.abc import Container
 
-from kdump_etl.decoders.formats.job_console.lines import COLOURS
+from kdump_etl.decoders.console_text.sifting import sieve, sign
 
 #: As in pytest's JUnit report, an expected failure is a skip, and an unexpected pass is a pass.
 OUTCOMES = {
@@ -22,19 +22,13 @@ _WORD = "|".join(OUTCOMES)
 _COUNTS = (
     r"(?:\d+ [a-z ]{4,20}, ){0,12}\d+ (?:passed|failed|skipped|errors?|xfailed|xpassed|deselected|rerun|warnings?)"
 )
-_COLOURS = COLOURS.decode()
 
-#: A literal that is quick to find, and what must stand near it in a console of pytest's.
-SIGNS = (
-    (b"test session starts", re.compile(rb"= test session starts =")),
-    (b"short test summary info", re.compile(rb"= short test summary info =")),
-    (
-        b".py::",
-        re.compile(rf"\.py::[^\n]{{1,280}} {_COLOURS}(?:{_WORD})\b|(?:{_WORD}){_COLOURS} \S{{1,200}}\.py::".encode()),
-    ),
-    (b" passed", re.compile(rf"\d passed{_COLOURS}(?:, [^\n]{{1,200}})? in \d+\.\d\ds".encode())),
+SIGNS = sign(
+    "= test session starts =|= short test summary info =",
+    rf"\.py::.+ (?:{_WORD})\b|(?:{_WORD}) \S+\.py::",
+    r"\d passed(?:, .+)? in \d+\.\d\ds",
 )
-OF_INTEREST = (
+OF_INTEREST = sieve(
     r"\.py\b.*::|ERROR \S+\.py|PASSED|FAILED|SKIPPED|XFAIL|XPASS|RERUN|ERROR\s*(?:\[[ \d%/]+\])?\s*$"
     r"|[=_+!] .* [=_+!]+\s*$|(?:^|[\s:])E   | in \d+\.\d\d ?s|workers? \[|scheduling tests via|INTERNALERROR>"
 )
@@ -46,6 +40,11 @@ NODE = re.compile(r"(?<![\w./\\-])[\w./\\-][\w./\\@+-]{0,400}\.py::[^\s\[]{1,400
 _PROGRESS = r"(?:\[ *\d+%\]|\[ *\d+ ?/ ?\d+\]|\d+(?:\.\d+)?[um]?s)"
 #: A result that is all that is left of its line.
 RESULT = re.compile(rf" *(?:<- \S+ )?({_WORD})(?: \((.*)\))?(?: *+{_PROGRESS})?$")
+#: Nearly every line of `pytest -v`, from the test's id on: the id, the result and its reason.
+USUAL_RESULT = re.compile(
+    r"([\w./-][\w./@+-]{0,400}\.py::[^\s\[]{1,400}+(?:\[[^\s\[\]]{0,1000}+\])?) "
+    rf"(PASSED|SKIPPED|XFAIL)(?: \(([^\]]*)\))?(?: *+{_PROGRESS})?$"
+)
 #: With `-s`, a result can run into what the test printed before or after it. ERROR is too common a word for that.
 RESULT_IN_OUTPUT = re.compile(r"^(PASSED|FAILED|SKIPPED|RERUN)(?! [a-z])|(PASSED|FAILED|SKIPPED|XFAIL|XPASS|RERUN)$")
 #: What stands before the test's id in the short summary, and in xdist's progress.
@@ -69,6 +68,8 @@ def split_id(line: str, node: re.Match[str], known: Container[str]) -> tuple[str
     start, end = node.span()
     if line[end : end + 1] == "[":
         ends = [found.end() for found in _AFTER_PARAMETERS.finditer(line, end, end + _ID_CHARS)]
+        if len(ends) == 1:
+            return line[start : ends[0]], line[ends[0] :]
         certain = (at for at in ends[::-1] if line[start:at] in known or _CAPTURED_RESULT.match(line, at + 1))
         balanced = (at for at in ends if line.count("[", start, at) <= line.count("]", start, at))
         end = next(certain, None) or next(balanced, None) or next(iter(ends), len(line))
