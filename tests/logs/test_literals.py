@@ -21,3 +21,9 @@ def test_every_occurrence_is_found_by_threads_that_search_at_once():
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(check, range(30)))
+
+
+def test_a_text_is_found_wherever_it_stands_in_a_large_file():
+    literals = Literals(["needle"])
+    assert all(literals.any_in(bytes((256 << 10) + shift) + b"needle") for shift in range(-7, 2))
+    assert not literals.any_in(b"needl" * 100_000)

@@ -1,6 +1,6 @@
 """Which lines are worth keeping for `failures`. They are chosen widely, so that a later wording finds its line.
 
-The patterns keep to the syntax that RE2 and Polars share.
+The patterns keep to RE2's syntax.
 """
 
 import re

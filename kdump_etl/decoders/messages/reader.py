@@ -65,10 +65,6 @@ class Reader(Place):
         self.triggered_by = self._choice.triggered_by
         self._threads: dict[tuple[object, ...], Thread] = {}
 
-    def expect(self, text: str) -> list[str]:
-        """The triggers that stand in this text."""
-        return list(self._choice.literals.held_by(text.encode()))
-
     def thread_of(self, origin: str, writer: str | None, pid: int | None = None, tid: int | None = None) -> Thread:
         key = (origin, writer, pid, tid)
         return self._threads.get(key) or self._threads.setdefault(key, Thread(origin, writer, pid, tid))

@@ -8,6 +8,10 @@ import hyperscan
 import numpy as np
 from numpy.typing import NDArray
 
+from kdump_etl.decoders.support.base import Buffer
+
+_STEP_BYTES = 256 << 10
+
 
 class Literals:
     """Each find costs a Python call, so the texts should be rare."""
@@ -29,6 +33,13 @@ class Literals:
         found: set[str] = set()
         self._scan(data, lambda index, _start, _end, _flags, _context: found.add(self.texts[index]))
         return frozenset(found)
+
+    def any_in(self, data: Buffer) -> bool:
+        """Whether one of the texts stands in a file of any size."""
+        overlap = max(len(text.encode()) for text in self.texts)
+        return any(
+            self.held_by(data[start : start + _STEP_BYTES + overlap]) for start in range(0, len(data), _STEP_BYTES)
+        )
 
     @cached_property
     def _database(self) -> hyperscan.Database:

@@ -8,15 +8,17 @@ from itertools import islice
 from kdump_etl.decoders.formats.cann_log.blocks import LogBlocks
 from kdump_etl.decoders.messages.framing import CANN_HEADER, cann_header, known_header
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.literals import Literals
 from kdump_etl.decoders.support.output import Output
 
 _CANN_NAME = re.compile(r"(?:plog|host|device|event|ts)[-_][\w-]*\d{17}|ts\.txt|history\.log|slogdlog|host_kernel\.log")
 _HOST_MODULES = (b"] RUNTIME(", b"] ASCENDCL(", b"] GE(")
 #: Signs that a program's own output, or a web page's markup, is mixed in.
-_CONSOLE_SIGNS = (
-    *(b"][FILE:", b"test session starts", b"\nTraceback (most", b"\nDump", b"] DumpTensor: desc", b"\n[ASSERT]"),
-    b", RankID:",
-    *(b"&nbsp;", b"&gt;", b"<span", b"<br", "，".encode(), "\N{NO-BREAK SPACE}".encode(), b"\x1b["),
+_CONSOLE_SIGNS = Literals(
+    (
+        *("][FILE:", "test session starts", "\nTraceback (most", "\nDump", "] DumpTensor: desc", "\n[ASSERT]"),
+        *(", RankID:", "&nbsp;", "&gt;", "<span", "<br", "，", "\N{NO-BREAK SPACE}", "\x1b["),
+    )
 )
 _LINES_JUDGED = 200
 
@@ -33,7 +35,7 @@ def _recognises(source: Source) -> bool:
             framed += 1
         elif text[:1].strip("{} \t\r\n"):
             others += 1
-    return framed > 0 and others <= min(framed, 3 + framed // 20) and not source.contains(*_CONSOLE_SIGNS)
+    return framed > 0 and others <= min(framed, 3 + framed // 20) and not _CONSOLE_SIGNS.any_in(source.data)
 
 
 def _decode(source: Source, out: Output) -> None:
