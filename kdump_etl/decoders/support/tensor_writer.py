@@ -62,8 +62,11 @@ class TensorWriter:
         buffers of any sizes, or None if the input has no values. Bytes past `numel` elements are ignored. If the type
         has no known width, all of `data` is kept as raw bytes.
         """
-        row, kind = columns, stored_type(dtype)
-        row["dtype"], row["numel"] = dtype, numel
+        self.add_row(data, columns | {"dtype": dtype, "numel": numel})
+
+    def add_row(self, data: Any, row: dict[str, Any]) -> None:
+        """`add`, with all its keywords in a dict that the caller gives up. That spares copying them."""
+        kind, numel = stored_type(row["dtype"]), row["numel"]
         if data is None:
             self._out.row(TENSORS, **row, tensor_id=self._next_id(), has_values=False)
             return
@@ -176,7 +179,8 @@ class TensorWriter:
             (file_no, self._reserve(file_no, 1), self._type_no(row["dtype"]), len(self._held), count)
         )
         self._held += unpacked
-        self._held += bytes(-len(self._held) % WORD_BYTES)
+        if spare := -len(unpacked) % WORD_BYTES:
+            self._held += bytes(spare)
         self._gathered(1)
 
     def _gather_many(

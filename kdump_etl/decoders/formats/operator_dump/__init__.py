@@ -84,13 +84,13 @@ def _shared_columns(source: Source, header: Header, name: DumpName | None) -> di
 
 
 def _some(columns: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
-    return {key: columns.get(key) for key in keys}
+    return {key: columns[key] for key in keys if key in columns}
 
 
 def _add_operator(source: Source, header: Header, name: DumpName | None, columns: dict[str, Any], out: Output) -> None:
     row = _some(columns, _OPERATOR_COLUMNS)
     if name:
-        row |= {"kernel_name": name.kernel_name, "logged_at": name.local_time}
+        row["kernel_name"], row["logged_at"] = name.kernel_name, name.local_time
     if header.attributes:
         row["attributes"] = json.dumps(header.attributes, ensure_ascii=False)
     for entry in header.entries:

@@ -3,7 +3,7 @@
 import struct
 
 from kdump_etl.decoders.formats.operator_dump.header import Entry, Header, from_message, typed_entry
-from kdump_etl.decoders.formats.operator_dump.messages import VERSION, dump_data
+from kdump_etl.decoders.formats.operator_dump.messages import VERSION, decode_error, dump_data
 from kdump_etl.decoders.support import tlv
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.ge_codes import FORMATS, GE_DTYPES, split_format
@@ -56,11 +56,9 @@ def read_header(source: Source, out: Output) -> Header | None:
 
 
 def _protobuf_header(source: Source, end: int, out: Output) -> Header | None:
-    from google.protobuf.message import DecodeError
-
     try:
         return from_message(dump_data().FromString(source.data[LENGTH.size : end]), end)
-    except DecodeError:
+    except decode_error():
         message = f"the {end - LENGTH.size:,} bytes of the header are no DumpData message, so no payload can be found"
         out.problem(MALFORMED, message, byte_offset=LENGTH.size)
         return None

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from kdump_etl.decoders.formats.operator_dump.container import MAX_HEADER_BYTES
 from kdump_etl.decoders.formats.operator_dump.header import Header, from_message
-from kdump_etl.decoders.formats.operator_dump.messages import MESSAGES, VERSION, dump_data
+from kdump_etl.decoders.formats.operator_dump.messages import MESSAGES, VERSION, decode_error, dump_data
 from kdump_etl.decoders.support.base import Buffer, Source
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.tlv import DamageError
@@ -73,8 +73,6 @@ def read_inline_header(source: Source, out: Output) -> Header:
 
 def _parse(data: Buffer, fields: Iterator[_Field]) -> tuple[Header, list[DamageError]]:
     """The header up to the first damage. An entry's slot is its place in its list, so none can be skipped."""
-    from google.protobuf.message import DecodeError
-
     message, damages, budget = dump_data()(), [], MAX_HEADER_BYTES
     payloads: dict[int, list[_Field | None]] = {number: [] for number in _LISTS}
     try:
@@ -91,7 +89,7 @@ def _parse(data: Buffer, fields: Iterator[_Field]) -> tuple[Header, list[DamageE
                     payloads[field.number].append(payload)
                 else:
                     message.MergeFromString(data[field.offset : field.end])
-            except DecodeError:
+            except decode_error():
                 raise DamageError(field.offset, f"field {field.number} of DumpData is damaged") from None
     except DamageError as damage:
         damages.append(damage)

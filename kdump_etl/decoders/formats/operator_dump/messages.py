@@ -70,3 +70,10 @@ def dump_data() -> Any:
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("dump.DumpData"))
+
+
+def decode_error() -> type[Exception]:
+    """What parsing a damaged message raises."""
+    from google.protobuf.message import DecodeError
+
+    return DecodeError

@@ -22,7 +22,7 @@ _FORMS: tuple[tuple[Form, str], ...] = (
     ("graph", rf"{_OPERATOR}\.(?P<task>#)\.(?P<time>#)(?:\.{_FFTS})?"),
 )
 _PATTERNS = [(form, re.compile(pattern.replace("#", r"\d{1,18}"), re.ASCII)) for form, pattern in _FORMS]
-_NUMBERS = {field: f"{field}_id" for field in ("task", "stream", "device", "context", "thread", "core")}
+_NUMBERS = [(field, f"{field}_id") for field in ("task", "stream", "device", "context", "thread", "core")]
 _UNKNOWN_IDS = (0xFFFF, 0xFFFF_FFFF)
 _CORE_TYPES = {"0": "aic", "1": "aiv", "aic": "aic", "aiv": "aiv"}
 _ACLNN_NODE = re.compile(r"aclnn[^\W_]+_\d+")
@@ -65,11 +65,10 @@ def parse_name(basename: str, op_name: str = "") -> DumpName | None:
 
 def _fields(form: Form, fields: dict[str, str], op_name: str) -> DumpName:
     unknown = _UNKNOWN_IDS if form == "data" else ()  # An exception's task id has 32 bits, and can be 65535.
-    columns: dict[str, Any] = {
-        column: number
-        for field, column in _NUMBERS.items()
-        if (digits := fields.get(field)) and (number := int(digits)) not in unknown
-    }
+    columns: dict[str, Any] = {}
+    for field, column in _NUMBERS:
+        if (digits := fields.get(field)) and (number := int(digits)) not in unknown:
+            columns[column] = number
     name = DumpName(form, columns, fields.get("kernel"), _local_time(fields["time"]))
     # With no zone stated, a local time counts as UTC.
     time = (name.local_time - _EPOCH) // timedelta(microseconds=1) if name.local_time else int(fields["time"])
@@ -86,7 +85,7 @@ def _fields(form: Form, fields: dict[str, str], op_name: str) -> DumpName:
 def _is_swapped(first: str, second: str, op_name: str) -> bool:
     """For an aclnn operator the name can come before the type."""
     if op_name:
-        return first != second and first == sanitised(op_name)
+        return len(first) == len(op_name) and first != second and first == sanitised(op_name)
     return _ACLNN_NODE.match(first) is not None and not second.startswith("aclnn")
 
 

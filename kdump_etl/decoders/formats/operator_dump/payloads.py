@@ -65,39 +65,31 @@ def _is_null(entry: Entry) -> bool:
 
 def add_tensor(entry: Entry, data: memoryview, out: Output, columns: dict[str, Any]) -> None:
     """Add the row of one entry. `data` is the whole file, and `columns` are those that its entries share."""
-    if max(len(entry.shape or ()), len(entry.original_shape)) > MAX_RANK:
+    if len(entry.shape or ()) > MAX_RANK or len(entry.original_shape) > MAX_RANK:
         _report(out, MALFORMED, entry, f"has over {MAX_RANK} dimensions; its shape was left out")
         entry.shape, entry.original_shape = None, ()
     layout = None if entry.format_code is None else FORMATS.get(entry.format_code)
-    row = {
-        **columns,
-        "byte_offset": entry.start or 0,
-        "role": entry.role,
-        "slot": entry.slot,
-        "address": entry.address or None,
-        "dtype": entry.dtype,
-        "dtype_code": entry.dtype_code,
-        "shape": entry.shape,
-        "format": layout,
-        "format_code": entry.format_code,
-        "size_bytes": entry.size,
-        "may_include_padding": None if entry.format_code is None else layout not in UNPADDED,
-        "original_op_name": entry.original_op_name,
-        "original_slot": entry.original_slot,
-    }
-    count = None if entry.shape is None or min(entry.shape, default=0) < 0 else prod(entry.shape)
+    row = columns.copy()
+    row["byte_offset"], row["size_bytes"], row["address"] = entry.start or 0, entry.size, entry.address or None
+    row["role"], row["slot"] = entry.role, entry.slot
+    row["dtype"], row["dtype_code"], row["shape"] = entry.dtype, entry.dtype_code, entry.shape
+    row["format"], row["format_code"] = layout, entry.format_code
+    row["may_include_padding"] = None if entry.format_code is None else layout not in UNPADDED
+    if entry.original_op_name:
+        row["original_op_name"], row["original_slot"] = entry.original_op_name, entry.original_slot
+    count = None if entry.shape is None or (entry.shape and min(entry.shape) < 0) else prod(entry.shape)
     payload = data[:0] if entry.start is None else data[entry.start : entry.start + entry.size]
     if entry.start is None and count != 0:
         cause = "its address is null" if entry.size else "its size is 0"
         if entry.size or count:
             _report(out, NOT_WRITTEN, entry, f"has no values in the file: {cause}")
-        out.tensors.add(None, numel=0, **row)
+        out.tensors.add_row(None, row | {"numel": 0})
     elif entry.dtype in DTYPES:
-        out.tensors.add(_elements(entry, payload, DTYPES[entry.dtype], count, row, out), **row)
+        out.tensors.add_row(_elements(entry, payload, DTYPES[entry.dtype], count, row, out), row)
     else:
         if entry.dtype is None and entry.is_typed:
             _report(out, UNKNOWN_DTYPE, entry, f"has the unknown type code {entry.dtype_code}")
-        out.tensors.add(payload, numel=count if count is None or count <= _MAX_INT else None, **row)
+        out.tensors.add_row(payload, row | {"numel": count if count is None or count <= _MAX_INT else None})
 
 
 def _elements(
