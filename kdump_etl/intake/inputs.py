@@ -14,7 +14,7 @@ OVER_LIMIT = Problem("over_limit", "error", "An archive is past a limit and was 
 
 @dataclass(slots=True)
 class Input:
-    """It is never changed. A frozen one would take five times as long to make, and to send to a worker."""
+    """It is never changed. A frozen one would take several times as long to make."""
 
     part: str
     folders: tuple[Folder, ...]

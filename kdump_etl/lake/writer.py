@@ -16,7 +16,9 @@ from kdump_etl.tables.model import Table
 
 # The Arrow schema is left out: the declaration has it, and it would be a third of a small file.
 _DEFAULTS = {"compression": "zstd", "compression_level": 1, "store_schema": False}
-_SYNC_STEP_BYTES = 8 << 20
+_SYNC_STEP_BYTES = 4 << 20
+#: Syncs that wait together share a write of the file system's journal.
+_SYNCS_AT_ONCE = 4
 
 
 @dataclass
@@ -35,7 +37,7 @@ class StagedWriter:
         self._folder = folder
         self._closing = ExitStack()
         self._files: dict[Table, _Open] = {}
-        self._syncer = ThreadPoolExecutor(1)
+        self._syncer = ThreadPoolExecutor(_SYNCS_AT_ONCE)
         self._syncs: list[Future[None]] = []
 
     def __enter__(self) -> "StagedWriter":
@@ -67,9 +69,10 @@ class StagedWriter:
         for started in self._syncs:
             started.result()  # The system reports a failed write only once.
         self._closing.close()
+        synced = self._syncer.map(sync, [target.path for target in self._files.values()])
         staged = []
         for table, target in self._files.items():
             path = target.path
             staged.append(StoredFile(table.name, path.name, target.rows, path.stat().st_size, file_digest(path)))
-            sync(path)
+        list(synced)
         return staged

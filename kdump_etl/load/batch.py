@@ -1,8 +1,9 @@
 """A run's files in batches, each of which one process decodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kdump_etl.intake.inputs import Input
 from kdump_etl.options import DecodeOptions
@@ -16,14 +17,27 @@ _SMALLEST_BYTES, _LARGEST_BYTES = 12 << 20, 256 << 20
 #: Less work than this is done before another process could start.
 WORTH_A_PROCESS_BYTES = 32 << 20
 
+_input_fields = attrgetter(*(field.name for field in fields(Input)))
+
 Work = tuple["Provenance", Input]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Batch:
     work: tuple[Work, ...]
     options: DecodeOptions
     staging: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker waits while its batch is pickled, and plain tuples take a seventh of the time."""
+        work = [(tuple(provenance), _input_fields(found)) for provenance, found in self.work]
+        return _unpickled, (work, self.options, self.staging)
+
+
+def _unpickled(work: list[tuple[Any, Any]], options: DecodeOptions, staging: Path) -> Batch:
+    from kdump_etl.decoders.support.rows import Provenance
+
+    return Batch(tuple((Provenance._make(provenance), Input(*found)) for provenance, found in work), options, staging)
 
 
 def cost(found: Input) -> int:

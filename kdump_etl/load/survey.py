@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from kdump_etl.decoders.registry import decoder_version, has_improved
@@ -22,7 +23,7 @@ class Survey:
     #: By path: the files on disk that the lake is known to hold, each with its stamp and then the kinds of input in it.
     seen: dict[str, list[Any]]
 
-    @property
+    @cached_property
     def changed(self) -> list[Input]:
         stamps = self.listing.stamps
         return [found for path, found in self.listing.inputs.items() if self.seen.get(path, [None])[0] != stamps[path]]

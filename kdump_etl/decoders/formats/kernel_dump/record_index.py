@@ -1,4 +1,4 @@
-"""Where records lie, found for a megabyte at once.
+"""Where records lie, found for many at once.
 
 Each record gives the place of the next, which would mean a step of Python for each. So NumPy lists every word of a
 window that looks like a record's start, and Python only steps between the stretches of that list that chain up.
@@ -14,7 +14,8 @@ from kdump_etl.decoders.formats.kernel_dump import layout
 from kdump_etl.decoders.formats.kernel_dump.layout import Container
 from kdump_etl.decoders.support.base import Buffer
 
-WINDOW_BYTES = 1 << 20
+#: With what is worked out from it, this fits the processor's cache.
+_WINDOW_BYTES = 256 << 10
 _WORTH_INDEXING = 4096
 _LAST_SMALL_TAG = layout.LARGE_BODY
 
@@ -57,7 +58,7 @@ class RecordIndex:
         return self._starts[first:stop], ends[stop - 1]
 
     def _index(self, at: int) -> None:
-        words = np.frombuffer(self._data, "<u8", min(WINDOW_BYTES, self._end - at) // 8, at)
+        words = np.frombuffer(self._data, "<u8", min(_WINDOW_BYTES, self._end - at) // 8, at)
         tags = words.astype(np.uint32)
         found = np.flatnonzero((tags - np.uint32(1) < _LAST_SMALL_TAG) | (tags | 0x100000 == layout.SIMT_PRINT))
         lengths = (words[found] >> 32).view(np.int64)

@@ -9,9 +9,10 @@ from kdump_etl.decoders.formats.kernel_dump import layout
 from kdump_etl.decoders.formats.kernel_dump.layout import TLV
 from kdump_etl.decoders.formats.kernel_dump.model import Dump, Offsets
 from kdump_etl.decoders.formats.kernel_dump.problems import UNKNOWN_RECORD
-from kdump_etl.decoders.formats.kernel_dump.record_index import WINDOW_BYTES, RecordIndex, lengths_by_tag
+from kdump_etl.decoders.formats.kernel_dump.record_index import RecordIndex, lengths_by_tag
 from kdump_etl.problems import MALFORMED, TRUNCATED
 
+_FOLLOWED_BYTES = 1 << 20
 #: The tag, then a length below 128 MiB.
 _RECORD_START = re.compile(rb"(?=(?:[\x01-\x0c]\0\0\0|\x0f\x0f[\xe0\xf0]\xf0)...[\0-\x07])", re.DOTALL)
 
@@ -93,7 +94,7 @@ class Stream:
         if len(bounds) > 1:
             # A wrong length, or lost bytes, make the last record reach over sound ones.
             inside = self.next_record(int(bounds[-2]) + 8, at)
-            if inside < at < self.follow(inside, at + WINDOW_BYTES)[-1]:
+            if inside < at < self.follow(inside, at + _FOLLOWED_BYTES)[-1]:
                 return bounds[:-1], inside
         return bounds, self.next_record(at + 1)
 

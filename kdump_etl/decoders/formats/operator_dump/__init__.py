@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 from kdump_etl.decoders.formats.dump_mapping import real_name
-from kdump_etl.decoders.formats.kernel_dump import decode_embedded
 from kdump_etl.decoders.formats.operator_dump import container, dfx, inline, names, payloads
 from kdump_etl.decoders.formats.operator_dump.header import Header
 from kdump_etl.decoders.formats.operator_dump.names import DumpName
@@ -106,6 +105,8 @@ def _add_tensors(source: Source, header: Header, columns: dict[str, Any], out: O
         payloads.add_tensor(entry, data, out, columns | {"arg_index": entry.arg_index} if has_arg_indexes else columns)
         # Without the kernel's hints, an exception dump lists its workspace as one more untyped input.
         if not entry.is_typed and entry.start is not None:
+            from kdump_etl.decoders.formats.kernel_dump import decode_embedded  # Slow, and only exceptions need it.
+
             decode_embedded(source.data, entry.start, entry.start + entry.size, out, **_some(columns, _KERNEL_COLUMNS))
 
 
