@@ -1,8 +1,9 @@
 -- The rows of `internal.shown_levels` of one run. `place` puts first what got worse, then the benchmarks' main results,
--- and then what rose most.
+-- and then what rose most. `own_config` is `config`, where it takes that to tell a row from its namesakes.
 create macro internal.ranked_levels(run) as table
 select
     levels.*,
+    if(count(*) over (partition by job, case_name, metric) > 1, config, null) as own_config,
     row_number() over (
         order by urgency desc nulls last, is_bad desc, if(family = 'metric', prominence, 0) desc,
             worsening desc nulls last, job, case_name, metric, setting

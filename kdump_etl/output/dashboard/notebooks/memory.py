@@ -28,14 +28,16 @@ def _(bar: mo.ui.batch) -> tuple[View]:
 
 @app.cell
 def _(view: View) -> tuple[dict[str, str]]:
+    # The gate needs several runs to judge. Until then, the case whose unfreed memory rose most comes first.
     _cases = view.shown.sql(
         """
         select job, case_name
         from (from internal.memory_nights where run_id = $run)
         left join (from internal.worse_things where run_id = $run and kind = 'memory_growth') using (job, case_name)
         group by all
-        order by max(urgency) desc nulls last, bool_or(is_bad) desc, max(value) filter (size = 'live_bytes') desc
-            nulls last, max(value) desc, job, case_name
+        order by max(urgency) desc nulls last, bool_or(is_bad) desc,
+            max(value - coalesce(usual, 0)) filter (size = 'live_bytes') desc nulls last,
+            max(value) desc, job, case_name
         """,
         run=view.run_id,
     ).fetchall()

@@ -158,7 +158,7 @@ def _(view: View, case: tuple[str, str], nights: list[Row]) -> None:
 def _(view: View, measured: str) -> None:
     _rows = view.shown.sql(
         f"""
-        select job, case_name, metric, value, usual, unit, ratio, status, nullif(config, '') as config, setting, run_id
+        select job, case_name, metric, value, usual, unit, ratio, status, own_config as config, setting, run_id
         {measured} order by place
         """,
         run=view.run_id,

@@ -64,7 +64,9 @@ def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[list
         """
         select
             run_id, tensor_id, dtype, shape, holds, max_value as greatest, min_value as least, mean_value, l2_norm,
-            100 * if(isinf(estimated_change), 1, estimated_change) as change_percent,
+            is_changed and estimated_change is null as is_unknown,
+            100 * if(is_unknown, 'NaN'::double, if(isinf(estimated_change), 1, estimated_change)) as change_percent,
+            concat_ws('; ', holds, if(is_unknown, 'changed by an unknown amount', null)) as remark,
             nan_count > 0 or urgency is not null as is_bad
         from (from internal.shown_tensors where job = $job and case_name = $case and tensor_key = $tensor)
         join shown_runs using (run_id)
@@ -76,16 +78,9 @@ def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[list
     )
 
     def _chart(title: str, column: str, *others: str, as_bars: bool = False) -> charts.Chart | None:
-        rows = [night | {"value": night[column], "remark": night["holds"]} for night in nights]
-        return histories.chart(
-            view,
-            title,
-            rows,
-            others=others,
-            leads_to={"reference": None, "elements": None},
-            as_bars=as_bars,
-            height=120,
-        )
+        rows = [night | {"value": night[column]} for night in nights]
+        afresh = {"reference": None, "elements": None}
+        return histories.chart(view, title, rows, others=others, leads_to=afresh, as_bars=as_bars, height=120)
 
     _told = (nights[-1]["dtype"], nights[-1]["shape"], nights[-1]["holds"])
     blocks.section(

@@ -80,7 +80,7 @@ def _(view: View, case: tuple[str, str]) -> tuple[dict[str, str], str]:
     _chart = charts.timeline(
         f"{_spans['unit'][0] if _spans else ''} from the launch's first timestamp",
         [_drawn(_span) for _span in sorted(_page.items, key=lambda span: span["core_no"])],
-        "slowest core of its span",
+        "the core that spent most in this span",
     )
     blocks.section(
         "Timeline",
@@ -97,12 +97,12 @@ def _(view: View, of_case: dict[str, str], launch: str) -> None:
     _query = "from internal.slowest_cores('launch_spans', $run, $job, $case)"
     _cores = histories.fetched(view.tonight, _query, of_case)
     _why = (
-        f"The timeline shows launch {launch} alone, and a core's cycles there are all that it spent in the span. "
+        f"The timeline shows launch {launch} alone. "
         "The slowest overall goes by each core's median over all launches, so it can be another core."
     )
     blocks.section(
         "Slowest core",
-        f"of each span in launch {launch}, beside the median core",
+        f"by all that it spent in each span in launch {launch}, beside the median core",
         view.table("cores", _cores, "No span ran on more than one core."),
         blocks.note(_why) if len(_cores.filter("slowest_in_launch <> slowest_overall")) else None,
     )
@@ -112,7 +112,7 @@ def _(view: View, of_case: dict[str, str], launch: str) -> None:
 def _(view: View, times: str) -> None:
     _rows = view.shown.sql(
         f"""
-        select job, case_name, measure, metric, nullif(config, '') as config, value, usual, unit, ratio, status,
+        select job, case_name, measure, metric, own_config as config, value, usual, unit, ratio, status,
             setting, run_id
         {times} order by place
         """,
