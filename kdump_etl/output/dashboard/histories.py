@@ -32,7 +32,7 @@ def chart(
     rows: Iterable[Row],
     *,
     others: Sequence[str] = (),
-    leads_to: Mapping[str, object] | None = None,
+    leads_to: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> charts.Chart | None:
     """A chart by night. A point leads to this page on its run, with the parameters `leads_to`.
@@ -117,7 +117,7 @@ def _worst_settings(view: View, level: Row) -> list[str]:
     return [row["setting"] for row in rows]
 
 
-def level_params(level: Row) -> dict[str, object]:
+def level_params(level: Row) -> dict[str, Any]:
     """What names a row of `internal.shown_levels` in an address."""
     return {"job": level["job"], "case": level["case_name"], "metric": level["metric"], "setting": level["setting"]}
 
@@ -137,6 +137,7 @@ def level_nights(view: View, levels: Sequence[Row]) -> list[list[Row]]:
 def level_chart(view: View, nights: Sequence[Row], *, says_config: bool = True, **options: Any) -> charts.Chart | None:
     """Of one history from `level_nights`."""
     level = nights[-1]
-    direction = level["family"] == "metric" and level["better"] and f"{level['better']} is better"
-    title = ", ".join(filter(None, (level["metric"], level["unit"], direction, says_config and level["config"])))
+    direction = f"{level['better']} is better" if level["family"] == "metric" and level["better"] else None
+    config = level["config"] if says_config else None
+    title = ", ".join(filter(None, (level["metric"], level["unit"], direction, config)))
     return chart(view, title, nights, leads_to=level_params(level), **options)

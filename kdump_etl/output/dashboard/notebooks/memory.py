@@ -5,6 +5,8 @@ import marimo
 app = marimo.App(width="medium", app_title="kdump: memory")
 
 with app.setup:
+    from collections.abc import Sequence
+
     import marimo as mo
 
     from kdump_etl.output import charts
@@ -70,7 +72,7 @@ def _(view: View) -> tuple[dict[str, str]]:
 
 
 @app.cell
-def _(view: View, of_case: dict[str, str]) -> tuple[list[Row]]:
+def _(view: View, of_case: dict[str, str]) -> tuple[Sequence[Row]]:
     outline = view.tonight.rows("from internal.memory_outline($run, $job, $case)", of_case)
     if not outline:
         blocks.stop(blocks.section("Live bytes", "", histories.not_recorded("allocations (INFO logs)")))
@@ -110,7 +112,7 @@ def _(view: View, of_case: dict[str, str]) -> None:
 
 
 @app.cell
-def _(view: View, of_case: dict[str, str], outline: list[Row]) -> None:
+def _(view: View, of_case: dict[str, str], outline: Sequence[Row]) -> None:
     _blocks = view.tonight.sql(
         """
         select pid, address, size_bytes, allocated_at, source, line_no

@@ -5,6 +5,8 @@ import marimo
 app = marimo.App(width="medium", app_title="kdump: performance")
 
 with app.setup:
+    from collections.abc import Sequence
+
     import marimo as mo
 
     from kdump_etl.output import charts
@@ -27,7 +29,7 @@ def _(bar: mo.ui.batch) -> tuple[View]:
 
 
 @app.cell
-def _(view: View) -> tuple[tuple[str, str], list[Row], list[Row], str]:
+def _(view: View) -> tuple[tuple[str, str], Sequence[Row], Sequence[Row], str]:
     measured = "from internal.ranked_levels($run) where measure in ('metric', 'profile', 'kernel', 'collective')"
     _query = f"select job, case_name {measured} group by all order by min(place)"
     _cases = view.shown.sql(_query, run=view.run_id).fetchall()
@@ -57,8 +59,8 @@ def _(view: View) -> tuple[tuple[str, str], list[Row], list[Row], str]:
 
 
 @app.cell
-def _(view: View, levels: list[Row]) -> None:
-    def _charts(name: str, title: str, remark: str, rows: list[Row]) -> mo.Html:
+def _(view: View, levels: Sequence[Row]) -> None:
+    def _charts(name: str, title: str, remark: str, rows: Sequence[Row]) -> mo.Html:
         page = view.paged(name, rows, 6, lambda row: f"{row['metric']} {row['config']}")
         says_config = len({row["config"] for row in rows}) > 1
         histories_shown = histories.level_nights(view, page.items)
@@ -77,7 +79,7 @@ def _(view: View, levels: list[Row]) -> None:
 
 
 @app.cell
-def _(view: View, case: tuple[str, str], nights: list[Row]) -> None:
+def _(view: View, case: tuple[str, str], nights: Sequence[Row]) -> None:
     # Unless the address names one, the reference is the last run in which the chosen metric was not worse.
     _earlier = sorted(nights[-2::-1], key=lambda night: night["is_bad"])
     _runs = [*(_night["run_id"] for _night in _earlier[:1]), *reversed(view.shown.runs), *reversed(view.lineup.runs)]

@@ -5,6 +5,8 @@ import marimo
 app = marimo.App(width="medium", app_title="kdump: tensors")
 
 with app.setup:
+    from collections.abc import Sequence
+
     import marimo as mo
 
     from kdump_etl.output import charts
@@ -27,7 +29,7 @@ def _(bar: mo.ui.batch) -> tuple[View]:
 
 
 @app.cell
-def _(view: View) -> tuple[dict[str, str], str]:
+def _(view: View) -> tuple[dict[str, str], str, str | None]:
     _cases = view.shown.sql(
         """
         select job, case_name from internal.shown_tensors where run_id = $run
@@ -57,7 +59,7 @@ def _(view: View) -> tuple[dict[str, str], str]:
 
 
 @app.cell
-def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[list[Row]]:
+def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[Sequence[Row]]:
     if tensor_key is None:
         blocks.stop()
     nights = view.shown.rows(
@@ -98,7 +100,7 @@ def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[list
 
 
 @app.cell
-def _(view: View, nights: list[Row]) -> tuple[list[Row]]:
+def _(view: View, nights: Sequence[Row]) -> tuple[Sequence[Row]]:
     bins = view.tonight.rows("from tensor_histogram(?)", [nights[-1]["tensor_id"]])
     _bins = [
         charts.Bin(_bin["low"], _bin["high"], _bin["element_count"], _url and f"{_url}#elements")
@@ -115,14 +117,14 @@ def _(view: View, nights: list[Row]) -> tuple[list[Row]]:
 
 
 @app.cell
-def _(view: View, nights: list[Row]) -> tuple[list[Row], str | None]:
+def _(view: View, nights: Sequence[Row]) -> tuple[Sequence[Row], str | None]:
     # Unless the address names one, the reference is the last run in which the tensor was well.
     _earlier = sorted(nights[-2::-1], key=lambda night: bool(night["is_bad"]))
     _ids = {_night["run_id"]: _night["tensor_id"] for _night in _earlier}
     _reference = view.choose("reference", "Reference run", list(_ids), resets=("elements",), keep=False)
     reference_id = _ids.get(_reference.value)
     cells = []
-    if reference_id:
+    if _reference.value:
         cells = view.lake.of_runs({_reference.value, view.run_id}).rows(
             "from tensor_error_map($reference, $tested, max_rows := 32, max_columns := 64)",
             {"reference": reference_id, "tested": nights[-1]["tensor_id"]},
@@ -145,7 +147,7 @@ def _(view: View, nights: list[Row]) -> tuple[list[Row], str | None]:
 
 
 @app.cell
-def _(view: View, nights: list[Row], bins: list[Row], cells: list[Row], reference_id: str | None) -> None:
+def _(view: View, nights: Sequence[Row], bins: Sequence[Row], cells: Sequence[Row], reference_id: str | None) -> None:
     _wanted = view.get("elements")
     if _wanted is None:
         blocks.stop()
