@@ -73,6 +73,7 @@ def ingest(
     max_nesting: int = Limits.max_nesting,
     max_files: int = Limits.max_files,
     max_line_bytes: int = Limits.max_line_bytes,
+    max_records: int = Limits.max_records,
 ) -> list[RunResult]:
     """Load runs as `kdump ingest` does; the arguments are its flags.
 

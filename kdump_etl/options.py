@@ -21,12 +21,13 @@ MOST_ATTEMPTS = 999
 
 @dataclass(frozen=True)
 class Limits:
-    """Each is per run."""
+    """The first three are for one run, the others for one file."""
 
     max_unpacked_bytes: int = 256 << 30
     max_nesting: int = 8
     max_files: int = 1_000_000
     max_line_bytes: int = 16 << 20
+    max_records: int = 500_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class DecodeOptions:
     max_line_bytes: int = Limits.max_line_bytes
     #: Besides what looks like a failure, a console's lines are kept around a match of one of these.
     kept_patterns: tuple[str, ...] = ()
+    max_records: int = Limits.max_records
 
 
 #: The options that a run remembers, with their defaults.

@@ -28,6 +28,9 @@ UNKNOWN_DTYPE = Problem(
 )
 OUT_OF_RANGE = Problem("value_out_of_range", "warning", "A number does not fit its column, and is stored as null.")
 LINE_TOO_LONG = Problem("line_too_long", "error", "A line is longer than `--max-line-bytes`, and was left out.")
+TOO_MANY_RECORDS = Problem(
+    "too_many_records", "error", "A file has more results or values than `--max-records` allows. They were left out."
+)
 EMPTY = Problem("empty_file", "info", "The file is empty.")
 UNRECOGNISED = Problem("unrecognised", "info", "The file is in no format that kdump reads, and was skipped.")
 NUL_BYTES = Problem(

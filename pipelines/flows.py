@@ -122,6 +122,7 @@ def nightly(
     max_nesting: int = Limits.max_nesting,
     max_files: int = Limits.max_files,
     max_line_bytes: int = Limits.max_line_bytes,
+    max_records: int = Limits.max_records,
 ) -> list[RunResult]:
     """Load each new or grown run in a drop folder, publish the verdict and write the report.
 

@@ -23,7 +23,7 @@ _HEADINGS = {
     ),
     "Names of runs, jobs and cases": ("--run-pattern", "--job-pattern", "--case-pattern"),
     "What to keep": ("--log-level", "--values"),
-    "Limits": ("--jobs", "--max-unpacked-bytes", "--max-nesting", "--max-files", "--max-line-bytes"),
+    "Limits": ("--jobs", "--max-unpacked-bytes", "--max-nesting", "--max-files", "--max-line-bytes", "--max-records"),
 }
 
 
@@ -151,6 +151,7 @@ load_options = _all_of(
     _limit("--max-nesting", Limits.max_nesting, "How deep archives may lie inside other archives."),
     _limit("--max-files", Limits.max_files, "The most files that one run may have."),
     _limit("--max-line-bytes", f"{Limits.max_line_bytes >> 20}M", "The longest line of text that is read."),
+    _limit("--max-records", Limits.max_records, "The most test results or measurements that one file may have."),
 )
 
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.recoding import as_plain_text
-from kdump_etl.errors import KdumpError
-from kdump_etl.problems import DECODER_FAILED, EMPTY, NUL_BYTES, UNRECOGNISED
+from kdump_etl.problems import EMPTY, NUL_BYTES, UNRECOGNISED
 
 if TYPE_CHECKING:
     from kdump_etl.decoders.support.output import Output
@@ -108,7 +107,7 @@ def decode_source(source: Source, out: "Output") -> str | None:
         out.problem(EMPTY, "the file is empty")
         return None
     found: list[Decoder] = []
-    try:
+    with out.decoding([out.file_no]):
         readable, found = _readable(source)
         if not found:
             from kdump_etl.decoders.formats import console
@@ -117,11 +116,8 @@ def decode_source(source: Source, out: "Output") -> str | None:
         if found and readable is not source and bytes(8) in source.head:
             out.problem(NUL_BYTES, "NUL bytes were left out", byte_offset=source.head.index(bytes(8)))
         for decoder in found:
-            decoder.decode(readable, out)
-    except (OSError, MemoryError, ImportError, KdumpError):
-        raise  # The machine's trouble, not the file's: storing it as damage would lose the file for good.
-    except Exception as error:
-        out.problem(DECODER_FAILED, f"{type(error).__name__}: {error}")
+            with out.decoding([out.file_no]):
+                decoder.decode(readable, out)
     if found:
         return found[0].kind
     if out.file_no not in out.damaged_files:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyarrow as pa
-import xxhash
 
 from kdump_etl.decoders.registry import decode_source, decoder_version
 from kdump_etl.decoders.support.base import read_source
@@ -67,4 +66,4 @@ def _decode(found: Input, out: Output) -> tuple[str | None, int | None, str | No
     if found.message:
         is_open = found.name.endswith("_act.log.gz")  # CANN's open log is an unfinished stream by design.
         out.problem(OPEN_LOG if is_open else DAMAGED_ARCHIVE, found.message, byte_offset=len(source.data))
-    return decode_source(source, out), len(source.data), xxhash.xxh3_128_hexdigest(memoryview(source.data))
+    return decode_source(source, out), len(source.data), source.digest()

@@ -23,7 +23,7 @@ def file_id(run_id: str, part: str, source: str, attempt: int = 1) -> str:
 
 def digest(item: Input, size_bytes: int | None = None) -> str:
     length = (item.size_bytes or 0) if size_bytes is None else size_bytes
-    return xxhash.xxh3_128_hexdigest(memoryview(read_source(item.source, item.path, length).data))
+    return read_source(item.source, item.path, length).digest()
 
 
 def continues(item: Input, old: StoredInput) -> bool:

@@ -1,6 +1,6 @@
 """The rules for reloads: which inputs are new, which replace stored rows, and which contradict them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kdump_etl.decoders.formats.dump_mapping import is_mapping, may_be_hashed
@@ -43,7 +43,10 @@ def make_plan(
     scratch: Path,
 ) -> Plan:
     chosen = options.over(manifest.options)
-    asked = DecodeOptions(chosen["log_level"], chosen["values"] == "all", options.limits.max_line_bytes)
+    limits = options.limits
+    asked = DecodeOptions(
+        chosen["log_level"], chosen["values"] == "all", limits.max_line_bytes, max_records=limits.max_records
+    )
     plan = Plan(asked)
     stored = {row["file_id"]: row for row in stored_rows}
     unpacker = Unpacker(scratch, options.limits, len(found.listing.inputs))
@@ -151,4 +154,4 @@ def _would_improve(old: StoredInput, options: DecodeOptions) -> bool:
 def _keeping_as_much(options: DecodeOptions, old: StoredInput) -> DecodeOptions:
     """Reading a file again must not lose what was kept of it."""
     log_level = min(options.log_level, old["log_level"], key=LOG_LEVELS.index)
-    return DecodeOptions(log_level, options.keep_values or old["kept_values"], options.max_line_bytes)
+    return replace(options, log_level=log_level, keep_values=options.keep_values or old["kept_values"])

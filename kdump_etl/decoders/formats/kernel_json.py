@@ -6,6 +6,7 @@ from typing import Any
 
 from kdump_etl.decoders.messages.compiling import tensor_columns
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import whole
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import MALFORMED
 from kdump_etl.tables.logs import OPERATOR_ARGS, OPERATORS
@@ -22,7 +23,7 @@ def _recognises(source: Source) -> bool:
 
 def _decode(source: Source, out: Output) -> None:
     try:
-        kernel = json.loads(source.data[:], parse_constant=str)
+        kernel = json.loads(whole(source, out.options), parse_constant=str)
     except (ValueError, RecursionError) as error:
         out.problem(MALFORMED, f"the kernel's JSON is not valid: {error}", line_no=getattr(error, "lineno", None))
         return

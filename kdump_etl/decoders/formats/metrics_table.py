@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from kdump_etl.decoders.formats import results_csv
 from kdump_etl.decoders.formats.benchmark.document import Document
 from kdump_etl.decoders.formats.benchmark.own_results import read_records
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.cells import number_in, rows_of
+from kdump_etl.decoders.support.cells import lines_of, number_in, rows_of
 from kdump_etl.decoders.support.headings import Heading, headings_with
+from kdump_etl.decoders.support.limits import TABLE_MARKS, check_count, whole
 from kdump_etl.decoders.support.metrics import plain_name
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.encoding import text_of
@@ -33,8 +35,10 @@ def _value(cell: str, delimiter: str) -> float | str | None:
 
 def _records(source: Source, out: Output, heading: Heading) -> Iterator[Document]:
     names = list(map(plain_name, heading.cells))
-    lines = text_of(source.data[:]).splitlines()
-    for line_no, line in enumerate(lines[heading.line_no :], heading.line_no + 1):
+    lines = enumerate(lines_of(text_of(whole(source, out.options, TABLE_MARKS))), 1)
+    filled = (numbered for numbered in islice(lines, heading.line_no, None) if not numbered[1].isspace())
+    for count, (line_no, line) in enumerate(filled, 1):
+        check_count(count, "rows", out.options)
         cells = [cell.strip() for cell in next(rows_of([line], heading.delimiter))]
         if not any(cells) or cells[0].startswith("#") or cells == heading.cells:
             continue

@@ -7,6 +7,7 @@ from typing import Any
 
 from kdump_etl.decoders.formats.operator_dump.names import folder_columns
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import whole
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
 from kdump_etl.tables.tensors import CALL_NOTES
@@ -31,7 +32,7 @@ def _recognises(source: Source) -> bool:
 
 def _decode(source: Source, out: Output) -> None:
     try:
-        document = json.loads(source.data[:])
+        document = json.loads(whole(source, out.options))
     except (ValueError, RecursionError) as error:
         out.problem(UNREADABLE_NOTES, f"expected JSON: {error!s:.200}", line_no=getattr(error, "lineno", None))
         return

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import whole
 from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_tests
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.text import decoded
@@ -41,7 +42,7 @@ def _attempts(test_id: str, test: dict[str, Any], out: Output) -> list[Attempt]:
 
 def _decode(source: Source, out: Output) -> None:
     try:
-        document = json.loads(decoded(source.data[:]))
+        document = json.loads(decoded(whole(source, out.options)))
     except (ValueError, RecursionError) as error:
         out.problem(MALFORMED, f"the JSON is broken: {error}", line_no=getattr(error, "lineno", None))
         return

@@ -5,6 +5,7 @@ from typing import Any
 
 from kdump_etl import facts
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import whole
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.names import is_run_toml
@@ -21,7 +22,7 @@ _KEYS = (*facts.NAMES, *facts.JOB_NAMES)
 def _decode(source: Source, out: Output) -> None:
     try:
         # A version such as 8.10 must keep its spelling.
-        content = toml_of(typed_text(source.data[:]), parse_float=str)
+        content = toml_of(typed_text(whole(source, out.options)), parse_float=str)
     except ValueError as error:
         line = re.match(r"line (\d+)", str(error))
         out.problem(BAD_FACT, str(error), line_no=int(line[1]) if line else None)

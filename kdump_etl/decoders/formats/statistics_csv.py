@@ -142,7 +142,7 @@ def _recognises(source: Source) -> bool:
 def _rows(source: Source, out: Output) -> Iterator[dict[str, Any]]:
     heading = None
     for line_no, text in console_lines(source, out):
-        for line in text.split("\r"):
+        for line in filter(None, text.split("\r")):
             # Tables that were appended to each other repeat the heading.
             if found := _heading(line):
                 heading = found

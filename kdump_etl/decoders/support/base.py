@@ -1,10 +1,12 @@
 """What a decoder is given, and what it is."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from mmap import ACCESS_READ, mmap
+from mmap import ACCESS_READ, MADV_DONTNEED, mmap
 from typing import TYPE_CHECKING, Any
+
+import xxhash
 
 if TYPE_CHECKING:
     from kdump_etl.decoders.support.output import Output
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
 Buffer = bytes | mmap
 HEAD_BYTES = 64 << 10
 _MAPPED_BYTES = 1 << 20
+#: So much of a map may stay in the process's memory.
+_RESIDENT_BYTES = 64 << 20
 
 
 @dataclass(slots=True)
@@ -31,6 +35,24 @@ class Source:
 
     def __post_init__(self) -> None:
         self.basename, self.head = self.name.rpartition("/")[2], self.data[:HEAD_BYTES]
+
+    def let_go(self) -> None:
+        """Take what was read of a large map out of the process's memory. It comes back when it is read again."""
+        if len(self.data) > _RESIDENT_BYTES and isinstance(self.data, mmap):
+            self.data.madvise(MADV_DONTNEED)
+
+    def parts(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
+        """The content from this offset on, a megabyte at a time, each with its offset."""
+        for at in range(start, len(self.data), _MAPPED_BYTES):
+            yield at, self.data[at : at + _MAPPED_BYTES]
+            self.let_go()
+
+    def digest(self) -> str:
+        content, digest = memoryview(self.data), xxhash.xxh3_128()
+        for start in range(0, len(content), _RESIDENT_BYTES):
+            digest.update(content[start : start + _RESIDENT_BYTES])
+            self.let_go()
+        return digest.hexdigest()
 
     def contains(self, *literals: bytes) -> bool:
         """Whether any of the literals stands anywhere in the file."""

@@ -2,7 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from itertools import chain
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +12,12 @@ if TYPE_CHECKING:
 
 #: Digits in groups of three.
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+_PART = re.compile(r".{1,1000000}[^\r\n]*\r?\n?", re.DOTALL)
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Each ends in a LF, whatever it ended in. A `StringIO` takes four bytes a character, so it gets only a part."""
+    return chain.from_iterable(StringIO(part[0], None) for part in _PART.finditer(text))
 
 
 def rows_of(lines: Iterable[str], delimiter: str) -> "Reader":

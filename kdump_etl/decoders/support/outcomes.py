@@ -25,7 +25,7 @@ _OUTCOMES = {word: outcome for outcome, words in _WORDS.items() for word in word
 _NEGATIONS = {"no", "not", "non", "without", "expected", "known", "0"}
 #: The runner's own limit. A kernel's `timeout or trap error` is a failure like any other.
 _TIMED_OUT = re.compile(r"\s*(?:Failed: )?(?:test |test ?case |case )?timed?[ -]?out\b(?! or trap)", re.IGNORECASE)
-_MESSAGE_CHARS = 2000
+MESSAGE_CHARS = 2000
 FAILURES = ("timeout", "error", "failed")
 _WORST_FIRST = (*FAILURES, "rerun", "passed", "skipped")
 _GTEST_PLACE = re.compile(r"(?m)^(?:\S+:\d+|unknown file)(?:: Failure)?\n")
@@ -112,7 +112,7 @@ def write_tests(out: Output, origin: str, tests: Mapping[str, list[Attempt]], *,
             for it in attempts
         ],
         "duration_s": [it.duration_s for it in attempts],
-        "message": [(it.message and it.message.strip()[:_MESSAGE_CHARS]) or None for it in attempts],
+        "message": [(it.message and it.message.strip()[:MESSAGE_CHARS]) or None for it in attempts],
         "is_cut_short": [it.is_cut_short for it in attempts],
     }
     out.batch(CASES, columns | {"origin": pa.scalar(origin), "writer": pa.scalar(writer, pa.string())})

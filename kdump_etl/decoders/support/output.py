@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
+from kdump_etl.decoders.support.limits import PastLimitError
 from kdump_etl.decoders.support.rows import Provenance, RowOutput, Sink
 from kdump_etl.decoders.support.tensor_writer import TensorWriter
 from kdump_etl.errors import KdumpError
 from kdump_etl.options import DecodeOptions
-from kdump_etl.problems import DECODER_FAILED
+from kdump_etl.problems import DECODER_FAILED, TOO_MANY_RECORDS
 
 
 class Holder(Protocol):
@@ -40,6 +41,8 @@ class Output(RowOutput):
             yield
         except (OSError, MemoryError, ImportError, KdumpError):
             raise  # The machine's trouble, not the file's: storing it as damage would lose the file for good.
+        except PastLimitError as error:
+            self.problem(TOO_MANY_RECORDS, str(error))
         except Exception as error:
             for file_no in file_nos:
                 with self.as_file(file_no):

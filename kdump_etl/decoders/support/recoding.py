@@ -2,11 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterator
 from mmap import ACCESS_READ, mmap
 from tempfile import TemporaryFile
 
-from kdump_etl.decoders.support.base import Buffer, Source
+from kdump_etl.decoders.support.base import Source
 from kdump_etl.encoding import encoding_of
 
 _CHUNK_BYTES = 1 << 20
@@ -16,7 +15,7 @@ _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
 def as_plain_text(source: Source) -> Source | None:
     """The same lines in UTF-8 with no NULs. None if the file is that already, or is no text."""
-    start = next((at for at, chunk in _chunks(source.data, 0) if chunk.count(0) < len(chunk)), 0)
+    start = next((at for at, chunk in source.parts() if chunk.count(0) < len(chunk)), 0)
     first = source.data[start : start + _CHUNK_BYTES]
     start += len(first) - len(first.lstrip(b"\0"))
     sample = source.data[start : start + _SAMPLE_BYTES]
@@ -33,7 +32,7 @@ def as_plain_text(source: Source) -> Source | None:
 def recoded(source: Source, encoding: str, start: int = 0) -> Source:
     """In valid UTF-8 with no NULs. Bytes that the encoding lacks are spelt out, so names that differ stay different."""
     "".encode(encoding)  # Refuses codecs such as zlib, which are no encodings of text.
-    texts = codecs.iterdecode((chunk for _, chunk in _chunks(source.data, start)), encoding, "backslashreplace")
+    texts = codecs.iterdecode((chunk for _, chunk in source.parts(start)), encoding, "backslashreplace")
     chunks = (text.replace("\0", "").encode() for text in texts)
     if len(source.data) <= _CHUNK_BYTES:
         return Source(source.name, b"".join(chunks), source.path)
@@ -41,7 +40,3 @@ def recoded(source: Source, encoding: str, start: int = 0) -> Source:
         file.writelines(chunks)
         file.flush()
         return Source(source.name, mmap(file.fileno(), 0, access=ACCESS_READ), source.path)
-
-
-def _chunks(data: Buffer, start: int) -> Iterator[tuple[int, bytes]]:
-    return ((at, data[at : at + _CHUNK_BYTES]) for at in range(start, len(data), _CHUNK_BYTES))

@@ -21,6 +21,7 @@ Sink = Callable[[Table, pa.Table], None]
 #: A file of noise would otherwise give a problem per byte.
 MAX_PROBLEMS_PER_CODE = 100
 _ROWS_PER_CONVERSION = 4096
+_CHARS_PER_CONVERSION = 4 << 20
 #: What a row's provenance takes while it is written.
 _PROVENANCE_BYTES = 32
 
@@ -40,6 +41,7 @@ class Provenance(NamedTuple):
 class _Pending:
     rows: list[dict[str, Any]] = field(default_factory=list)
     row_files: list[int] = field(default_factory=list)
+    message_chars: int = 0
     #: Without their provenance, which `batch_files` leads to.
     batches: list[pa.Table] = field(default_factory=list)
     batch_files: list[NDArray[np.integer]] = field(default_factory=list)
@@ -160,13 +162,15 @@ class RowOutput:
         pending = self._pending.get(table) or self._pending.setdefault(table, _Pending())
         pending.rows += rows
         pending.row_files += [file_no] * len(rows)
-        if len(pending.rows) >= _ROWS_PER_CONVERSION:
+        for row in rows:
+            pending.message_chars += len(row.get("message") or "")
+        if len(pending.rows) >= _ROWS_PER_CONVERSION or pending.message_chars >= _CHARS_PER_CONVERSION:
             self._convert_rows(table)
 
     def _convert_rows(self, table: Table) -> None:
         pending = self._pending[table]
         rows, file_nos = pending.rows, np.array(pending.row_files)
-        pending.rows, pending.row_files = [], []
+        pending.rows, pending.row_files, pending.message_chars = [], [], 0
         if rows:
             self._hold(table, {name: [row.get(name) for row in rows] for name in set().union(*rows)}, file_nos)
 

@@ -39,6 +39,7 @@ class Span(NamedTuple):
 
     def read(self, source: Source) -> bytes:
         data = source.data[self.start : self.end]
+        source.let_go()
         return data.replace(b"\0", b"") if self.has_nuls else data
 
 
@@ -66,6 +67,7 @@ def spans(source: Source, max_line_bytes: int, size_bytes: int) -> Iterator[Span
         if not end:
             end = _end_of_long_line(source, start, max_line_bytes) if stop < len(data) else len(data)
             if end - start - (data[end - 1] == ord("\n")) > max_line_bytes:
+                source.let_go()
                 yield Span(line_no, start, end, 0, is_too_long=True)
                 start, line_no = end, line_no + 1
                 continue

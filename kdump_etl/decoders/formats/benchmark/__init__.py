@@ -15,7 +15,9 @@ from kdump_etl.decoders.formats.benchmark import (
 )
 from kdump_etl.decoders.formats.benchmark.document import Document, Kind, documents
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import PastLimitError, check_count
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.options import DecodeOptions
 from kdump_etl.problems import MALFORMED, TRUNCATED
 
 _TOOLS = (vllm, vllm_ascend, lm_eval, google_benchmark, pytest_benchmark, sglang, own_results)
@@ -31,16 +33,20 @@ def _kinds_in(source: Source) -> list[Kind]:
 def _recognises(source: Source) -> bool:
     """A broken file that has the keys is ours too: a result that is lost must be said."""
     kinds = _kinds_in(source)
-    return bool(kinds) and any(
-        not isinstance(found, Document) or any(kind.fits(found) for kind in kinds)
-        for found in islice(documents(source), _OBJECTS_TRIED)
-    )
+    try:
+        return bool(kinds) and any(
+            not isinstance(found, Document) or any(kind.fits(found) for kind in kinds)
+            for found in islice(documents(source, DecodeOptions()), _OBJECTS_TRIED)
+        )
+    except PastLimitError:
+        return True
 
 
 def _decode(source: Source, out: Output) -> None:
     kinds = _kinds_in(source)
     of_kind: defaultdict[Kind, list[Document]] = defaultdict(list)
-    for found in documents(source):
+    for count, found in enumerate(documents(source, out.options), 1):
+        check_count(count, "results", out.options)
         if not isinstance(found, Document):
             is_cut = found.pos >= len(found.doc.rstrip()) or found.msg.startswith("Unterminated")
             out.problem(TRUNCATED if is_cut else MALFORMED, f"the JSON is broken: {found.msg}", line_no=found.lineno)

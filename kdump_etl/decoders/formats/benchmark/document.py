@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from kdump_etl.decoders.support.base import Source
+from kdump_etl.decoders.support.limits import BrokenRecords, whole
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.encoding import text_of
+from kdump_etl.options import DecodeOptions
 
 Fields = dict[str, Any]
 _NEXT_VALUE = re.compile(r"[^\s,\0]")
 _NEXT_OBJECT = re.compile(r"^\{", re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Document:
     line_no: int
     fields: Fields
@@ -40,10 +42,10 @@ class Kind:
         return all(key in document.fields for key in self.keys)
 
 
-def documents(source: Source) -> Iterator[Document | json.JSONDecodeError]:
+def documents(source: Source, options: DecodeOptions) -> Iterator[Document | json.JSONDecodeError]:
     """One object, a list of them, or one after another. After damage, it goes on at a line that opens an object."""
-    text, parser = text_of(source.data[:]), json.JSONDecoder()
-    end, counted, line_no = 0, 0, 1
+    text, parser = text_of(whole(source, options)), json.JSONDecoder()
+    end, counted, line_no, broken = 0, 0, 1, BrokenRecords()
     while found := _NEXT_VALUE.search(text, end):
         start = found.start()
         line_no, counted = line_no + text.count("\n", counted, start), start
@@ -51,6 +53,7 @@ def documents(source: Source) -> Iterator[Document | json.JSONDecodeError]:
             value, end = parser.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             yield error if isinstance(error, json.JSONDecodeError) else json.JSONDecodeError(str(error), text, start)
+            broken.add(start)
             resumed = _NEXT_OBJECT.search(text, start + 1)
             end = resumed.start() if resumed else len(text)
         else:

@@ -9,6 +9,7 @@ from kdump_etl.decoders.formats.job_console.lines import lines_matching
 from kdump_etl.decoders.formats.job_console.pytest import reader as pytest
 from kdump_etl.decoders.formats.job_console.pytest import wording as pytest_wording
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import check_count
 from kdump_etl.decoders.support.outcomes import Attempt, write_tests
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.text import is_text
@@ -30,6 +31,7 @@ _RUNNERS = (
     (ctest.SIGNS, ctest.OF_INTEREST, ctest.Reader),
 )
 _OTHER_SIGNS = (unittest.SIGNS, gtest.SIGNS, ctest.SIGNS, services.SIGNS)
+_LINES_PER_RECORD = 2
 _HOW_TO_NAME = {
     "pytest": "run pytest with -v, -rA or --junitxml",
     "unittest": "run unittest with -v",
@@ -52,6 +54,8 @@ def read_console(source: Source, out: Output) -> None:
         for of_interest, reader in (*readers.items(), (services.OF_INTEREST, service)):
             for line in lines_matching(block, of_interest):
                 reader.read(line)
+        own_lines = sum(reader.own_line_count for reader in readers.values()) + len(service.notices)
+        check_count(own_lines, "lines about tests and steps", out.options, _LINES_PER_RECORD)
         last_line = block.first_line + len(block) - 1
     invocations = outermost([invocation for reader in readers.values() for invocation in reader.close(last_line)])
     _write_tests(out, invocations)

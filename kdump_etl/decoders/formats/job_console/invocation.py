@@ -53,6 +53,7 @@ class InTurn:
     def __init__(self) -> None:
         self._invocations: list[Invocation] = []
         self._open: Invocation | None = None
+        self.own_line_count = 0
 
     def _current(self, line_no: int) -> Invocation:
         """The invocation that has this line of its own. The line starts one if none is open."""
@@ -60,6 +61,7 @@ class InTurn:
             self._open = Invocation(self.runner, line_no, line_no)
             self._invocations.append(self._open)
         self._open.last_line = line_no
+        self.own_line_count += 1
         return self._open
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain, repeat
 from xml.parsers import expat
 
 from kdump_etl.decoders.formats import console
@@ -12,6 +13,7 @@ from kdump_etl.decoders.formats.console.embedded import read_captured
 from kdump_etl.decoders.formats.environment import note_property
 from kdump_etl.decoders.formats.junit.suite import Element, Suite
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import check_count
 from kdump_etl.decoders.support.metrics import Property, write_properties
 from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_tests
 from kdump_etl.decoders.support.output import Output
@@ -31,6 +33,9 @@ _CONTROL_REFERENCE = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-
 _ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding=[\"'](?!utf-?(?:8|16|32))([\w-]+)", re.IGNORECASE)
 _CHUNK_BYTES = 1 << 20
 _TEXT_CHARS = 4 << 20
+_ELEMENTS_PER_RECORD = 4
+#: The parser holds a tag or a comment until it ends.
+_TAG_BYTES = 64 << 20
 _VERDICTS = {"failure": "failed", "error": "error", "skipped": "skipped"}
 #: Surefire's further attempts: those of a test that passed in the end, and those of one that never did.
 _RETRIES = {"flakyFailure": "failed", "flakyError": "error", "rerunFailure": "failed", "rerunError": "error"}
@@ -107,7 +112,7 @@ class _Report:
         self._in_child = False
         self._described: Attempt | None = None
         self._sections_end = 0
-        self._lines_before = 0
+        self._lines_before = self._test_count = self._element_count = 0
 
     def parser(self, first_line: int) -> expat.XMLParserType:
         """A parser for the document from this line on."""
@@ -123,12 +128,17 @@ class _Report:
     def line_no(self) -> int:
         return self._lines_before + self._parser.CurrentLineNumber
 
+    def check_size(self) -> None:
+        check_count(self._test_count, "tests", self._out.options)
+        check_count(self._element_count, "XML elements", self._out.options, _ELEMENTS_PER_RECORD)
+
     def _refuse_entity(self, name: str, *_: object) -> None:
         raise _Refused(
             f"the report declares the XML entity {name!r:.40}; kdump does not expand entities, because that is not safe"
         )
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._element_count, self._test_count = self._element_count + 1, self._test_count + (tag == "testcase")
         if tag in ("testsuite", "testsuites"):
             with suppress(ValueError):
                 self.start_times.append(datetime.fromisoformat(attributes.get("timestamp", "")))
@@ -210,8 +220,7 @@ class _Report:
         texts = [it for it in texts if (has_failed and it[1].strip()) or console.has_signs(Source("", it[1].encode()))]
         for line_no, text in texts:
             # Line ends that are written as references do not count as lines of the file.
-            line_nos = [min(line_no + index, self.line_no) for index in range(text.count("\n") + 1)]
-            read_captured(text, line_nos, test_id, self._out)
+            read_captured(text, chain(range(line_no, self.line_no), repeat(self.line_no)), test_id, self._out)
         if texts and (first_line := max(texts[0][0], self._sections_end + 1)) <= self.line_no:
             self._sections_end = self.line_no
             self._out.row(TEST_SECTIONS, test_id=test_id, first_line=first_line, last_line=self.line_no)
@@ -230,9 +239,13 @@ def _parse(source: Source, out: Output, report: _Report, start: int, line_no: in
         while end < len(source.data):
             # Small steps at first, since damage may follow damage.
             least = end + min(_CHUNK_BYTES, 4096 + end - start)
-            chunk = source.data[end : source.data.find(b">", least) + 1 or len(source.data)]
+            chunk = source.data[end : source.data.find(b">", least, least + _CHUNK_BYTES) + 1 or least + _CHUNK_BYTES]
             end += len(chunk)
             parser.Parse(_legal(chunk))
+            source.let_go()
+            report.check_size()
+            if end - start - parser.CurrentByteIndex > _TAG_BYTES:
+                raise _Refused(f"an XML tag or comment has more than {_TAG_BYTES:,} bytes; kdump stopped reading there")
     except expat.ExpatError as error:
         offset = max(start + parser.ErrorByteIndex - len(opening), start + 1)
         if not (opening and source.data[offset - 2 : offset + 9] == b"</testsuite"):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kdump_etl.decoders.support.outcomes import Attempt, ctest_reason, gtest_reason, suite_failure, worst
+from kdump_etl.decoders.support.outcomes import MESSAGE_CHARS, Attempt, ctest_reason, gtest_reason, suite_failure, worst
 
 #: CTest writes these as skips, and fails the run for them.
 _CTEST_ERRORS = ("Unable to find executable", "Fixture dependency failed", "Required Files Missing")
@@ -49,7 +49,10 @@ class Suite:
             result.message = ctest_reason(said or "Failed", output[:_OUTPUT_CHARS])
         elif status == "run" and result.message:
             result.message = gtest_reason(result.message)
-        self._elements.append(element)
+        for attempt in (result, *element.retries):
+            attempt.message = attempt.message and attempt.message.strip()[:MESSAGE_CHARS]
+        needed = {name: element.attributes[name][:20] for name in ("status", "timestamp") if name in element.attributes}
+        self._elements.append(element._replace(attributes=needed))
         self._last_results[element.test_id] = result
 
     def attempts(self) -> dict[str, list[Attempt]]:

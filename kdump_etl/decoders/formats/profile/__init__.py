@@ -14,6 +14,7 @@ from kdump_etl.decoders.formats.profile.cells import sound_rows
 from kdump_etl.decoders.formats.profile.launches import write_launches
 from kdump_etl.decoders.formats.profile.layout import RATIOS, layout_of
 from kdump_etl.decoders.support.base import Decoder, Source
+from kdump_etl.decoders.support.limits import whole
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.encoding import text_of
 from kdump_etl.problems import MALFORMED
@@ -56,7 +57,7 @@ def _is_info(source: Source) -> bool:
 
 def _info(source: Source, out: Output) -> dict[str, Any]:
     try:
-        info = dict(json.loads(text_of(source.data[:])))
+        info = dict(json.loads(text_of(whole(source, out.options))))
     except (ValueError, TypeError, RecursionError) as error:
         out.problem(MALFORMED, f"the JSON is broken: {error}", line_no=getattr(error, "lineno", None))
         return {}

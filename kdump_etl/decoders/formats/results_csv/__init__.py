@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import StringIO
 from itertools import chain, islice
 
 from kdump_etl.decoders.formats.environment import is_property, note_property
@@ -19,7 +18,8 @@ from kdump_etl.decoders.formats.results_csv.layout import (
     layout_of,
 )
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.cells import number_in, rows_of
+from kdump_etl.decoders.support.cells import lines_of, number_in, rows_of
+from kdump_etl.decoders.support.limits import TABLE_MARKS, check_count, whole
 from kdump_etl.decoders.support.outcomes import (
     Attempt,
     outcome_described,
@@ -42,18 +42,18 @@ _END = "\0"
 
 
 def _rows(text: str, out: Output, delimiter: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    reader = rows_of(chain(islice(StringIO(text, None), skipped, None), [_END]), delimiter)
-    first_line = skipped + 1
-    for cells in reader:
-        if cells and cells[-1].endswith(_END):
+    reader = rows_of(chain(islice(lines_of(text), skipped, None), [_END]), delimiter)
+    for cells in filter(None, reader):
+        joined = "".join(cells)
+        first_line = skipped + reader.line_num - joined.count("\n")
+        if joined.endswith(_END):
             if cells != [_END]:
                 out.problem(TRUNCATED, "a quote is never closed; the rows from here on are lost", line_no=first_line)
-        elif any(map(str.strip, cells)) and not cells[0].startswith("#"):
+        elif joined.strip() and not cells[0].startswith("#"):
             yield first_line, cells
-        first_line = skipped + reader.line_num + 1
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Row:
     #: The attempt's number, if the table gives one.
     number: int
@@ -161,8 +161,9 @@ def _decode(source: Source, out: Output) -> None:
     if found := find_table(source):
         layout, skipped = found
         table = _Table(out, layout)
-        text = without_colours(text_of(source.data[:])).replace("\0", "")
-        for line_no, cells in _rows(text, out, layout.delimiter, skipped):
+        text = without_colours(text_of(whole(source, out.options, TABLE_MARKS))).replace("\0", "")
+        for count, (line_no, cells) in enumerate(_rows(text, out, layout.delimiter, skipped), 1):
+            check_count(count, "rows", out.options)
             table.add(cells, line_no)
         table.close()
 

@@ -69,7 +69,7 @@ class Reader:
         #: The prefixes seen before lines that can only be pytest's.
         self._shapes = {""}
         self._section: Section | None = None
-        self._line_no = 0
+        self._line_no = self.own_line_count = 0
 
     def read(self, line: Line) -> None:
         self._line_no, text = line.line_no, line.text
@@ -109,6 +109,7 @@ class Reader:
     def _mark(self) -> None:
         """The line is the current session's own."""
         session = self._sessions[self._writer]
+        self.own_line_count += 1
         session.first_line, session.last_line = session.first_line or self._line_no, self._line_no
 
     def _session(self, prefix: str, *, may_start: bool = False) -> Session:
@@ -256,6 +257,7 @@ class Reader:
             return
         if result := wording.RESULT.match(text):
             session.is_running, test.guess = True, None
+            self.own_line_count += result[1] == "RERUN"
             if result[1] == "PASSED":
                 test.outcome = None  # An error in teardown comes after the pass, so one before it was printed.
             test.settle(wording.OUTCOMES[result[1]], self._line_no, result[2])
