@@ -6,10 +6,24 @@ from functools import lru_cache
 from kdump_etl.intake.cases import Folder
 from kdump_etl.problems import Problem
 
-LINK = Problem("link_skipped", "info", "A link was not followed. Its target in the run loads under its own name.")
-SPECIAL_FILE = Problem("special_file", "warning", "A pipe, socket or device, or a link that loops or leaves the run.")
-DAMAGED_ARCHIVE = Problem("damaged_archive", "error", "An archive is cut or corrupt. Its sound members were loaded.")
-OVER_LIMIT = Problem("over_limit", "error", "An archive is past a limit and was refused. Raise the limit to load it.")
+LINK = Problem(
+    "link_skipped",
+    "info",
+    "A link was not followed. The file that it points to is in the run, and is loaded under its own name.",
+)
+SPECIAL_FILE = Problem(
+    "special_file",
+    "warning",
+    "The path is a pipe, a socket or a device. Or it is a link that loops, or points outside the run. It was not read.",
+)
+DAMAGED_ARCHIVE = Problem(
+    "damaged_archive", "error", "An archive is cut or corrupt. The files that could be read from it were loaded."
+)
+OVER_LIMIT = Problem(
+    "over_limit",
+    "error",
+    "An archive is over a limit, and was not loaded. The message names the flag that raises the limit.",
+)
 
 
 @dataclass(slots=True)

@@ -8,7 +8,12 @@ from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
 
-UNMAPPED = Problem("unmapped_name", "warning", "A dump's name is a hash that no `mapping.csv` beside it explains.")
+UNMAPPED = Problem(
+    "unmapped_name",
+    "warning",
+    "A dump has a hash as its name, and no `mapping.csv` in its folder gives the real name. Keep that file with the "
+    "dumps.",
+)
 
 _FILE_NAME = "mapping.csv"
 _HASHED = re.compile(r"(\d+)((?:\.\w+)*)", re.ASCII)

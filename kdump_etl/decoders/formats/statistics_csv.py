@@ -17,7 +17,11 @@ from kdump_etl.decoders.support.stated_figures import UNREADABLE_STATISTIC, fini
 from kdump_etl.decoders.support.text import console_lines
 from kdump_etl.problems import MALFORMED, TRUNCATED, Problem
 
-STRAY_ROW = Problem("stray_statistics_row", "info", "A row of a statistics CSV, such as a total, is of no tensor.")
+STRAY_ROW = Problem(
+    "stray_statistics_row",
+    "info",
+    "A row of a statistics CSV is not about a tensor, and was skipped. It may be a row of totals.",
+)
 
 _BLANKS = frozenset(("", "-", "n/a", "na", "null", "none", "#n/a"))
 _BOOLEANS = {"true": 1.0, "false": 0.0}
@@ -155,7 +159,10 @@ def _row(heading: _Heading, line: str, line_no: int, source: Source, out: Output
     if not any(cells) or line.startswith("#"):
         return None
     if any(cells[len(heading.titles) :]):
-        message = f"the row has {len(cells)} cells, but the heading {len(heading.titles)}; is a shape not quoted?"
+        message = (
+            f"the row has {len(cells)} cells, but the heading has {len(heading.titles)}; put quotes around a shape "
+            "that holds commas"
+        )
         out.problem(MALFORMED, message, line_no=line_no)
         return None
     # Spreadsheets drop blank cells at the end of a row, but never its line end.
@@ -167,7 +174,7 @@ def _row(heading: _Heading, line: str, line_no: int, source: Source, out: Output
         out.problem(STRAY_ROW, f"the row names no tensor, and was skipped: {line!r:.80}", line_no=line_no)
         return None
     if "role" not in row:
-        out.problem(MALFORMED, f"the row is of neither an input nor an output: {line!r:.80}", line_no=line_no)
+        out.problem(MALFORMED, f"the row is neither an input nor an output: {line!r:.80}", line_no=line_no)
         return None
     for fault in faults:
         out.problem(UNREADABLE_STATISTIC, fault, line_no=line_no)

@@ -17,10 +17,13 @@ from kdump_etl.problems import Problem
 from kdump_etl.tables.outcomes import TEST_SECTIONS
 
 UNNAMED_TESTS = Problem(
-    "unnamed_tests", "info", "A runner counted passed tests without naming them, so this console gives them no rows."
+    "unnamed_tests",
+    "info",
+    "A console says how many tests passed, but not which. They get no rows. Run the tests with `-v`, or keep a "
+    "JUnit report.",
 )
 UNFINISHED_SESSION = Problem(
-    "unfinished_session", "warning", "A test session has no end: it was killed, or its console was cut."
+    "unfinished_session", "warning", "A test session has no end. It was killed, or its console was cut."
 )
 
 #: Each runner's signs, the lines that may be its own, and their reader.

@@ -31,7 +31,7 @@ def walk(dump: Dump) -> Iterator[Run]:
     stream, at = Stream(dump, dump.end), dump.start
     while at < dump.end:
         if at > dump.start:
-            dump.report(problems.SECOND_HEADER, "another file header stands among the records", byte_offset=at)
+            dump.report(problems.SECOND_HEADER, "a second file header was found among the records", byte_offset=at)
         writer = _Writer(stream, at)
         yield from writer.runs()
         at = writer.at
@@ -63,7 +63,7 @@ class _Writer:
             if len(offsets):
                 yield Run(self._block, offsets)
         if self._replayed_bytes:
-            message = f"dropped {self._replayed_bytes} bytes that the host had saved before; the first are here"
+            message = f"dropped {self._replayed_bytes} bytes that the host had saved twice; they start here"
             self._report(problems.REPLAYED, message, byte_offset=self._first_replay)
 
     def _read_header(self) -> Block:
@@ -100,7 +100,11 @@ class _Writer:
             self._lap_replay, self._origin, self._replays = replay, origin + len(replay), True
             self._drop(replay)
             if replay.stop == stream.end and self._last_lap and replay.stop - origin not in self._last_lap.bounds:
-                self._report(TRUNCATED, "the file ends inside a drain of the ring", byte_offset=replay.start)
+                self._report(
+                    TRUNCATED,
+                    "the file ends in the middle of a copy of the core's ring buffer",
+                    byte_offset=replay.start,
+                )
             return self._keep(bounds[bounds < replay.start])
         at = self.at = int(bounds[-1])
         tag, length = stream.head(at)
@@ -147,10 +151,15 @@ class _Writer:
         replay = search.by_content(ring_is_known=self._saw_skip)
         if replay == range(0):
             self._doubt(
-                "this lap repeats records of the last, and nothing shows if the host did; all were kept", origin
+                "records repeat after the ring buffer wrapped, and it is unknown if the host saved them twice; all "
+                "were kept",
+                origin,
             )
         elif replay and search.may_hold_new_record(replay):
-            self._doubt("a replay was dropped here, but the kernel may have written its first record", replay.start)
+            self._doubt(
+                "repeated records were dropped here, but the kernel may really have written the first of them again",
+                replay.start,
+            )
         return replay
 
     def _doubt(self, why: str, at: int) -> None:
@@ -163,7 +172,7 @@ class _Writer:
         found = None if self._origin is None else self.at - self._origin
         if self._lost_place or found not in (None, size):
             held = "more" if found is None else found
-            message = f"the skip record ends a lap of {size} bytes, and the file holds {held}"
+            message = f"the ring buffer wrapped after {size} bytes, but the file holds {held} for that lap"
             self._report(problems.LAP_MISMATCH, message, byte_offset=self.at)
         self._saw_skip = True
         return self._end_lap(bounds, size, self.at + 8 + length)
@@ -184,7 +193,8 @@ class _Writer:
         data, sample = self._stream.data, self._stream.follow(int(bounds[0]), self.at + self._ring_len)[:4096].tolist()
         if len({data[start:end] for start, end in pairwise(sample)}) < len(sample) - 1:
             self._doubt(
-                "records repeat, and a filtered file does not show where the ring wrapped; all were kept", self.at
+                "records repeat, and a filtered file does not show where the ring buffer wrapped; all were kept",
+                self.at,
             )
 
     def _cross_gap(self, bounds: Offsets) -> Offsets:

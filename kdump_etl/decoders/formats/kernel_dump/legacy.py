@@ -127,7 +127,10 @@ def _records(dump: Dump, slot: _Slot, block: Block, slot_bytes: int, at: int) ->
     if not SLOT_HEADER.size <= used <= slot_bytes:
         # Timestamps are written with no check for space, which takes the free bytes below zero.
         block.overflowed = block.overflowed or header.remain_len >= 1 << 31
-        message = f"slot {header.core} claims {header.remain_len} free bytes of {header.len}; read while records last"
+        message = (
+            f"slot {header.core} claims {header.remain_len} free bytes of {header.len}; it was read up to its last "
+            "record"
+        )
         dump.report(MALFORMED, message, byte_offset=slot.at)
         yield Run(block, Stream(dump, dump.end).follow(at, slot.at + slot_bytes)[:-1])
         return

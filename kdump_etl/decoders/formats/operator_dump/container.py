@@ -59,7 +59,9 @@ def _protobuf_header(source: Source, end: int, out: Output) -> Header | None:
     try:
         return from_message(dump_data().FromString(source.data[LENGTH.size : end]), end)
     except decode_error():
-        message = f"the {end - LENGTH.size:,} bytes of the header are no DumpData message, so no payload can be found"
+        message = (
+            f"the {end - LENGTH.size:,} bytes of the header are not a DumpData message, so no payload can be found"
+        )
         out.problem(MALFORMED, message, byte_offset=LENGTH.size)
         return None
 

@@ -9,7 +9,9 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
 
 UNREAD_MEMORY = Problem(
-    "unread_device_memory", "warning", "An exception dump holds zeros in place of memory that could not be read."
+    "unread_device_memory",
+    "warning",
+    "The device's memory could not be read, so an exception dump holds zeros in its place.",
 )
 
 _ADDRESS = r"(0x[0-9a-fA-F]{1,16}|\d{1,19}|\(nil\))"

@@ -12,18 +12,24 @@ from kdump_etl.problems import MALFORMED, TRUNCATED, UNKNOWN_DTYPE, Problem
 from kdump_etl.tensors.dtypes import DTYPES, DType
 
 NOT_WRITTEN = Problem("payload_not_written", "info", "A dump lists a tensor, but holds no values for it.")
-SURPLUS = Problem("surplus_bytes", "warning", "A file goes on after its last tensor. Those bytes were not read.")
+SURPLUS = Problem("surplus_bytes", "warning", "A file has more bytes after its last tensor. They were not read.")
 SHAPE_UNFILLED = Problem(
-    "shape_unfilled", "warning", "A payload does not fill its shape. The elements that it holds were loaded as stored."
+    "shape_unfilled",
+    "warning",
+    "The data of a tensor does not match its shape. Its elements were loaded in the order in which they are stored.",
 )
 MISALIGNED = Problem(
     "misaligned_payloads",
     "warning",
-    "The sizes in an exception dump of the graph engine do not add up, so a tensor may hold another's bytes.",
+    "The sizes in an exception dump of the graph engine do not add up. A tensor may hold the bytes of another one.",
 )
-LAYOUT_KEPT = Problem("layout_kept", "info", "A layout could not be undone, so the tensor may include padding.")
+LAYOUT_KEPT = Problem(
+    "layout_kept",
+    "info",
+    "A tensor could not be converted from its device layout to its logical shape. It may include padding.",
+)
 ORDER_ASSUMED = Problem(
-    "axis_order_assumed", "info", "A filter fits its layout in several ways; the likeliest was taken."
+    "axis_order_assumed", "info", "The axes of a filter can be read in several orders. kdump took the most likely one."
 )
 
 #: NumPy's limit, and far above any operator's.
