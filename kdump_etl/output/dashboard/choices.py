@@ -41,11 +41,15 @@ def drop_down(
     resets: Sequence[str] = (),
     *,
     is_served: bool = True,
+    anchored: bool = False,
 ) -> mo.Html:
     """`shown` is the text on it while it is closed. `resets` are the parameters that depend on this choice."""
     search = Search(f"{name}.option", here)
     found = [option for option in options if search.finds(option.label)]
     base = here.on_first_pages().changed(dict.fromkeys((*resets, search.param))) if is_served else Address(here.page)
     entries = [(option.label, base.changed(option.params), option is chosen) for option in found[:MOST_OPTIONS]]
+    anchor = f"#choose-{name}" if anchored else ""
     search_box = search if is_served and (search.text or len(options) >= _FEWEST_TO_SEARCH) else None
-    return blocks.piece("drop_down", name, title, shown, entries, len(found), len(options), search_box, is_served)
+    return blocks.piece(
+        "drop_down", name, title, shown, entries, len(found), len(options), search_box, is_served, anchor
+    )

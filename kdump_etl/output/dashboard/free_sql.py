@@ -47,7 +47,7 @@ def answer(query: str, most_rows: int) -> duckdb.DuckDBPyRelation | str:
 def _is_query(text: str) -> bool:
     """Or the EXPLAIN of one. EXPLAIN ANALYZE runs whatever follows it."""
     kinds = [statement.type for statement in duckdb.extract_statements(text)]
-    encoded, tokens = text.encode(), duckdb.tokenize(text)  # Token positions count bytes.
+    encoded, tokens = text.encode(), _tokens(text)
     if kinds == [duckdb.StatementType.EXPLAIN] and (explain := _EXPLAIN.match(encoded, tokens[0][0])):
         return _is_query(encoded[explain.end() :].decode())
     # COPY can stand inside a WITH clause.
@@ -58,8 +58,13 @@ def _is_query(text: str) -> bool:
 def _without_end(query: str) -> str:
     """It becomes a subquery, where a last semicolon cannot stand, even before a comment."""
     encoded = query.encode()
-    ends = takewhile(lambda at: encoded.startswith(b";", at), (at for at, _ in reversed(duckdb.tokenize(query))))
+    ends = takewhile(lambda at: encoded.startswith(b";", at), (at for at, _ in reversed(_tokens(query))))
     return encoded[: min(ends, default=None)].decode()
+
+
+def _tokens(text: str) -> list[tuple[int, duckdb.token_type]]:
+    """All but comments, each with its position in bytes."""
+    return [(at, kind) for at, kind in duckdb.tokenize(text) if kind != duckdb.token_type.comment]
 
 
 def _watch(connection: duckdb.DuckDBPyConnection, finished: Event) -> None:

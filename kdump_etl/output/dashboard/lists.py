@@ -38,7 +38,7 @@ def incidents(view: View, name: str, found: Sequence[Incident], nights: Sequence
 
     page = view.paged(name, found, _INCIDENTS, text)
     causes = {
-        (night.run_id, one.incident_id): told(own[:1], [], 1).cause
+        (night.run_id, one.incident_id): told(own, night.launches, 1).cause
         for night in nights
         for one in page.items
         if one.run_id == night.run_id and (own := night.diagnoses.get(one.incident_id))

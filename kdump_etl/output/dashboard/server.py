@@ -6,11 +6,11 @@ import shutil
 import socket
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import quote
 
-import marimo
 import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -18,7 +18,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kdump_etl.errors import KdumpError
@@ -26,6 +26,7 @@ from kdump_etl.lake.address import absolute
 from kdump_etl.output.dashboard import HOME, NOTEBOOKS, PAGES
 from kdump_etl.output.dashboard.address import Address
 from kdump_etl.output.dashboard.frame import CONTENT_POLICY, Site
+from kdump_etl.output.dashboard.runners import Runners
 from kdump_etl.output.dashboard.tables import Download
 
 HOST = "127.0.0.1"
@@ -53,13 +54,16 @@ def serve(lake: str, listener: socket.socket, folder: Path | None = None) -> NoR
 
 
 def application(site: Site) -> Starlette:
+    runners = Runners()
+
     def page(request: Request) -> Response:
         address = Address.parsed(request.path_params.get("page", HOME).strip("/") or HOME, request.url.query)
         saved_from = str(request.base_url) if "save" in address.params else None
+        show = partial(
+            site.page, address.changed({"save": None}), is_foreign=_is_foreign(request.headers), saved_from=saved_from
+        )
         try:
-            status, html = site.page(
-                address.changed({"save": None}), is_foreign=_is_foreign(request.headers), saved_from=saved_from
-            )
+            status, html = runners.call(show)
         except Download as file:
             return Response(file.text, headers=_attachment(file.name), media_type="text/csv")
         if saved_from:
@@ -69,13 +73,8 @@ def application(site: Site) -> Starlette:
     async def alive(_: Request) -> Response:
         return PlainTextResponse("alive")
 
-    names = [name for name, path in site.notebooks.items() if "page.header(" in path.read_text(encoding="utf-8")]
-    apps = [
-        Mount(f"/{name}", marimo.create_asgi_app(quiet=True).with_app(path="", root=str(site.notebooks[name])).build())
-        for name in names
-    ]
     return Starlette(
-        routes=[Route("/alive", alive), *apps, Route("/{page:path}", page)],
+        routes=[Route("/alive", alive), Route("/{page:path}", page)],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]), Middleware(_own_pages_only)],
     )
 

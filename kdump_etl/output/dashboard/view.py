@@ -130,17 +130,19 @@ class View:
         *,
         resets: Sequence[str] = (),
         keep: bool = True,
+        anchored: bool = False,
     ) -> Choice[str]:
         """The option that the parameter `name` names, else the first. A mapping gives each option's label.
 
-        With `keep`, that first option stays chosen when the reader changes the run.
+        With `keep`, that first option stays chosen when the reader changes the run. A choice far down the page is
+        `anchored`: the next page opens there.
         """
         labels = options if isinstance(options, Mapping) else {option: option for option in options}
         listed = [Option(value, label or "(none)", {name: value}) for value, label in labels.items()]
         wanted = self.get(name)
         chosen = next((option for option in listed if wanted in (None, option.value)), None)
         lack = wanted is not None and not chosen and f"{self.run_id} has no {title.lower()} “{wanted}” here."
-        return self._choice(name, title, listed, chosen, wanted, lack or "", resets, keep)
+        return self._choice(name, title, listed, chosen, wanted, lack or "", resets, keep, anchored)
 
     def choose_case(
         self, cases: Sequence[tuple[str, str]], *, lacks: str, resets: Sequence[str] = ()
@@ -167,11 +169,14 @@ class View:
         lack: str,
         resets: Sequence[str],
         keep: bool,
+        anchored: bool = False,
     ) -> Choice[Value]:
         if chosen and keep:
             self._settled |= chosen.params
         shown = chosen.label if chosen else wanted or ""
-        box = options and drop_down(name, title, options, chosen, shown, self.here, resets, is_served=self.is_served)
+        box = options and drop_down(
+            name, title, options, chosen, shown, self.here, resets, is_served=self.is_served, anchored=anchored
+        )
         if chosen:
             return Choice(chosen.value, blocks.stack(box, blocks.note(lack) if lack else None))
         offers = [

@@ -56,7 +56,7 @@ def _(view: View, overview: Overview) -> None:
 @app.cell
 def _(view: View, overview: Overview) -> tuple[Night]:
     _nights = {_night.verdict.series or _night.run_id: _night for _night in overview.nights}
-    _series = view.choose("series", "Series", list(_nights), keep=False) if len(_nights) > 1 else None
+    _series = view.choose("series", "Series", list(_nights), keep=False, anchored=True) if len(_nights) > 1 else None
     if _series and _series.value is None:
         blocks.stop(blocks.row(_series.html))
     night = _nights[_series.value or ""] if _series else overview.nights[0]
