@@ -1,5 +1,6 @@
 """The formats, and the choice among them. A format is imported when a file is first shown to it."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -42,6 +43,8 @@ FORMATS = (
     "environment",
     "software",
 )
+#: Logs come by the thousand, and the formats before theirs are slow to refuse text. So such a name skips them.
+_LOG_NAMES = re.compile(r"(?:plog|host|device|event)[-_][\w-]*\d{17}\.log")
 
 
 @cache
@@ -92,6 +95,8 @@ def _readable(source: Source) -> tuple[Source, list[Decoder]]:
 
 
 def _decoders_of(source: Source) -> list[Decoder]:
+    if _LOG_NAMES.fullmatch(source.basename) and (log := _decoder("cann_log")).recognises(source):
+        return [log]
     found: list[Decoder] = []
     for decoder in decoders():
         if (decoder.shares_file or not found) and decoder.recognises(source):

@@ -36,33 +36,29 @@ def by_trigger(parsers: Sequence[Parser]) -> dict[str, list[Parser]]:
     return found
 
 
-HOST_PARSERS = by_trigger(PARSERS)
+class Parsers:
+    """Some parsers, and which of them a text triggers."""
 
-
-class _Choice:
-    """Which of some parsers a text triggers."""
-
-    def __init__(self, parsers: dict[str, list[Parser]]) -> None:
-        self.parsers, self.literals = parsers, Literals(parsers)
+    def __init__(self, parsers: Sequence[Parser]) -> None:
+        self._by_trigger = by_trigger(parsers)
+        self.literals = Literals(self._by_trigger)
+        #: Those of a text that holds these triggers.
         self.triggered_by = lru_cache(_REMEMBERED_CHOICES)(self._triggered_by)
 
     def _triggered_by(self, triggers: frozenset[str]) -> tuple[Parser, ...]:
-        found = (parser for trigger, parsers in self.parsers.items() if trigger in triggers for parser in parsers)
+        found = (parser for trigger, parsers in self._by_trigger.items() if trigger in triggers for parser in parsers)
         return tuple({id(parser): parser for parser in found}.values())
 
 
-#: By the `id` of their parsers, which they keep alive.
-_CHOICES: dict[int, _Choice] = {}
+HOST_PARSERS = Parsers(PARSERS)
 
 
 class Reader(Place):
     """Reads the messages of one file, in order."""
 
-    def __init__(self, out: Output, parsers: dict[str, list[Parser]]) -> None:
+    def __init__(self, out: Output, parsers: Parsers) -> None:
         super().__init__(out)
-        self._choice = _CHOICES.get(id(parsers)) or _CHOICES.setdefault(id(parsers), _Choice(parsers))
-        #: The parsers of a text that holds these triggers.
-        self.triggered_by = self._choice.triggered_by
+        self._parsers = parsers
         self._threads: dict[tuple[object, ...], Thread] = {}
 
     def thread_of(self, origin: str, writer: str | None, pid: int | None = None, tid: int | None = None) -> Thread:
@@ -70,7 +66,7 @@ class Reader(Place):
         return self._threads.get(key) or self._threads.setdefault(key, Thread(origin, writer, pid, tid))
 
     def triggered(self, text: str) -> Sequence[Parser]:
-        return self.triggered_by(self._choice.literals.held_by(text.encode()))
+        return self._parsers.triggered_by(self._parsers.literals.held_by(text.encode()))
 
     def read(self, message: Message, thread: Thread, parsers: Sequence[Parser]) -> None:
         """Apply the parsers, in the order in which their matches stand."""

@@ -19,7 +19,7 @@ from kdump_etl.tables.logs import LOG_LINES
 BAD_TIME = Problem("bad_log_time", "warning", "The time of a log line is not a real date. It is stored as null.")
 #: A line with one of these is read here, even if it is plain.
 TRIGGERS = (*by_trigger(RARE), *MARKERS)
-_LITERALS = Literals((*HOST_PARSERS, *MARKERS))
+_LITERALS = Literals((*HOST_PARSERS.literals.texts, *MARKERS))
 _CUT_HEADER = re.compile(rb"\[[A-Z]*(?:\] ?\w*(?:\([^)]*(?:\):?[-\d:.]{0,26})?)?)?")
 #: The end of a line, and the next line if it may start with a header or hold one.
 _MAY_HOLD_HEADER = re.compile(rf"\n(?!\n)((?:{FIRST_CHARACTER}|[^\n]*\):)[^\n]*)".encode())
@@ -57,7 +57,7 @@ class Records:
         """Give a record to the parsers. One that is still open stands before it."""
         self._read()
         reader = self._reader
-        if parsers := reader.triggered_by(triggers):
+        if parsers := HOST_PARSERS.triggered_by(triggers):
             thread = reader.thread_of("firmware" if pid == -1 else "host", None, pid, tid)
             thread.logged_at = logged_at
             reader.read(message, thread, parsers)

@@ -14,13 +14,13 @@ from kdump_etl.decoders.formats.console.untangling import Untangler
 from kdump_etl.decoders.messages.error_lines import ALARM, keep_record
 from kdump_etl.decoders.messages.framing import CANN_HEADER, LINE_LIMIT_BYTES, cann_header, dropped_levels
 from kdump_etl.decoders.messages.model import Message, Row, Thread
-from kdump_etl.decoders.messages.reader import PARSERS, Reader, by_trigger
+from kdump_etl.decoders.messages.reader import PARSERS, Parsers, Reader
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import LOG_LINES
 
-_PARSERS = by_trigger((*openings.PARSERS, *PARSERS))
+_PARSERS = Parsers((*openings.PARSERS, *PARSERS))
 #: A line that a parser or a header may match, however it is spaced.
-_TO_PARSE = spaced_anyhow(*_PARSERS) + r"|\):\d{4}-"
+_TO_PARSE = spaced_anyhow(*_PARSERS.literals.texts) + r"|\):\d{4}-"
 _SIFT = Patterns((UNCLEAN, MAY_BE_WRAPPED, _TO_PARSE, ALARM))
 _OPENINGS = {id(parser) for parser in openings.PARSERS}
 _BLOCK_START = re.compile(r"E[A-Z0-9]\d{4}\b|\[PID")
