@@ -45,13 +45,7 @@ class Session:
         return Session(self.conclusions.against(run_id, baseline), {run_id})
 
     def sql(self, query: str, params: Params = None) -> duckdb.DuckDBPyRelation:
-        conclusions, database = self.conclusions, self._database
-        self._last_named = self._named_in(query)
-        self._define(self._last_named)
-        if _LISTS_VIEWS.search(query):  # The others need only their columns.
-            empty = conclusions.statements(conclusions.catalog.reads, lambda name: conclusions.select(name, ()))
-            database.define({name: text for name, text in empty.items() if not database.is_defined(name)})
-        return database.connection.sql(query, params=params)
+        return self._ready_for(query).sql(query, params=params)
 
     def within_memory(self, work: Callable[[], Result]) -> Result:
         """Run what fetches from the last relation; again if the memory limit is too low, or a pack was deleted."""
@@ -70,8 +64,9 @@ class Session:
 
     def rows(self, query: str, params: Params = None) -> list[dict[str, Any]]:
         def fetch() -> list[dict[str, Any]]:
-            result = self.sql(query, params)
-            names = result.columns
+            # A relation would bind the query twice, and binding is most of what a small query costs.
+            result = self._ready_for(query).execute(query, params)
+            names = [name for name, *_ in result.description]
             return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
         return self.within_memory(fetch)
@@ -88,6 +83,16 @@ class Session:
         if wanted is not None and wanted not in known:
             raise KdumpError(f"the lake has no run {wanted!r}; `kdump runs` lists them (the latest is {known[-1]!r})")
         return known[-1] if wanted is None else wanted
+
+    def _ready_for(self, query: str) -> duckdb.DuckDBPyConnection:
+        """The connection, with the views that the query reads."""
+        conclusions, database = self.conclusions, self._database
+        self._last_named = self._named_in(query)
+        self._define(self._last_named)
+        if _LISTS_VIEWS.search(query):  # The others need only their columns.
+            empty = conclusions.statements(conclusions.catalog.reads, lambda name: conclusions.select(name, ()))
+            database.define({name: text for name, text in empty.items() if not database.is_defined(name)})
+        return database.connection
 
     def _named_in(self, query: str) -> set[str]:
         """Our views that it may read, also through the user's own."""

@@ -1,11 +1,14 @@
 """The environment of the HTML templates, in which a value is text unless the template says otherwise."""
 
+from contextlib import suppress
 from importlib import resources
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from kdump_etl import __version__
 from kdump_etl.output import charts
 from kdump_etl.output.escaping import page_text
 from kdump_etl.output.gate.incidents import links_of, where_of
@@ -14,6 +17,15 @@ from kdump_etl.output.parts.listing import cell_address, shown_text
 from kdump_etl.output.parts.overview import tone_of
 from kdump_etl.output.parts.recording import gaps_of
 from kdump_etl.wording import counted
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """In a private temporary folder, since compiling is a tenth of a report's time. A full disk stops nothing."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
 
 HTML = Environment(
     loader=PackageLoader("kdump_etl.output.parts"),
@@ -25,6 +37,8 @@ HTML = Environment(
     keep_trailing_newline=True,
     auto_reload=False,
 )
+with suppress(OSError, RuntimeError):  # There may be no such folder.
+    HTML.bytecode_cache = _CompiledTemplates(pattern=f"kdump-{__version__}-%s.cache")
 HTML.filters["thousands"] = "{:,}".format
 HTML.globals.update(
     added_cause=added_cause,
