@@ -28,11 +28,15 @@
 --   from the last run that had it to this run.
 -- commits_url: A web page that lists those commits.
 create view incidents as
-with muted as (
-    select run_id, incident_id, if(count(known_as) = count(*), mode(known_as order by known_as), null) as known_as,
-        count(*) filter (status = 'new' and known_as is null) > 0 as fails_gate
+with present as materialized (
+    select run_id, incident_id, status, known_as, kind, job, case_name, signature, detail
     from internal.judgements
     where status in ('new', 'ongoing')
+),
+muted as (
+    select run_id, incident_id, if(count(known_as) = count(*), mode(known_as order by known_as), null) as known_as,
+        count(*) filter (status = 'new' and known_as is null) > 0 as fails_gate
+    from present
     group by all
 ),
 commits as materialized (
@@ -81,6 +85,6 @@ select
     internal.commits_link(repository, coalesce(run_url, job_url), from_commit, to_commit) as commits_url
 from dated
 left join muted using (run_id, incident_id)
-left join internal.incident_owners using (run_id, incident_id)
+left join internal.incident_owners('present') using (run_id, incident_id)
 left join (select run_id, job, url as job_url from internal.job_results) using (run_id, job)
 left join (select run_id, url as run_url, repository from internal.ordered_runs) using (run_id);

@@ -188,7 +188,7 @@ def test_a_muted_regression_is_known_everywhere(all_series, show):
     tab = show(all_series[0])
     expect(tab.locator(".k-incidents li", has_text="being mended").locator(".k-badge")).to_have_text("Known")
     assert "New" not in tab.locator("article", has_text="being mended").inner_text()
-    expect(tab.locator("tr[id*=run]", has_text="muted")).to_contain_text(pattern("Passes.*Known muted"))
+    expect(tab.locator(".story li", has_text="muted")).to_contain_text(pattern("Passes.*Known muted"))
     cell = tab.locator(".k-grid tr", has_text="muted").locator("td").last
     expect(cell).to_have_class("k-known")
     expect(follow(tab, cell.locator("a"))).to_contain_text("Known: Failed")
@@ -224,6 +224,12 @@ def test_a_bad_night_makes_a_small_page_that_says_what_it_left_out(series, show,
     assert len(html) < 400_000
     for page in (show(html).locator("main").inner_text(), markdown):
         assert [cut for cut in cuts if f"Showing {cut}." not in page] == []
+
+
+def test_an_incident_of_many_cases_is_drawn_by_its_size(all_series, show):
+    incident = show(all_series[0]).locator("article", has_text="KeyError")
+    expect(incident.locator("header")).to_contain_text("c0, c1 and 1,998 more")
+    assert incident.locator(".k-mark title").all_text_contents()[-2:] == ["one:3: 0", "one:4: 2,000"]
 
 
 def test_diagnoses_that_are_cut_say_so(series, show):

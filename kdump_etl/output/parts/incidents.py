@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from kdump_etl.answers.gate.kinds import kinds
 from kdump_etl.answers.gate.verdict import Incident, Regression
+from kdump_etl.output.charts import NightChart, Point, by_night
 from kdump_etl.output.gate.incidents import incident_remarks
 from kdump_etl.output.parts.diagnoses import Diagnoses
 from kdump_etl.output.parts.evidence import Exhibit
 from kdump_etl.output.parts.excerpts import Place, places_in
+from kdump_etl.output.parts.links import Links
 from kdump_etl.output.parts.listing import Listing, listing_of
 from kdump_etl.wording import counted
 
@@ -38,6 +40,22 @@ class IncidentDetail:
         rows = self.exhibit.rows.records if self.exhibit else ()
         own = (place for place in places_in(rows) if place.run_id == self.incident.run_id)
         return next(iter(self.diagnoses.places), None) or next(own, None)
+
+    def chart(self, links: Links) -> NightChart | None:
+        """A count for one of many cases says little, so such an incident is drawn by its size."""
+        if self.exhibit and not (self.incident.case_count > 1 and kinds()[self.incident.kind].is_count):
+            return self.exhibit.chart(links)
+        points = [
+            Point(run_id, label, size, is_bad=size > 0, href=self.address_in(links, run_id))
+            for run_id, label, state in self.history
+            for size in [max(state.case_count, 1) if state and state.members else 0]
+        ]
+        return by_night("Cases that it took down", points, as_bars=True)
+
+    def address_in(self, links: Links, run_id: str) -> str | None:
+        """The incident as it stood in another run, or else that run."""
+        was_there = any(state for shown, _, state in self.history if shown == run_id != self.incident.run_id)
+        return (links.incident(run_id, self.incident.incident_id) if was_there else None) or links.run(run_id)
 
     @property
     def facts(self) -> dict[str, str]:
@@ -75,8 +93,8 @@ def kind_title(kind: str) -> str:
 
 def size_of(incident: Incident) -> str:
     cases = counted(incident.case_count, "case") if incident.case_count else ""
-    jobs = counted(len(incident.jobs), "job") if len(incident.jobs) > 1 or not cases else ""
-    return " in ".join(filter(None, (cases, jobs)))
+    jobs = counted(len(incident.jobs), "job") if len(incident.jobs) > bool(cases) else ""
+    return " in ".join(filter(None, (cases, jobs))) or "the run"
 
 
 def member_records(members: Iterable[Regression]) -> list[dict[str, str | None]]:

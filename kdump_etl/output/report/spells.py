@@ -41,9 +41,10 @@ def case_spells(night: Night, grid: Grid) -> list[tuple[GridRow, list[Spell]]]:
             regressions[one.run_id, one.job, one.case_name].append(one)
 
     def spells(row: GridRow) -> Iterator[Spell]:
-        def told(run_id: str) -> tuple[State, str | None, list[str]]:
+        def told(run_id: str) -> tuple[State, str | None, list[tuple[bool, str]]]:
             cell = run_id, row.job, row.case_name
-            return row.states[run_id], troubles.get(cell, {}).get("message"), [one.detail for one in regressions[cell]]
+            found = [(one.is_new, one.detail) for one in regressions[cell]]
+            return row.states[run_id], troubles.get(cell, {}).get("message"), found
 
         for (state, message, _), alike in groupby(row.states, told):
             run_ids = list(alike)

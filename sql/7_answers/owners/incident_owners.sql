@@ -1,10 +1,10 @@
 -- One row per run and incident that has an owner: the first entry of `owners.toml` that fits any of its members.
 -- A kind is that of a regression or of its failure. A kernel is its base or full name, or the failure's operator.
-create view internal.incident_owners as
+-- `regression_rows` names the table of the members.
+create macro internal.incident_owners(regression_rows) as table
 with members as (
     select run_id, incident_id, kind, job, case_name, signature, detail
-    from internal.judgements
-    where status in ('new', 'ongoing')
+    from query_table(regression_rows)
     union all
     select run_id, incident_id, kind, job, case_name, signature, title
     from internal.incident_states join internal.timeline using (line, step)
