@@ -59,13 +59,13 @@ def _evidence_rows(session: Session, macro: str, wanted: Mapping[int, Regression
 
 def _exhibit(regression: Regression, rows: list[Row], runs: Mapping[str, str]) -> Exhibit:
     kind = kinds()[regression.kind]
-    plotted = {row["run_id"]: row for row in rows if isinstance(row["plotted"], int | float)}
+    plotted = {row["run_id"]: row for row in rows if row["plotted"] is not None}
     first_bad = list(runs).index(regression.since_run_id) if regression.since_run_id in runs else 0
     points = [
         Point(
             run_id,
             label,
-            plotted[run_id]["plotted"] if run_id in plotted else 0 if kind.absent_is_zero else None,
+            float(plotted[run_id]["plotted"]) if run_id in plotted else 0 if kind.absent_is_zero else None,
             is_bad=place >= first_bad,
         )
         for place, (run_id, label) in enumerate(runs.items())
