@@ -162,6 +162,12 @@ def test_it_fits_a_phone_and_has_a_dark_theme(last_night, show):
         assert [int(re.search(r"\d+", colour)[0]) < 60 for colour in colours] == [is_dark, not is_dark]
 
 
+def test_it_can_be_read_where_a_server_forbids_its_style_sheet(last_night, show):
+    tab = show(last_night[0].replace("style-src 'unsafe-inline'", "style-src 'self'"))
+    expect(follow(tab, tab.locator(".k-title a", has_text="GatherV2"))).to_contain_text("used freed memory")
+    expect(tab.locator(".k-column").first).to_have_css("opacity", "0")
+
+
 def test_markdown_says_the_same(last_night):
     markdown = last_night[1]
     assert markdown.startswith("# ❌ 2026-09-14")

@@ -16,6 +16,12 @@ _COLOUR_COUNT = 8
 #: A narrow chart shows every other one.
 _MOST_BOTTOM_LABELS = 8
 _DIGIT_PIXELS = 6.5
+#: Where a server forbids the style sheet, as Jenkins does, these shapes would be black and hide the rest.
+_UNSTYLED: dict[str, dict[str, object]] = {
+    "k-column": {"opacity": 0},
+    "k-wash": {"fill": "none"},
+    "k-band": {"fill": "none"},
+}
 
 #: A place on an axis, and its text.
 Label = tuple[float, str]
@@ -40,7 +46,16 @@ class Chart:
             labels.append(element("text", text, look=look, x=f"{x}%", y=self.height + 17))
         left = max((len(text) + 2 for _, text in self.left_labels), default=0) * _DIGIT_PIXELS
         overhang = max((len(text) for _, text in bottom), default=0) * _DIGIT_PIXELS / 2
-        picture = element("svg", *self.shapes, *labels, height=self.height, role="group", aria_label=self.title)
+        picture = element(
+            "svg",
+            *self.shapes,
+            *labels,
+            width="90%",
+            height=self.height,
+            overflow="visible",
+            role="group",
+            aria_label=self.title,
+        )
         keys = [element("span", element("i", look=look), meaning) for look, meaning in self.legend]
         margins = f"padding:8px {overhang:.0f}px {22 * bool(bottom)}px {max(left, overhang):.0f}px"
         return element(
@@ -71,6 +86,7 @@ def box(left: float, right: float, top: float, bottom: float, look: str | None =
     """Even a box of no width shows."""
     (left, right), (top, bottom) = sorted((left, right)), sorted((top, bottom))
     width, height = f"{max(right - left, 0.15):.2f}%", f"{bottom - top:.4g}"
+    more.update(_UNSTYLED.get(look or "", {}))
     return element("rect", look=look, x=f"{left:.2f}%", y=f"{top:.5g}", width=width, height=height, **more)
 
 
@@ -84,7 +100,7 @@ def rules(labels: Iterable[Label]) -> list[Markup]:
 
 def curve(places: Iterable[tuple[float, float]], height: int, look: str) -> Markup:
     """A polyline cannot be placed in percent, so it lies in a picture of its own that is stretched."""
-    line = element("polyline", look=look, points=" ".join(f"{x},{y}" for x, y in places))
+    line = element("polyline", look=look, fill="none", points=" ".join(f"{x},{y}" for x, y in places))
     return element("svg", line, viewBox=f"0 0 100 {height}", preserveAspectRatio="none")
 
 

@@ -66,6 +66,7 @@ class IncidentDetail:
         named = {
             "Changed" if lead else "Fixed in": (lead and lead.changes) or commits,
             "Also": "; ".join(incident_remarks(incident)),
+            "Grouped": f"as {incident.reason}" if incident.case_count > 1 or len(incident.jobs) > 1 else None,
             "Known as": incident.known_as,
             "Owner": incident.owner,
         }
