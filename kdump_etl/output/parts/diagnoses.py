@@ -65,7 +65,7 @@ class Diagnoses:
             jobs[place._replace(job=None)].add(place.job)
         found = defaultdict(list)
         for place in sorted(jobs, key=lambda place: -len(place.source)):
-            found[place.line_no].append(place._replace(job=min(jobs[place])) if len(jobs[place]) == 1 else place)
+            found[place.line_no].append(place._replace(job=jobs[place].pop()) if len(jobs[place]) == 1 else place)
         return found
 
 

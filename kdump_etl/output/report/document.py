@@ -36,7 +36,7 @@ class Report:
         """Of `incidents`, in their order."""
         count = len(self.incidents) or 1
         members, diagnoses = max(_MEMBERS // count, _LEAST_MEMBERS), max(_DIAGNOSES // count, _LEAST_DIAGNOSES)
-        found = {}
+        found: dict[tuple[str, str], IncidentDetail] = {}
         for night in self.overview.nights:
             if own := [incident for incident in self.incidents if incident.run_id == night.run_id]:
                 details = night.details(own, members=members, diagnoses=diagnoses)
