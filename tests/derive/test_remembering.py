@@ -66,6 +66,9 @@ def random_job(rng, job):
             for n in range(2 - (state == "one node"))
         ]
         night += [] if state == "silent" else gate.result("failed" if is_failed else "passed") + gate.passed("d")
+        if state == "well":  # A second console tells of the same test.
+            second = gate.result(rng.choice(["failed", "passed"]))
+            night += [(table, row | {"file_id": "second"}) for table, row in second]
         night += [("console_ends", {"ending": "signal"})] * (state == "died")
         night += gate.fault(case="", pid=rng.randrange(1 << 20)) if state == "faulted" else []
         yield [(table, row | {"job": job}) for table, row in night if state != "absent"]

@@ -33,11 +33,30 @@ A, B, RED = job("a", passed()), job("b", passed()), job("a", failed())
 THREE = job("a", passed("x"), passed("y"), passed("z"))
 KILLED = job("a", passed(), ends("signal", signal="SIGKILL"))
 NODES = job("a", passed(), node="node0") + job("a", node="node1")
+
+
+def consoles(*outcomes):
+    """One job whose consoles each report the same test."""
+    return [
+        (table, row | {"source": f"a/{number}.log"})
+        for number, outcome in enumerate(outcomes)
+        for table, row in job("a", result(outcome))
+    ]
+
+
+ONE_RED, TWO_RED, NONE_RED = consoles("failed", "passed"), consoles("failed", "failed"), consoles("passed", "passed")
 DIED, MISSING = "job_died", "job_missing"
 
 #: The nights, the new regressions as (night, kind, job), and the last night's outcome of job `a`.
 HISTORIES = {
     "one id in two jobs is two tests": ([RED + B, RED + job("b", failed())], [(2, "case_failed", "b")], "failed"),
+    "an old failure in one console hides none in another": (
+        [ONE_RED, ONE_RED, TWO_RED, TWO_RED],
+        [(3, "case_failed", "a")],
+        "failed",
+    ),
+    "a failure in two consoles is told once": ([ONE_RED, NONE_RED, TWO_RED], [(3, "case_failed", "a")], "failed"),
+    "one more copy of a failure is no news": ([TWO_RED, consoles(*["failed"] * 3)], [], "failed"),
     "a usual job is missing once": ([THREE + B] * 4 + [B] * 2, [(5, MISSING, "a")], "missing"),
     "a job that was removed is forgotten": ([A + B] * 7 + [B] * 5, [(8, MISSING, "a")], None),
     "a folder becomes a job": ([gate.log("a/c") + gate.log("")] * 2 + [A + gate.log("")], [], "passed"),

@@ -5,6 +5,8 @@
 -- case_name: The name of the test's folder, if its job has such a folder in any run. Otherwise the full test id.
 -- ci_attempt: Which attempt of the CI job this is from. The first rerun is 2, and its rows have later `attempt`
 --   numbers.
+-- failed_report_count: How many files say that the case ended with a failure. Files of a retry are counted apart.
+-- passed_report_count: How many say that it passed. If both counts are above 0, the job ran the case more than once.
 -- is_final: True for the case's last attempt in this run. That attempt decides its outcome.
 --
 -- @stored per run
@@ -46,11 +48,15 @@ chosen as (
             -- What the chosen account lacks, another account of the same attempt may have.
             coalesce(duration_s, max(duration_s) over same_attempt) as duration_s,
             coalesce(message, max(message) over same_attempt) as message
-        )
+        ),
+        count(*) filter (place = attempts and internal.is_failure(outcome)) over same_try as failed_report_count,
+        count(*) filter (place = attempts and outcome = 'passed') over same_try as passed_report_count
     from accounts
-    window same_attempt as (partition by run_id, job, case_name, ci_attempt, retry_no, attempts - place, outcome)
+    window
+        same_try as (partition by run_id, job, case_name, ci_attempt, retry_no),
+        same_attempt as (partition by run_id, job, case_name, ci_attempt, retry_no, attempts - place, outcome)
     qualify dense_rank() over (
-        partition by run_id, job, case_name, ci_attempt, retry_no
+        same_try
         order by
             ends_cut_short,
             attempts desc,
@@ -69,7 +75,10 @@ distinct_attempts as (
 )
 
 select
-    * exclude (retry_no, attempts, last_outcome, ends_cut_short, place) replace (row_number() over in_order as attempt),
-    lead(false, 1, true) over in_order as is_final
+    * exclude (retry_no, attempts, last_outcome, ends_cut_short, place, failed_report_count, passed_report_count)
+        replace (row_number() over in_order as attempt),
+    lead(false, 1, true) over in_order as is_final,
+    failed_report_count,
+    passed_report_count
 from distinct_attempts
 window in_order as (partition by run_id, job, case_name order by ci_attempt, retry_no, place);
