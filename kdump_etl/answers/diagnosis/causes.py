@@ -6,7 +6,9 @@ from kdump_etl.derive.session import Session
 
 _CAUSES = """
 select
-    internal.incident_id(cause) as incident_id,
+    -- A lone test's message may belong to another incident, such as the NaN that failed it. Only history tells.
+    if(bool_and(kind = 'other') and count(distinct (job, case_name)) = 1, null, internal.incident_id(cause))
+        as incident_id,
     arg_min(title, (job, case_name, title)) as title,
     any_value(reason) as reason,
     starts_with(cause, 'card ') as is_card,

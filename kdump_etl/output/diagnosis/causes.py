@@ -25,4 +25,4 @@ def _line(cause: Record) -> str:
     members = (
         f"{counted(cause['case_count'], 'case')}, {cause['reason']}: {cases}" if cause["case_count"] > 1 else cases
     )
-    return f"{cause['incident_id']}  {brief(cause['title'])}" + (f" [{members}]" if members else "")
+    return f"{cause['incident_id'] or '':10}  {brief(cause['title'])}" + (f" [{members}]" if members else "")
