@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks import answers, loading_dumps, loading_logs, loading_runs, pages
+from benchmarks import answers, loading_consoles, loading_dumps, loading_logs, loading_runs, pages
 from benchmarks.bench import ROOT, Bench, install, install_commit
 
 COMPARISONS = {
     comparison.__name__.replace("_", "-"): comparison
-    for module in (loading_logs, loading_dumps, loading_runs, answers, pages)
+    for module in (loading_logs, loading_consoles, loading_dumps, loading_runs, answers, pages)
     for comparison in module.COMPARISONS
 }
 _KEPT = click.Path(file_okay=False, resolve_path=True, path_type=Path)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
+from math import ceil
 from pathlib import Path
 
 from synth.logs import Fault, HostLog
@@ -160,8 +161,9 @@ def console(mix: str, size_bytes: int, seed: int) -> bytes:
 
 def write_consoles(folder: Path, mix: str, size_bytes: int, seed: int) -> None:
     """About `size_bytes`, a job per file. Formatting every line would take long, so jobs differ only in their date."""
-    text = console(mix, min(size_bytes, FILE_BYTES), seed)
-    for number in range(max(round(size_bytes / len(text)), 1)):
+    count = ceil(size_bytes / FILE_BYTES)
+    text = console(mix, size_bytes // count, seed)
+    for number in range(count):
         path = folder / f"{mix.replace(' ', '')}-{number}" / "console.log"
         path.parent.mkdir(parents=True)
         path.write_bytes(text.replace(b"2026-01-05T", f"{_START + timedelta(days=number):%Y-%m-%dT}".encode()))

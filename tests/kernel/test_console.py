@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xxhash import xxh3_128_hexdigest
 
-from kdump_etl.decoders.formats.kernel_text import decode_messages
+from kdump_etl.decoders.formats.kernel_text.reader import Reader
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.decoders.support.rows import Provenance
 from kdump_etl.options import DecodeOptions
@@ -175,7 +175,10 @@ def test_a_host_log_has_the_same_records_in_pieces():
     out = Output(
         lambda table, rows: tables[table.name].extend(rows.to_pylist()), [Provenance(*"rcspf")], DecodeOptions()
     )
-    decode_messages([(line_no, 7, message) for line_no, message in enumerate(logged_records())], out)
+    reader = Reader(out)
+    for line_no, message in enumerate(logged_records()):
+        reader.logged(line_no, "7", message)
+    reader.close()
     out.close()
     assert column(tables["tensors"], "digest") == digests(LONG, CUBE)
     assert column(tables["tensors"], "shape") == [None, [2, 3, 4]]

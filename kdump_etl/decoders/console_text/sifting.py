@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from kdump_etl.decoders.console_text.colours import uncoloured
 from kdump_etl.decoders.console_text.patterns import Indices, Patterns, line_ends
@@ -15,6 +13,7 @@ from kdump_etl.decoders.support.text import Span, decoded, note_damage, spans, w
 from kdump_etl.options import Limits
 
 BLOCK_BYTES = 1 << 20
+_JUDGED_BYTES = 64 << 10
 _SIEVES: list[str] = []
 _SIGNS: set[str] = set()
 _NO_LINES = np.zeros(0, np.int64)
@@ -90,18 +89,16 @@ def blocks(source: Source, out: Output | None = None) -> Iterator[Block]:
 
 
 def holds(source: Source, pattern: str) -> bool:
-    """Whether any line matches, even one that is too long to be read: the decoder must then say so."""
+    """Whether any line matches, or either end of one that is too long to be read: the decoder must then say so."""
+    if any(len(block.matching(pattern)) for block in blocks(source)):
+        return True
     too_long = (span for span, _ in _sifted(source, Limits.max_line_bytes)[1] if span.is_too_long)
-    return any(len(block.matching(pattern)) for block in blocks(source)) or any(
-        found_in(memoryview(source.data)[span.start : span.end], pattern) for span in too_long
-    )
+    return any(pattern in _matches((pattern,), _both_ends(source, span)) for span in too_long)
 
 
-def found_in(data: memoryview, pattern: str) -> bool:
-    """One pass of RE2 over the bytes where they lie."""
-    ends = pa.array([0, len(data)], pa.int64()).buffers()[1]
-    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(data)])
-    return bool(pc.match_substring_regex(whole, f"(?m){pattern}")[0].as_py())
+def _both_ends(source: Source, span: Span) -> bytes:
+    size = min(span.end - span.start, _JUDGED_BYTES)
+    return source.data[span.start : span.start + size] + source.data[span.end - size : span.end]
 
 
 def _sifted(source: Source, max_line_bytes: int) -> tuple[tuple[str, ...], list[tuple[Span, _Marks]]]:

@@ -67,7 +67,6 @@ def spans(source: Source, max_line_bytes: int, size_bytes: int) -> Iterator[Span
         if not end:
             end = _end_of_long_line(source, start, max_line_bytes) if stop < len(data) else len(data)
             if end - start - (data[end - 1] == ord("\n")) > max_line_bytes:
-                source.let_go()
                 yield Span(line_no, start, end, 0, is_too_long=True)
                 start, line_no = end, line_no + 1
                 continue
@@ -87,11 +86,13 @@ def spans(source: Source, max_line_bytes: int, size_bytes: int) -> Iterator[Span
 
 def _end_of_long_line(source: Source, start: int, max_line_bytes: int) -> int:
     """Where a line ends that is longer than a block, or where it is first redrawn."""
-    data = source.data
-    stop = start + max_line_bytes
-    redrawn = data.find(b"\r", start, stop) + 1
-    end = data.find(b"\n", start, redrawn + 1 if redrawn else len(data)) + 1
-    return end or redrawn or len(data)
+    for at, part in source.parts(start):
+        end, redrawn = part.find(b"\n") + 1, part.find(b"\r", 0, max(start + max_line_bytes - at, 0)) + 1
+        if redrawn and not 0 < end < redrawn:
+            return at + redrawn + (source.data[at + redrawn : at + redrawn + 1] == b"\n")
+        if end:
+            return at + end
+    return len(source.data)
 
 
 def _count(text: np.ndarray, character: str) -> int:

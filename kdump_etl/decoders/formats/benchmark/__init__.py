@@ -23,6 +23,7 @@ from kdump_etl.problems import MALFORMED, TRUNCATED
 _TOOLS = (vllm, vllm_ascend, lm_eval, google_benchmark, pytest_benchmark, sglang, own_results)
 _KINDS = [kind for tool in _TOOLS for kind in tool.KINDS]
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
+_FILLED = re.compile(r"\S")
 _OBJECTS_TRIED = 5
 
 
@@ -48,7 +49,7 @@ def _decode(source: Source, out: Output) -> None:
     for count, found in enumerate(documents(source, out.options), 1):
         check_count(count, "results", out.options)
         if not isinstance(found, Document):
-            is_cut = found.pos >= len(found.doc.rstrip()) or found.msg.startswith("Unterminated")
+            is_cut = not _FILLED.search(found.doc, found.pos) or found.msg.startswith("Unterminated")
             out.problem(TRUNCATED if is_cut else MALFORMED, f"the JSON is broken: {found.msg}", line_no=found.lineno)
         elif kind := next((kind for kind in kinds if kind.fits(found)), None):
             of_kind[kind].append(found)

@@ -2,10 +2,12 @@
 
 import re
 
+import numpy as np
+
 from kdump_etl.decoders.console_text.patterns import any_of
-from kdump_etl.decoders.console_text.sifting import found_in, holds, sign
+from kdump_etl.decoders.console_text.sifting import blocks, holds, sign
 from kdump_etl.decoders.formats.console.choosing import lines_to_read
-from kdump_etl.decoders.formats.console.excerpts import Excerpts
+from kdump_etl.decoders.formats.console.excerpts import Excerpts, wanted_by_team
 from kdump_etl.decoders.formats.console.scanner import Scanner
 from kdump_etl.decoders.messages.error_lines import SURE_ALARM
 from kdump_etl.decoders.support.base import Decoder, Source
@@ -36,9 +38,8 @@ def has_signs(source: Source) -> bool:
 
 def is_wanted(source: Source, out: Output) -> bool:
     """Whether a file that no format recognises holds a line that the team has a wording for."""
-    patterns = out.options.kept_patterns
-    may_be_output = bool(patterns) and is_text(source) and not _NO_OUTPUT.search(source.name)
-    return may_be_output and found_in(memoryview(source.data), "|".join(patterns))
+    may_be_output = bool(out.options.kept_patterns) and is_text(source) and not _NO_OUTPUT.search(source.name)
+    return may_be_output and any(wanted_by_team(block.lines(np.arange(len(block))), out) for block in blocks(source))
 
 
 def _recognises(source: Source) -> bool:

@@ -1,7 +1,6 @@
 """What the runtime prints of a kernel's debug records, on a console or into a host log."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -25,14 +24,6 @@ _SIGNS = sign(
 _OF_INTEREST = sieve(any_of(*HINTS))
 #: Cleaning would change a kernel's own text, so it is kept for lines that went through a web page or a string.
 _MANGLED = re.compile(r"&(?:nbsp|lt|gt|#\w{1,6});|[\xa0\u200b\u2028\u2502]|<br|\\n|\^M$")
-
-
-def decode_messages(messages: Iterable[tuple[int, int | None, str]], out: Output) -> None:
-    """Read the records of one host log, given as line number, process and message."""
-    reader = Reader(out)
-    for line_no, pid, message in messages:
-        reader.logged(line_no, str(pid), message)
-    reader.close()
 
 
 def _recognises(source: Source) -> bool:
