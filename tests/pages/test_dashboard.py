@@ -223,7 +223,7 @@ def test_the_red_series_is_first_and_every_long_list_has_pages(served, tab):
     expect(tab.locator(".k-series > li")).to_contain_text([re.compile("Fails.*red", re.DOTALL), "green"])
     expect(section(tab, "Known issues").locator("li").last).to_contain_text(re.compile("Known.*mended", re.DOTALL))
     expect(tab.locator("#incidents .k-count")).to_have_text(f"1–25 of {FAILURE_COUNT - 1}")
-    expect(tab.locator("#cases .k-count")).to_have_text(f"1–40 of {FAILURE_COUNT}")
+    expect(tab.locator("#cases .k-count")).to_have_text(f"1–25 of {FAILURE_COUNT}")
     expect(section(tab, "Incidents").locator(".k-owner").first).to_have_text("Li Wei")
     submit(tab, tab.locator("#incidents").get_by_role("searchbox"), "test_kkp")
     expect(section(tab, "Incidents").locator(".k-title")).to_contain_text(["kkp"])

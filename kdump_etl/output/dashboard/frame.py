@@ -93,12 +93,11 @@ def _controls(view: View) -> list[Any]:
         return []
     runs, here = view.lineup.runs, view.here
     is_one_series = len({run["series"] for run in runs.values()}) == 1
-    options: dict[str | None, Option[str | None]] = {
-        run_id: Option(run_id, run_id if is_one_series else f"{run_id}  {run['series']}", {"run": run_id})
-        for run_id, run in reversed(runs.items())
+    latest = {None: "Latest" if is_one_series else "Latest of each series"} if view.address.page == HOME else {}
+    named = {run_id: run_id if is_one_series else f"{run_id}  {run['series']}" for run_id, run in runs.items()}
+    options = {
+        run_id: Option(run_id, label, {"run": run_id}) for run_id, label in (*latest.items(), *reversed(named.items()))
     }
-    if view.address.page == HOME:
-        options = {None: Option(None, "Latest" if is_one_series else "Latest of each series", {"run": None})} | options
     run_id = here.params.get("run")
     own_series = runs[view.run_id]["series"] if view.run_id in runs else None
     steps = list(pairwise(run_id for run_id, run in runs.items() if run["series"] == own_series))

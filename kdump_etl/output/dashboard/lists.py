@@ -16,7 +16,7 @@ from kdump_etl.output.parts.diagnoses import by_cause, told
 from kdump_etl.output.parts.grid import STATES, Grid, GridRow, State
 from kdump_etl.output.parts.night import Night
 
-_INCIDENTS, _GRID_ROWS, _DIAGNOSES = 25, 40, 10
+_INCIDENTS, _GRID_ROWS = 25, 25
 _FAULT_STATES = {
     "new": State("failed", "!", "new"),
     "back": State("regressed", "↺", "back"),
@@ -111,7 +111,7 @@ def _whole(view: View, shown: Grid) -> mo.Html:
     return blocks.stack(shown.rows and blocks.shared("cases.grid", view.links, replace(shown, total=0)))
 
 
-def diagnoses(view: View, found: Sequence[Diagnosis], otherwise: str) -> mo.Html:
+def diagnoses(view: View, found: Sequence[Diagnosis], otherwise: str = "", size: int = 3) -> mo.Html:
     """Each cause once, with the ranks of its launch."""
     if not found:
         return blocks.note(otherwise)
@@ -120,8 +120,8 @@ def diagnoses(view: View, found: Sequence[Diagnosis], otherwise: str) -> mo.Html
         words = (word for one in alike for word in (one.cause, one.signature, one.record["job"], *one.case_names))
         return " ".join(filter(None, dict.fromkeys(words)))
 
-    page = view.paged("diagnoses", by_cause(found), _DIAGNOSES, text)
-    shown = told([one for alike in page.items for one in alike], view.night.launches, _DIAGNOSES)
+    page = view.paged("diagnoses", by_cause(found), size, text)
+    shown = told([one for alike in page.items for one in alike], view.night.launches, size)
     return blocks.stack(page.html, blocks.shared("diagnoses.diagnoses", view.links, shown))
 
 

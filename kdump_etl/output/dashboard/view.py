@@ -109,7 +109,7 @@ class View:
         Only the first screen, with no run, goes on meaning the latest runs.
         """
         run = self.get("run") if self.address.page in (HOME, *PAGES_WITHOUT_RUN) else self.run_id
-        return Address(self.address.page, {"run": run} if run else {}).changed({**self.address.params, **self._settled})
+        return self.address.changed({"run": run or None, **self._settled})
 
     def get(self, name: str) -> str | None:
         return self.address.params.get(name)

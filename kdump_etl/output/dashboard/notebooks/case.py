@@ -78,7 +78,7 @@ def _(view: View, job: str, case_name: str, this_case: dict[str, str]) -> None:
     blocks.section(
         "Failures",
         f"in {view.run_id}",
-        lists.diagnoses(view, _own, "") if _own else None,
+        lists.diagnoses(view, _own) if _own else None,
         view.table("failures", _failures, "", hidden=["run_id", "job"]),
     )
 

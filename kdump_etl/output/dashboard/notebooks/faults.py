@@ -46,7 +46,7 @@ def _(view: View) -> None:
 
 @app.cell
 def _(view: View) -> None:
-    _shown = lists.diagnoses(view, view.night.explained, "No fault or other failure in this run.")
+    _shown = lists.diagnoses(view, view.night.explained, "No fault or other failure in this run.", size=10)
     blocks.section("Diagnosis", f"of every fault and failure in {view.run_id}", _shown)
 
 

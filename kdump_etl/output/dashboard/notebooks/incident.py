@@ -70,7 +70,7 @@ def _(view: View, incident: Incident) -> None:
 @app.cell
 def _(view: View, incident: Incident) -> None:
     _own = view.night.diagnoses.get(incident.incident_id, [])
-    blocks.section("Diagnosis", "", lists.diagnoses(view, _own, "")) if _own else None
+    blocks.section("Diagnosis", "", lists.diagnoses(view, _own)) if _own else None
 
 
 @app.cell

@@ -106,7 +106,8 @@ def _(view: View, file: dict[str, str], cited: int | None) -> None:
     )
     _found = tables.matching(_all, _search.words, hidden=["line_no", "last_line_no"])
     _before = 0 if _search.words or cited is None else tables.row_count(_all.filter(f"last_line_no < {cited}"))
-    _pager = Pager("lines", view.here, 200, tables.row_count(_found), usual_start=max(0, _before - 40))
+    _count, _size = tables.row_count(_found), 200
+    _pager = Pager("lines", view.here, _size, _count, usual_start=max(0, min(_before - 40, _count - _size)))
     if not _pager.count and not _search.words:
         blocks.stop(blocks.note("The lake keeps no line of this file."))
     # A record can span lines, and the cited one may be any of them.
@@ -120,6 +121,7 @@ def _(view: View, file: dict[str, str], cited: int | None) -> None:
             _record[0][0] if _record else None,
             lambda line_no: (_url := view.url(line=line_no, **{_search.param: None})) and f"{_url}#cited",
             not _search.words,
+            _pager.start == 0,
         ),
         blocks.link("Later lines", _pager.url(_pager.end)) if view.is_served and _pager.end < _pager.count else None,
     )

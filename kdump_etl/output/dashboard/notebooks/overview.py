@@ -74,16 +74,27 @@ def _(view: View, overview: Overview) -> None:
 
 
 @app.cell
+def _(overview: Overview) -> None:
+    blocks.stack(
+        *(
+            blocks.section(
+                "Not judged, and other notes",
+                overview.series_names.get(_night.run_id, ""),
+                blocks.shared("series.not_judged", _night.verdict),
+                blocks.shared("series.remarks", _night.verdict),
+            )
+            for _night in overview.nights
+        )
+    )
+
+
+@app.cell
 def _(view: View, night: Night) -> None:
     _of = f"in {night.run_id}"
     blocks.stack(
         blocks.section(
-            "Not judged",
-            _of,
-            blocks.shared("series.not_judged", night.verdict),
-            blocks.shared("series.remarks", night.verdict),
+            "Flaky cases", night.verdict.series, view.table("flaky", night.flaky, "None is known.", hidden=["run_id"])
         ),
-        blocks.section("Flaky cases", "", view.table("flaky", night.flaky, "None is known.", hidden=["run_id"])),
         blocks.section("Load problems", _of, view.table("problems", night.problems, "None.", hidden=["run_id"])),
     )
 
