@@ -2,9 +2,11 @@
 
 import re
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -189,6 +191,14 @@ def test_a_query_in_a_link_from_another_site_waits_for_the_reader(site, tab, tmp
     expect(section(tab, "Result")).to_have_count(0)
     follow(tab, tab.get_by_role("button", name="Run"))
     expect(section(tab, "Result").locator("td")).to_have_text("42")
+
+
+def test_pages_that_are_asked_for_together_do_not_mix(site):
+    def answer(number):
+        return httpx.get(f"{site}query/", params={"q": f"select 1000 + {number}"}, trust_env=False, timeout=120).text
+
+    with ThreadPoolExecutor(3) as pool:
+        assert all(f">{1000 + number}</td>" in text for number, text in enumerate(pool.map(answer, range(4))))
 
 
 def test_it_answers_only_its_own_pages(site):

@@ -15,6 +15,7 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.output.dashboard import DETAIL_PAGES, HOME, MENU, NOTEBOOKS, PAGES, PAGES_WITHOUT_RUN, blocks
 from kdump_etl.output.dashboard.address import Address, url_of
 from kdump_etl.output.dashboard.choices import Option, drop_down
+from kdump_etl.output.dashboard.runners import PARSING
 from kdump_etl.output.dashboard.tables import Download
 from kdump_etl.output.dashboard.view import ANY_CASE, RUN_COUNTS, View
 from kdump_etl.output.parts.templating import stylesheet
@@ -80,7 +81,8 @@ class Site:
 def _run(notebook: Path, view: View) -> Sequence[Any]:
     """The outputs of its cells. It is loaded afresh: requests then share no state, and a saved change shows at once."""
     names: dict[str, Any] = {"__name__": notebook.stem, "__file__": str(notebook)}
-    exec(compile(notebook.read_bytes(), notebook, "exec"), names)
+    with PARSING:
+        exec(compile(notebook.read_bytes(), notebook, "exec"), names)
     if "app" not in names:
         raise KdumpError(f"{notebook} is no marimo notebook")
     outputs, _ = names["app"].run(defs={"bar": None, "view": view})

@@ -4,14 +4,17 @@ marimo takes a fifth of a second to set a thread up for a notebook, and then tea
 from inside another uses what is there. So each of these threads stays inside one cell, and waits there for work.
 """
 
+import gc
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 import marimo
 
+#: Held while marimo reads cells. Python 3.11 raises SystemError if two threads build syntax trees at once.
+PARSING = Lock()
 Result = TypeVar("Result")
 _Inbox = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
 
@@ -38,10 +41,11 @@ class Runners:
 def _start() -> _Inbox:
     inbox = _Inbox()
     host = marimo.App()
+    with PARSING:
 
-    @host.cell
-    def _(wait_for_work: Callable[[], None]) -> None:
-        wait_for_work()
+        @host.cell
+        def _(wait_for_work: Callable[[], None]) -> None:
+            wait_for_work()
 
     Thread(target=host.run, kwargs={"defs": {"wait_for_work": lambda: _work(inbox)}}, daemon=True).start()
     return inbox
@@ -54,3 +58,4 @@ def _work(inbox: _Inbox) -> None:
             done.set_result(work())
         except BaseException as error:
             done.set_exception(error)
+        gc.collect()  # A notebook's names form cycles. They hold its DuckDB connections, each with its threads.

@@ -1,6 +1,7 @@
 """Serving the notebooks on this machine: as pages to read, or as copies to edit."""
 
 import errno
+import gc
 import os
 import shutil
 import socket
@@ -48,6 +49,7 @@ def serve(lake: str, listener: socket.socket, folder: Path | None = None) -> NoR
     """Answer on the socket until Ctrl-C. `folder` holds the user's own notebooks."""
     _prepare_environment(lake)
     config = uvicorn.Config(application(Site(folder)), log_level="warning", timeout_graceful_shutdown=2)
+    gc.freeze()  # So that the collection after each page need not look at the modules.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
     os._exit(0)  # Python would wait for a thread whose query is still running. None holds unsaved work.
