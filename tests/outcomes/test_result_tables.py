@@ -144,3 +144,19 @@ def test_a_long_cell_costs_nothing(heading, length):
     text = f'{heading},note,result\nmul,,pass\nadd,"{"x" * length}\nmore",fail\nsub,,pass\n'
     assert outcomes(text) == {"mul": ["passed"], "add": ["failed"], "sub": ["passed"]}
     assert codes(text) == []
+
+
+@pytest.mark.parametrize("form", ["{}", "// exported today\n{}", "```json\n{}\n```\n"])
+def test_json_may_stand_under_a_comment_or_in_a_fence(form):
+    tests = decoded(form.format(json.dumps([{"nodeid": "t.py::a", "status": "failed", "duration": "1.5"}])))
+    assert [(row["outcome"], row["duration_s"]) for row in tests["cases"]] == [("failed", 1.5)]
+    metrics = decoded(form.format(json.dumps({"case": "chat", "metric": "ttft_ms", "value": 2})))
+    assert [row["value"] for row in metrics["metrics"]] == [2] and not tests["problems"] + metrics["problems"]
+
+
+def test_a_pasted_table_may_have_a_fence_wide_characters_and_a_line_break_in_a_cell():
+    tables = decoded('```\ncase,metric,value\n"long\nchat",ttft_ms,\uff11\uff0e\uff15\ncode,ttft_ms,2\n```\n')
+    found = [(row["test_id"], row["value"], row["line_no"]) for row in tables["metrics"]]
+    assert found == [("long\nchat", 1.5, 3), ("code", 2, 5)] and not tables["problems"]
+    tables = decoded("```\ncase,result\nadd,pass\nmul,\uff26\uff21\uff29\uff2c\n```\n")
+    assert [row["outcome"] for row in tables["cases"]] == ["passed", "failed"] and not tables["problems"]

@@ -4,8 +4,6 @@ import html
 import re
 import unicodedata
 
-from kdump_etl.decoders.console_text.patterns import any_of
-
 #: Stands between the stretches of one line that once were lines of their own. Progress bars use it too.
 BREAK = "\r"
 #: For `Patterns`: the lines that `clean` may change. It changes no block of a progress bar, U+2580 to U+25BF.
@@ -45,15 +43,6 @@ def single_spaced(text: str) -> str:
     return _SPACES.sub(" ", text).replace(" ,", ",").replace(" :", ":")
 
 
-def spaced_anyhow(*texts: str) -> str:
-    """For `Patterns`: the lines that hold one of the texts once they are `single_spaced`."""
-    space = r"(?:\\t|[ \t])"
-
-    def pattern(text: str) -> str:
-        parts = [
-            f"{space}+" if character == " " else f"{space}*{character}" if character in ",:" else any_of(character)
-            for character in text[1:]
-        ]
-        return "".join((space if text[0] == " " else any_of(text[0]), *parts))
-
-    return "|".join(map(pattern, texts))
+def without_spaces(data: bytes) -> bytes:
+    """Without all that `single_spaced` may remove, so that a text is found however it is spaced."""
+    return data.replace(b"\\t", b"").translate(None, b" \t")

@@ -15,7 +15,7 @@ Indices = NDArray[np.int64]
 
 def any_of(*texts: str) -> str:
     """The pattern for these fixed texts."""
-    return "|".join("".join(f"\\x{byte:02x}" for byte in text.encode()) for text in texts)
+    return "\n".join("".join(f"\\x{byte:02x}" for byte in text.encode()) for text in texts)
 
 
 def line_ends(data: bytes) -> Indices:
@@ -25,7 +25,10 @@ def line_ends(data: bytes) -> Indices:
 
 
 class Patterns(Literals):
-    """They have no lookaround, and match bytes. The time is linear whatever the line. `$` stands before a LF only."""
+    """They have no lookaround, and match bytes. The time is linear whatever the line. `$` stands before a LF only.
+
+    As for `grep`, each line of a pattern is an alternative. Those compile far sooner than ones joined by `|`.
+    """
 
     def __init__(self, patterns: Iterable[str], first_only: Collection[str] = ()) -> None:
         super().__init__(patterns)
@@ -48,7 +51,10 @@ class Patterns(Literals):
     @cached_property
     def _database(self) -> hyperscan.Database:
         database = hyperscan.Database()
-        patterns = [text.encode() for text in self.texts]
-        once = [hyperscan.HS_FLAG_SINGLEMATCH * (text in self._first_only) for text in self.texts]
-        database.compile(patterns, list(range(len(once))), flags=[flag | hyperscan.HS_FLAG_MULTILINE for flag in once])
+        parts = [(part.encode(), index) for index, text in enumerate(self.texts) for part in text.split("\n")]
+        flags = [
+            hyperscan.HS_FLAG_MULTILINE | hyperscan.HS_FLAG_SINGLEMATCH * (self.texts[index] in self._first_only)
+            for _, index in parts
+        ]
+        database.compile([part for part, _ in parts], [index for _, index in parts], flags=flags)
         return database

@@ -26,7 +26,7 @@ def sieve(*patterns: str) -> str:
 
     It sees lines without colours, and with a space for each no-break space. Any other pattern costs a pass of its own.
     """
-    _SIEVES.append("|".join(f"(?:{pattern})" for pattern in patterns))
+    _SIEVES.append("\n".join(patterns))
     return _SIEVES[-1]
 
 

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 
 from kdump_etl.decoders.formats import results_csv
 from kdump_etl.decoders.formats.benchmark.document import Document
 from kdump_etl.decoders.formats.benchmark.own_results import read_records
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.cells import lines_of, number_in, rows_of
+from kdump_etl.decoders.support.cells import number_in
 from kdump_etl.decoders.support.headings import Heading, headings_with
-from kdump_etl.decoders.support.limits import TABLE_MARKS, check_count, whole
 from kdump_etl.decoders.support.metrics import plain_name
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.encoding import text_of
+from kdump_etl.decoders.support.result_files import table_rows
 from kdump_etl.problems import MALFORMED
 
 _SIGN = re.compile(rb"(?i)metric[\"' ]*[,;\t\r\n]")
@@ -35,12 +33,8 @@ def _value(cell: str, delimiter: str) -> float | str | None:
 
 def _records(source: Source, out: Output, heading: Heading) -> Iterator[Document]:
     names = list(map(plain_name, heading.cells))
-    lines = enumerate(lines_of(text_of(whole(source, out.options, TABLE_MARKS))), 1)
-    filled = (numbered for numbered in islice(lines, heading.line_no, None) if not numbered[1].isspace())
-    for count, (line_no, line) in enumerate(filled, 1):
-        check_count(count, "rows", out.options)
-        cells = [cell.strip() for cell in next(rows_of([line], heading.delimiter))]
-        if not any(cells) or cells[0].startswith("#") or cells == heading.cells:
+    for line_no, written in table_rows(source, out, heading.delimiter, heading.line_no):
+        if (cells := [cell.strip() for cell in written]) == heading.cells:
             continue
         if len(cells) <= names.index("value") or any(cells[len(names) :]):
             out.problem(MALFORMED, f"expected {len(names)} cells, found {len(cells)}", line_no=line_no)

@@ -6,18 +6,17 @@ from collections import defaultdict
 from typing import Any
 
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.limits import whole
+from kdump_etl.decoders.support.metrics import as_number
 from kdump_etl.decoders.support.outcomes import Attempt, outcome_named, report_unknown, write_tests
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.text import decoded
+from kdump_etl.decoders.support.result_files import json_text, opens_json
 from kdump_etl.problems import MALFORMED
 
-_OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _OUTCOME_KEY = re.compile(rb'"(?:status|outcome)"\s*:')
 
 
 def _recognises(source: Source) -> bool:
-    return bool(_OPENING.match(source.head) and b'"nodeid"' in source.head and _OUTCOME_KEY.search(source.head))
+    return bool(opens_json(source) and b'"nodeid"' in source.head and _OUTCOME_KEY.search(source.head))
 
 
 def _tests(document: Any) -> list[dict[str, Any]]:
@@ -32,8 +31,8 @@ def _attempts(test_id: str, test: dict[str, Any], out: Output) -> list[Attempt]:
         report_unknown(out, test_id, word, None)
         return []
     call = test["call"] if isinstance(test.get("call"), dict) else test
-    duration, message = call.get("duration"), test.get("message")
-    duration_s = float(duration) if isinstance(duration, int | float) and 0 <= duration < 1e9 else None
+    duration, message = as_number(call.get("duration")), test.get("message")
+    duration_s = duration if duration is not None and 0 <= duration < 1e9 else None
     last = Attempt(outcome, None, duration_s, message if isinstance(message, str) else None)
     # A passing retry overwrites the failed attempt's XML and log, and only this key remembers it.
     first = outcome_named(str(test.get("first_attempt_status")))
@@ -42,7 +41,7 @@ def _attempts(test_id: str, test: dict[str, Any], out: Output) -> list[Attempt]:
 
 def _decode(source: Source, out: Output) -> None:
     try:
-        document = json.loads(decoded(whole(source, out.options)))
+        document = json.loads(json_text(source, out.options))
     except (ValueError, RecursionError) as error:
         out.problem(MALFORMED, f"the JSON is broken: {error}", line_no=getattr(error, "lineno", None))
         return

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from _csv import Reader
 
+#: An input method for Chinese types letters, digits and points at full width.
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 #: Digits in groups of three.
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _PART = re.compile(r".{1,1000000}[^\r\n]*\r?\n?", re.DOTALL)
@@ -31,7 +33,7 @@ def number_in(cell: str, delimiter: str) -> float:
 
     Raises `ValueError` for what is no number.
     """
-    text = re.sub(r"[\s']", "", cell).replace("\N{MINUS SIGN}", "-")
+    text = re.sub(r"[\s']", "", cell.translate(NARROW)).replace("\N{MINUS SIGN}", "-")
     is_grouped = text.count(",") > 1 or (delimiter == "," and GROUPED.fullmatch(text))
     if text.count(".") < 2 and (is_grouped or text.rfind(".") > text.rfind(",")):
         return float(text.replace(",", ""))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from kdump_etl.decoders.support.cells import NARROW
 from kdump_etl.decoders.support.output import Output
 from kdump_etl.problems import Problem
 from kdump_etl.tables.outcomes import CASES
@@ -75,7 +76,7 @@ def ctest_reason(result: str, output: str) -> str:
 
 
 def outcome_named(word: str) -> str | None:
-    return _OUTCOMES.get(re.sub(r"[\W_]", "", word.lower()))
+    return _OUTCOMES.get(re.sub(r"[\W_]", "", word.translate(NARROW).lower()))
 
 
 def outcome_described(text: str) -> str | None:

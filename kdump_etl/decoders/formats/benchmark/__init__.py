@@ -17,18 +17,18 @@ from kdump_etl.decoders.formats.benchmark.document import Document, Kind, docume
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.limits import PastLimitError, check_count
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.result_files import opens_json
 from kdump_etl.options import DecodeOptions
 from kdump_etl.problems import MALFORMED, TRUNCATED
 
 _TOOLS = (vllm, vllm_ascend, lm_eval, google_benchmark, pytest_benchmark, sglang, own_results)
 _KINDS = [kind for tool in _TOOLS for kind in tool.KINDS]
-_OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _FILLED = re.compile(r"\S")
 _OBJECTS_TRIED = 5
 
 
 def _kinds_in(source: Source) -> list[Kind]:
-    return [kind for kind in _KINDS if kind.shows_in(source)] if _OPENING.match(source.head) else []
+    return [kind for kind in _KINDS if kind.shows_in(source)] if opens_json(source) else []
 
 
 def _recognises(source: Source) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from kdump_etl.decoders.support.base import Source
-from kdump_etl.decoders.support.limits import BrokenRecords, whole
+from kdump_etl.decoders.support.limits import BrokenRecords
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.encoding import text_of
+from kdump_etl.decoders.support.result_files import json_text
 from kdump_etl.options import DecodeOptions
 
 Fields = dict[str, Any]
@@ -44,7 +44,7 @@ class Kind:
 
 def documents(source: Source, options: DecodeOptions) -> Iterator[Document | json.JSONDecodeError]:
     """One object, a list of them, or one after another. After damage, it goes on at a line that opens an object."""
-    text, parser = text_of(whole(source, options)), json.JSONDecoder()
+    text, parser = json_text(source, options), json.JSONDecoder()
     end, counted, line_no, broken = 0, 0, 1, BrokenRecords()
     while found := _NEXT_VALUE.search(text, end):
         start = found.start()

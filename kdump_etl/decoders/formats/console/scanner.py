@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from kdump_etl.decoders.console_text.cleaning import BREAK, UNCLEAN, clean, single_spaced, spaced_anyhow
+from kdump_etl.decoders.console_text.cleaning import BREAK, UNCLEAN, clean, single_spaced, without_spaces
 from kdump_etl.decoders.console_text.numbering import unnumbered
-from kdump_etl.decoders.console_text.patterns import Patterns
+from kdump_etl.decoders.console_text.patterns import Patterns, any_of
 from kdump_etl.decoders.console_text.wrapping import MAY_BE_WRAPPED, unwrap
 from kdump_etl.decoders.console_text.writers import stretches
 from kdump_etl.decoders.formats.console import openings
@@ -19,9 +19,11 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import LOG_LINES
 
 _PARSERS = Parsers((*openings.PARSERS, *PARSERS))
-#: A line that a parser or a header may match, however it is spaced.
-_TO_PARSE = spaced_anyhow(*_PARSERS.literals.texts) + r"|\):\d{4}-"
-_SIFT = Patterns((UNCLEAN, MAY_BE_WRAPPED, _TO_PARSE, ALARM))
+#: In a line without its spaces: what a parser needs, or the end of a header and the start of its year.
+_TO_PARSE = any_of(
+    *(trigger.replace(" ", "") for trigger in _PARSERS.literals.texts), *(f"):{digit}" for digit in range(10))
+)
+_PARSED, _SIFT = Patterns([_TO_PARSE]), Patterns((UNCLEAN, MAY_BE_WRAPPED, ALARM))
 _OPENINGS = {id(parser) for parser in openings.PARSERS}
 _BLOCK_START = re.compile(r"E[A-Z0-9]\d{4}\b|\[PID")
 #: How many lines may lie between two messages of a block that only its first line says the writer of.
@@ -51,7 +53,7 @@ class Scanner:
             found = _found_in(lines)
         alarming = {*found.get(ALARM, ()), *wanted_by_team(lines, self._reader.out)}
         framed: set[int] = set()
-        for index in found.get(_TO_PARSE, ()):
+        for index in _to_parse(lines):
             before = self._reader.failure_count
             spanned = range(index, index + piece_counts.get(index, 1))
             if self._read_line(line_nos[index], lines[index]):
@@ -126,6 +128,11 @@ class Scanner:
 
 def _found_in(lines: list[str]) -> dict[str, list[int]]:
     return {pattern: found.tolist() for pattern, found in _SIFT.lines_in("\n".join(lines).encode()).items()}
+
+
+def _to_parse(lines: list[str]) -> list[int]:
+    found = _PARSED.lines_in(without_spaces("\n".join(lines).encode()))
+    return found[_TO_PARSE].tolist() if found else []
 
 
 def _cleaned(written: list[str]) -> tuple[list[str], dict[str, list[int]]]:

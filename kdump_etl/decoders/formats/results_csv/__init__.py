@@ -3,9 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
 
 from kdump_etl.decoders.formats.environment import is_property, note_property
 from kdump_etl.decoders.formats.results_csv.layout import (
@@ -18,8 +16,7 @@ from kdump_etl.decoders.formats.results_csv.layout import (
     layout_of,
 )
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.cells import lines_of, number_in, rows_of
-from kdump_etl.decoders.support.limits import TABLE_MARKS, check_count, whole
+from kdump_etl.decoders.support.cells import number_in
 from kdump_etl.decoders.support.outcomes import (
     Attempt,
     outcome_described,
@@ -28,29 +25,13 @@ from kdump_etl.decoders.support.outcomes import (
     write_tests,
 )
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.text import without_colours
-from kdump_etl.encoding import text_of
-from kdump_etl.problems import MALFORMED, TRUNCATED, Problem
+from kdump_etl.decoders.support.result_files import table_rows
+from kdump_etl.problems import MALFORMED, Problem
 from kdump_etl.tables.outcomes import CASE_TIMINGS
 
 DOUBTFUL_TIME = Problem(
     "doubtful_time", "warning", "A time in a result table cannot be read, or could mean two numbers. It is left out."
 )
-
-#: A last line that only a quote left open can swallow.
-_END = "\0"
-
-
-def _rows(text: str, out: Output, delimiter: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    reader = rows_of(chain(islice(lines_of(text), skipped, None), [_END]), delimiter)
-    for cells in filter(None, reader):
-        joined = "".join(cells)
-        first_line = skipped + reader.line_num - joined.count("\n")
-        if joined.endswith(_END):
-            if cells != [_END]:
-                out.problem(TRUNCATED, "a quote is never closed; the rows from here on are lost", line_no=first_line)
-        elif joined.strip() and not cells[0].startswith("#"):
-            yield first_line, cells
 
 
 @dataclass(slots=True)
@@ -161,9 +142,7 @@ def _decode(source: Source, out: Output) -> None:
     if found := find_table(source):
         layout, skipped = found
         table = _Table(out, layout)
-        text = without_colours(text_of(whole(source, out.options, TABLE_MARKS))).replace("\0", "")
-        for count, (line_no, cells) in enumerate(_rows(text, out, layout.delimiter, skipped), 1):
-            check_count(count, "rows", out.options)
+        for line_no, cells in table_rows(source, out, layout.delimiter, skipped):
             table.add(cells, line_no)
         table.close()
 
