@@ -71,8 +71,9 @@ def test_tensors_open_on_the_one_that_is_all_nan_and_keep_it_from_run_to_run(tab
 
     assert follow(tab, mean.locator("a").nth(1))["run"] == RUNS[1]
     assert chosen(tab, "case", "tensor") == [case, tensor.removesuffix(" (all NaN)")]
+    expect(section(tab, "Error map")).to_contain_text("equal, bit for bit")
     follow(tab, section(tab, "Histogram").locator(".k-chart a").last)
-    assert rows(section(tab, "Elements")) == [["[3, 3]", "16", "16", "0"]]
+    assert rows(section(tab, "Elements")) == [["[3, 3]", "16"]]
 
 
 def test_any_of_many_tensors_can_be_found_and_a_run_without_it_says_so(tab, home):

@@ -58,9 +58,10 @@ def chart(
     return charts.by_night(title, [point(*run) for run in view.shown.runs.items()], **options)
 
 
-def fetched(session: Session, query: str, params: Params) -> duckdb.DuckDBPyRelation:
-    """For rows that are used several times: a plain relation runs its query again at each use."""
-    return session.connection.from_arrow(session.arrow(query, params))
+def fetched(session: Session, name: str, query: str, params: Params) -> duckdb.DuckDBPyRelation:
+    """Keep the rows as the table `name`, to use them several times. A plain relation runs its query at each use."""
+    session.connection.register(name, session.arrow(query, params))
+    return session.connection.table(name)
 
 
 def side_by_side(drawn: Iterable[charts.Chart | None]) -> mo.Html:

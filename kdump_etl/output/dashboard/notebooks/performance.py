@@ -30,9 +30,11 @@ def _(bar: mo.ui.batch) -> tuple[View]:
 
 @app.cell
 def _(view: View) -> tuple[tuple[str, str], Sequence[Row], Sequence[Row], str]:
-    measured = "from internal.ranked_levels($run) where measure in ('metric', 'profile', 'kernel', 'collective')"
+    _measured = "from internal.ranked_levels(?) where measure in ('metric', 'profile', 'kernel', 'collective')"
+    histories.fetched(view.shown.session, "run_levels", _measured, [view.run_id])
+    measured = "from run_levels"
     _query = f"select job, case_name {measured} group by all order by min(place)"
-    _cases = view.shown.sql(_query, run=view.run_id).fetchall()
+    _cases = view.shown.sql(_query).fetchall()
     _case = view.choose_case(_cases, lacks="benchmark or profile", resets=("metric", "setting"))
     if _case.value is None:
         _none = "Not recorded in this run: benchmark results or profiles. Keep their files in the folder of their job."
@@ -40,8 +42,7 @@ def _(view: View) -> tuple[tuple[str, str], Sequence[Row], Sequence[Row], str]:
     case = _case.value
     # A profile that belongs to no case is of the whole job.
     levels = view.shown.rows(
-        f"{measured} and job = $job and (case_name = $case or case_name = '' and family = 'time') order by place",
-        run=view.run_id,
+        f"{measured} where job = $job and (case_name = $case or case_name = '' and family = 'time') order by place",
         job=case[0],
         case=case[1],
     )
@@ -84,7 +85,7 @@ def _(view: View, case: tuple[str, str], nights: Sequence[Row]) -> None:
     _earlier = sorted(nights[-2::-1], key=lambda night: night["is_bad"])
     _runs = [*(_night["run_id"] for _night in _earlier[:1]), *reversed(view.shown.runs), *reversed(view.lineup.runs)]
     _others = [_run for _run in dict.fromkeys(_runs) if _run != view.run_id or _run == view.get("reference")]
-    _reference = view.choose("reference", "Reference run", _others, keep=False)
+    _reference = view.choose("reference", "Reference run", _others, keep=False, anchored=True)
     if _reference.value is None:
         _none = None if _others else blocks.note("The lake has no other run.")
         blocks.stop(blocks.section("Two runs side by side", "", blocks.row(_reference.html), _none))
@@ -93,6 +94,7 @@ def _(view: View, case: tuple[str, str], nights: Sequence[Row]) -> None:
     _params = {"reference": _reference.value, "run": view.run_id, "job": case[0], "case": case[1]}
     _metrics = histories.fetched(
         _both,
+        "paired_metrics",
         """
         select metric, if(count(*) over (partition by metric) > 1, config, null) as config, reference, this_run, unit,
             change_percent, better, job, case_name, setting
@@ -103,6 +105,7 @@ def _(view: View, case: tuple[str, str], nights: Sequence[Row]) -> None:
     )
     _kernels = histories.fetched(
         _both,
+        "paired_kernels",
         """
         select name, input_shapes, rank, added_us, status, cause, typical_us_a as reference_us,
             typical_us_b as this_run_us, launch_count_a as reference_launches, launch_count_b as launches, case_name,
@@ -162,8 +165,7 @@ def _(view: View, measured: str) -> None:
         f"""
         select job, case_name, metric, value, usual, unit, ratio, status, own_config as config, setting, run_id
         {measured} order by place
-        """,
-        run=view.run_id,
+        """
     )
     _links = {"metric": lambda row: view.url(**histories.level_params(row))}
     blocks.section(

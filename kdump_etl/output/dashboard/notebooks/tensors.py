@@ -66,6 +66,7 @@ def _(view: View, of_case: dict[str, str], tensor_key: str | None) -> tuple[Sequ
         """
         select
             run_id, tensor_id, dtype, shape, holds, max_value as greatest, min_value as least, mean_value, l2_norm,
+            digest || concat(' ', dtype, ' ', shape::text) as bits,
             is_changed and estimated_change is null as is_unknown,
             100 * if(is_unknown, 'NaN'::double, if(isinf(estimated_change), 1, estimated_change)) as change_percent,
             concat_ws('; ', holds, if(is_unknown, 'changed by an unknown amount', null)) as remark,
@@ -119,29 +120,33 @@ def _(view: View, nights: Sequence[Row]) -> tuple[Sequence[Row]]:
 @app.cell
 def _(view: View, nights: Sequence[Row]) -> tuple[Sequence[Row], str | None]:
     # Unless the address names one, the reference is the last run in which the tensor was well.
-    _earlier = sorted(nights[-2::-1], key=lambda night: bool(night["is_bad"]))
-    _ids = {_night["run_id"]: _night["tensor_id"] for _night in _earlier}
-    _reference = view.choose("reference", "Reference run", list(_ids), resets=("elements",), keep=False)
-    reference_id = _ids.get(_reference.value)
+    _earlier = {_night["run_id"]: _night for _night in sorted(nights[-2::-1], key=lambda night: bool(night["is_bad"]))}
+    _choice = view.choose("reference", "Reference run", list(_earlier), resets=["elements"], keep=False, anchored=True)
+    _reference, _tested = _earlier.get(_choice.value), nights[-1]
+    _is_same = _reference and _tested["bits"] and _tested["bits"] == _reference["bits"]
+    reference_id = _reference["tensor_id"] if _reference else None
     cells = []
-    if _reference.value:
-        cells = view.lake.of_runs({_reference.value, view.run_id}).rows(
-            "from tensor_error_map($reference, $tested, max_rows := 32, max_columns := 64)",
-            {"reference": reference_id, "tested": nights[-1]["tensor_id"]},
+    if _reference and not _is_same:
+        cells = view.lake.of_runs({_reference["run_id"], view.run_id}).rows(
+            "from tensor_error_map(?, ?, max_rows := 32, max_columns := 64)", [reference_id, _tested["tensor_id"]]
         )
     _cells = [
         charts.Cell(**_cell, href=_url and f"{_url}#elements")
         for _cell in cells
         for _url in [view.url(elements=f"cell {_cell['first_row']} {_cell['first_column']}")]
     ]
-    _none = "The two cannot be compared: their sizes differ, or their values are not stored."
+    _chart = charts.error_map("Columns are the last axis, and rows all the others", _cells)
+    if _is_same:
+        _none = "The two are equal, bit for bit."
+    elif _earlier:
+        _none = "The two cannot be compared: their sizes differ, or their values are not stored."
+    else:
+        _none = "No earlier run has this tensor."
     blocks.section(
         "Error map",
         "this run against the reference",
-        blocks.row(_reference.html),
-        None if _ids else blocks.note("No earlier run has this tensor."),
-        reference_id
-        and (charts.error_map("Columns are the last axis, and rows all the others", _cells) or blocks.note(_none)),
+        blocks.row(_choice.html),
+        _chart or (blocks.note(_none) if _reference or not _earlier else None),
     )
     return cells, reference_id
 

@@ -28,14 +28,16 @@ def _(bar: mo.ui.batch) -> tuple[View]:
 
 @app.cell
 def _(view: View) -> tuple[tuple[str, str], str]:
-    times = "from internal.ranked_levels($run) where family = 'time'"
+    _times = "from internal.ranked_levels(?) where family = 'time'"
+    histories.fetched(view.shown.session, "run_times", _times, [view.run_id])
+    times = "from run_times"
     _query = f"select job, case_name {times} group by all order by min(place)"
-    _cases = view.shown.sql(_query, run=view.run_id).fetchall()
+    _cases = view.shown.sql(_query).fetchall()
     _case = view.choose_case(_cases, lacks="timings", resets=("metric", "setting", "launch"))
     if _case.value is None:
         blocks.stop(blocks.row(_case.html), None if _cases else histories.not_recorded("timings"))
     case = _case.value
-    _levels = view.shown.rows(f"{times} and [job, case_name] = $case order by place", run=view.run_id, case=list(case))
+    _levels = view.shown.rows(f"{times} where [job, case_name] = $case order by place", case=list(case))
     _level = histories.choose_level(view, "Time", _levels)
     _nights = histories.level_nights(view, [_level.row] if _level.row else [])
     blocks.stack(
@@ -58,7 +60,7 @@ def _(view: View, case: tuple[str, str]) -> tuple[dict[str, str], str]:
         _none = "This case recorded no timestamps. Call PrintTimeStamp in the kernel, and set ASCEND_DUMP_PATH."
         blocks.stop(blocks.section("Timeline", "", blocks.note(_none)))
     _launches = {str(_number): f"{_number} of {_count}" for _number in range(1, _count + 1)}
-    _launch = view.choose("launch", "Launch", _launches, keep=False)
+    _launch = view.choose("launch", "Launch", _launches, keep=False, anchored=True)
     if _launch.value is None:
         blocks.stop(blocks.section("Timeline", "", blocks.row(_launch.html)))
     launch = _launch.value
@@ -95,7 +97,7 @@ def _(view: View, case: tuple[str, str]) -> tuple[dict[str, str], str]:
 @app.cell
 def _(view: View, of_case: dict[str, str], launch: str) -> None:
     _query = "from internal.slowest_cores('launch_spans', $run, $job, $case)"
-    _cores = histories.fetched(view.tonight, _query, of_case)
+    _cores = histories.fetched(view.tonight, "slowest", _query, of_case)
     _why = (
         f"The timeline shows launch {launch} alone. "
         "The slowest overall goes by each core's median over all launches, so it can be another core."
@@ -115,8 +117,7 @@ def _(view: View, times: str) -> None:
         select job, case_name, measure, metric, own_config as config, value, usual, unit, ratio, status,
             setting, run_id
         {times} order by place
-        """,
-        run=view.run_id,
+        """
     )
     _links = {"metric": lambda row: view.url(launch=None, **histories.level_params(row))}
     blocks.section(
