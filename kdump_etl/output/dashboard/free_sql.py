@@ -38,7 +38,7 @@ def answer(query: str, most_rows: int) -> duckdb.DuckDBPyRelation | str:
     except duckdb.InterruptException:
         raise KdumpError(f"Stopped after {MOST_SECONDS} s. `kdump sql` has no time limit.") from None
     except duckdb.Error as error:
-        raise KdumpError(str(error)) from None
+        raise KdumpError(str(error).partition("\n\nLINE ")[0]) from None
     finally:
         finished.set()
     return connection.sql("from internal.answer")

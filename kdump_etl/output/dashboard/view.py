@@ -90,6 +90,11 @@ class View:
         return night_of(self.lake, self.run_id, self.run_count)
 
     @property
+    def period(self) -> str:
+        """Those runs in words."""
+        return f"the last {len(self.night.runs)} runs" if len(self.night.runs) > 1 else self.run_id
+
+    @property
     def obstacle(self) -> mo.Html | None:
         """Why the notebook cannot run."""
         if self.address.page in PAGES_WITHOUT_RUN:

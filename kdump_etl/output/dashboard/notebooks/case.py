@@ -58,7 +58,7 @@ def _(view: View, job: str, case_name: str) -> None:
         _incident
         for _incident in view.night.verdict.incidents
         if any((_one.job, _one.case_name) == (job, case_name) for _one in _incident.members)
-        or (not _incident.members and job in _incident.jobs and case_name in _incident.cases)
+        or (not _incident.members and job in (_incident.job, *_incident.jobs) and case_name in _incident.cases)
     ]
     blocks.bare_section("Incidents", "", lists.incidents(view, "incidents", _own, [view.night], "")) if _own else None
 
@@ -100,7 +100,7 @@ def _(view: View, job: str, case_name: str) -> None:
     _links = {"run_id": lambda row: view.links.case(row["run_id"], job, case_name)}
     blocks.section(
         "History",
-        f"the last {len(_points)} runs",
+        f"in {view.period}",
         lists.case_row(view, job, case_name, {_run: _row["state"] for _run, _row in _by_run.items()}),
         by_night("Duration, s", _points),
         view.table("history", _rows, "", links=_links, hidden=["job"], size=7),

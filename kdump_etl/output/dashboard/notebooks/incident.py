@@ -90,7 +90,7 @@ def _(view: View, incident: Incident) -> None:
     _session = view.lake.of_runs([*view.night.runs, incident.since_run_id]) if _is_old else view.night.session
     [_span] = _session.rows("from internal.incident_span($run, $id)", {"run": view.run_id, "id": incident.incident_id})
     _title = "What changed when it was fixed" if incident.status == "fixed" else "What changed when it began"
-    lists.changes(view, _title, _span["from_run_id"], _span["to_run_id"], incident.jobs)
+    lists.changes(view, _title, _span["from_run_id"], _span["to_run_id"], [incident.job, *incident.jobs])
 
 
 @app.cell
@@ -109,7 +109,7 @@ def _(view: View, incident: Incident) -> None:
         if _one.incident_id == incident.incident_id
     ]
     _links = {"run_id": lambda row: view.links.incident(row["run_id"], incident.incident_id)}
-    _remark = f"of the last {len(view.night.runs)} runs, those that have it"
+    _remark = f"in {view.period}"
     blocks.section("History", _remark, view.table("history", view.relation(_nights), "", links=_links, size=10))
 
 

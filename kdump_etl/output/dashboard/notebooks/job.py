@@ -68,7 +68,7 @@ def _(view: View, job: str) -> None:
 
 @app.cell
 def _(view: View, job: str) -> None:
-    _own = [_incident for _incident in view.night.verdict.incidents if job in _incident.jobs]
+    _own = [_incident for _incident in view.night.verdict.incidents if job in (_incident.job, *_incident.jobs)]
     blocks.stack(
         blocks.bare_section("Incidents", "", lists.incidents(view, "incidents", _own, [view.night], "None.")),
         blocks.section("Cases by run", "", lists.grid(view, view.night, job)),

@@ -45,7 +45,7 @@ def _(view: View) -> None:
     _none = "No file names a machine. State it as host in a job's run.toml."
     blocks.section(
         "Machines",
-        f"over the last {len(view.night.runs)} runs",
+        f"in {view.period}",
         view.table("machines", _machines, _none, hidden=["run_id"]),
     )
 

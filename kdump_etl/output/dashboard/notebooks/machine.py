@@ -51,7 +51,7 @@ def _(view: View, host: str) -> None:
         """,
         {"host": host},
     )
-    _remark = f"in the last {len(view.night.runs)} runs"
+    _remark = f"in {view.period}"
     blocks.stack(
         lists.cards(view, host),
         blocks.section("Failures", _remark, view.table("failures", _failures, "None on this machine.", size=15)),
