@@ -21,6 +21,7 @@ from kdump_etl.options import captured
 # Names count beside content: a job's report must mark it also on the night when that is empty or garbled.
 _REPORT_NAME = re.compile(r"(?:.*junit.*|test[-_].*|.*(?:results?|reports?))\.xml", re.IGNORECASE)
 _CONSOLE_ENDINGS = tuple(end + gz for end in (".log", ".out", "log.txt", "logs.txt") for gz in ("", ".gz"))
+_BETWEEN_WORDS = re.compile(r"[\W_]+")
 _OF_ONE_TEST = re.compile(r"(?<![a-z])test_(?!results?|reports?|logs?)", re.IGNORECASE)
 
 
@@ -88,7 +89,8 @@ class FolderGroup:
 
     @cached_property
     def test_names(self) -> set[str]:
-        return {_test_name(test_id) for file in self.files for test_id in file.test_ids}
+        without_parameters = {test_id.partition("[")[0] for file in self.files for test_id in file.test_ids}
+        return set(map(slug, set(map(_last_part, without_parameters))))
 
 
 def folder_groups(files: Collection[Clues], rules: Rules) -> list[FolderGroup]:
@@ -183,10 +185,9 @@ def _without_run_id(part: str, run_id: str) -> str:
     return "/".join(step for step in rest.strip("-_. ").split("/") if step and not is_container(step))
 
 
-def _test_name(test_id: str) -> str:
-    """The last part of the id, without its parameters."""
-    return slug(re.split(r"::|[./\\]", test_id.partition("[")[0].removesuffix(".py"))[-1])
+def _last_part(test_id: str) -> str:
+    return test_id.removesuffix(".py").rpartition("::")[2].rpartition(".")[2].rpartition("/")[2].rpartition("\\")[2]
 
 
 def slug(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_").removeprefix("test_")
+    return _BETWEEN_WORDS.sub("_", name.lower()).strip("_").removeprefix("test_")

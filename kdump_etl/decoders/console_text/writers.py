@@ -14,7 +14,8 @@ _RANK = (
     # The watchdog's own `[Rank 2]` is part of its message, and counts within a group.
     r"(?! (?:Watchdog|HCCL watchdog))"
 )
-_TAG = re.compile(f"(?P<process>{_PROCESS})|{_RANK}", re.ASCII)
+#: With no group around an alternative, `re` skips to the next bracket.
+_TAG = re.compile(f"{_PROCESS}|{_RANK}", re.ASCII)
 _CI_TIME = r"(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]{8,18}Z?\]? |\[?\d\d:\d\d:\d\d\]? )"
 #: srun, pdsh and Compose name the writer with a bare word that ends in a digit. A fraction is a clock.
 _LABEL = re.compile(
@@ -44,11 +45,12 @@ def stretches(line: str) -> Iterator[tuple[int, str, str]]:
         label = _LABEL.match(piece)
         start, writer, tag_end = 0, (label[1] or label[2]) if label else "", None
         for tag in _TAG.finditer(piece):
+            is_process = piece[tag.start()] == "("
             if tag_end is not None and tag.start() - tag_end <= _PREFIX_GAP:
                 # A process prefixes every line, but the rank inside it only some.
-                if len(writer) < _MAX_WRITER_LENGTH and (tag["process"] or "pid=" not in writer):
+                if len(writer) < _MAX_WRITER_LENGTH and (is_process or "pid=" not in writer):
                     writer += f" {tag[0]}"
-            elif tag["process"] or "pid=" not in writer or tag.start() - (tag_end or 0) > 80:
+            elif is_process or "pid=" not in writer or tag.start() - (tag_end or 0) > 80:
                 if tag.start():
                     yield offset + start, piece[start : tag.start()], writer
                 start, writer = tag.start(), tag[0]

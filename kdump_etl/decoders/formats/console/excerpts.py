@@ -1,7 +1,9 @@
 """The lines around each failure of a console, and its end."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,13 +14,15 @@ from kdump_etl.decoders.support.output import Output
 from kdump_etl.tables.logs import ERROR_LINES, LOG_LINES
 
 LINES_BEFORE, LINES_AFTER, LAST_LINES = 10, 20, 20
-#: A test's text that is no longer is kept whole, which costs less than searching it.
+#: A test's text that is no longer is kept whole.
 _WHOLE_TEXT_LINES = 100
+_ROWS_AT_ONCE = 4096
 #: Of lines that are megabytes long, fewer are kept.
 _MOST_HELD_CHARS = 20_000_000
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     line_no: int
     as_written: str
     #: Without escapes, markup and wrapping.
@@ -49,18 +53,16 @@ class Excerpts:
         if self._test_id is not None and len(lines) <= _WHOLE_TEXT_LINES:
             self._keep(lines)
             return
-        held = self._held
+        if self._logs_all:
+            self._log(lines)
+        held, kept = self._held, []
         for line in lines:
-            if self._logs_all:
-                self._log(line)
             if line.is_alarming:
-                self._keep([near for near in held[-LINES_BEFORE:] if near.line_no >= line.line_no - LINES_BEFORE])
+                kept += [near for near in held[-LINES_BEFORE:] if near.line_no >= line.line_no - LINES_BEFORE]
                 held.clear()
                 self._keep_until = line.line_no + LINES_AFTER
-            if line.line_no <= self._keep_until:
-                self._keep([line])
-            else:
-                held.append(line)
+            (kept if line.line_no <= self._keep_until else held).append(line)
+        self._keep(kept)
         del held[:-LAST_LINES]
         while len(held) > 1 and sum(len(line.as_written) for line in held) > _MOST_HELD_CHARS:
             del held[0]
@@ -68,19 +70,29 @@ class Excerpts:
     def close(self) -> None:
         self._keep([line for line in self._held if line.line_no > self._held[-1].line_no - LAST_LINES])
 
-    def _log(self, line: Line) -> None:
-        self._out.row(LOG_LINES, line_no=line.line_no, message=line.as_written, line_count=1)
+    def _log(self, lines: Sequence[Line]) -> None:
+        self._out.rows(LOG_LINES, [{"line_no": it.line_no, "message": it.as_written, "line_count": 1} for it in lines])
 
     def _keep(self, lines: Sequence[Line]) -> None:
+        if self._test_id is None and not self._logs_all:
+            self._log(lines)
+        pieces = self._pieces(lines)
+        while some := list(islice(pieces, _ROWS_AT_ONCE)):
+            self._out.rows(ERROR_LINES, some)
+
+    def _pieces(self, lines: Sequence[Line]) -> Iterator[dict[str, Any]]:
         for line in lines:
-            if self._test_id is None and not self._logs_all:
-                self._log(line)
             writer = ""
             for start, text, tag in stretches(line.cleaned):
                 writer = tag or writer
-                if text.strip():
+                if text and not text.isspace():
                     # A report may hold many lines of text on one line of its file.
                     self._piece_count += 1
-                    line_pos = start if self._test_id is None else self._piece_count
-                    place = {"line_no": line.line_no, "line_pos": line_pos, "origin": "console", "writer": writer}
-                    self._out.row(ERROR_LINES, **place, test_id=self._test_id, message=text[:MAX_LENGTH])
+                    yield {
+                        "line_no": line.line_no,
+                        "line_pos": start if self._test_id is None else self._piece_count,
+                        "origin": "console",
+                        "writer": writer,
+                        "test_id": self._test_id,
+                        "message": text[:MAX_LENGTH],
+                    }

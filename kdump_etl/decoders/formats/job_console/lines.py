@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from kdump_etl.decoders.console_text.numbering import unnumbered
 from kdump_etl.decoders.console_text.sifting import Block
@@ -12,7 +12,8 @@ _LINE_CHARS = 8000
 _PREFIX_CHARS = 300
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     """A line without colours, or one of its stretches between carriage returns."""
 
     line_no: int

@@ -89,8 +89,9 @@ class Reader:
 
     def _usual_result(self, text: str) -> bool:
         """A short way to what `_named_test` does with a new test that has its result on the same line."""
-        start = text.rfind(" ", 0, max(text.find(".py::"), 0)) + 1
-        if start > _PREFIX_CHARS or not (found := wording.USUAL_RESULT.match(text, start)):
+        at = text.find(".py::")
+        start = text.rfind(" ", 0, at) + 1
+        if at < 0 or start > _PREFIX_CHARS or not (found := wording.USUAL_RESULT.match(text, start)):
             return False
         test_id, word, reason = found.groups()
         prefix = _prefix(text[:start])

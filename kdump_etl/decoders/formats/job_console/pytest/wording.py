@@ -42,8 +42,9 @@ _PROGRESS = r"(?:\[ *\d+%\]|\[ *\d+ ?/ ?\d+\]|\d+(?:\.\d+)?[um]?s)"
 RESULT = re.compile(rf" *(?:<- \S+ )?({_WORD})(?: \((.*)\))?(?: *+{_PROGRESS})?$")
 #: Nearly every line of `pytest -v`, from the test's id on: the id, the result and its reason.
 USUAL_RESULT = re.compile(
-    r"([\w./-][\w./@+-]{0,400}\.py::[^\s\[]{1,400}+(?:\[[^\s\[\]]{0,1000}+\])?) "
-    rf"(PASSED|SKIPPED|XFAIL)(?: \(([^\]]*)\))?(?: *+{_PROGRESS})?$"
+    r"([\w./-][\w./@+-]{3,403}+(?<=\.py)::[!-Z\\-~]{1,400}+(?:\[[!-Z\\^-~]{0,1000}+\])?) "
+    rf"(PASSED|SKIPPED|XFAIL)(?: \(([^\]]*)\))?(?: *+{_PROGRESS})?$",
+    re.ASCII,
 )
 #: With `-s`, a result can run into what the test printed before or after it. ERROR is too common a word for that.
 RESULT_IN_OUTPUT = re.compile(r"^(PASSED|FAILED|SKIPPED|RERUN)(?! [a-z])|(PASSED|FAILED|SKIPPED|XFAIL|XPASS|RERUN)$")
