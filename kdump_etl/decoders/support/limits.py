@@ -3,6 +3,7 @@
 import numpy as np
 
 from kdump_etl.decoders.support.base import Source
+from kdump_etl.decoders.support.output import PastLimitError
 from kdump_etl.options import DecodeOptions
 
 #: What a file that is read whole may have for each of `--max-records`.
@@ -10,10 +11,6 @@ _BYTES_PER_RECORD, _VALUES_PER_RECORD = 256, 16
 #: What stands before a value.
 JSON_MARKS, TABLE_MARKS = b",[{", b",;\t"
 _MOST_RECOUNTED_CHARS = 2_000_000_000
-
-
-class PastLimitError(Exception):
-    """The decoder stops, and the message becomes a problem of the file."""
 
 
 def check_count(count: int, what: str, options: DecodeOptions, per_record: float = 1) -> None:

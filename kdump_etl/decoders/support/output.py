@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
-from kdump_etl.decoders.support.limits import PastLimitError
 from kdump_etl.decoders.support.rows import Provenance, RowOutput, Sink
 from kdump_etl.decoders.support.tensor_writer import TensorWriter
 from kdump_etl.errors import KdumpError
@@ -19,6 +18,10 @@ class Holder(Protocol):
 
 
 H = TypeVar("H", bound=Holder)
+
+
+class PastLimitError(Exception):
+    """The decoder stops, and the message becomes a problem of the file."""
 
 
 class Output(RowOutput):

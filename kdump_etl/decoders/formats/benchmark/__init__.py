@@ -15,8 +15,8 @@ from kdump_etl.decoders.formats.benchmark import (
 )
 from kdump_etl.decoders.formats.benchmark.document import Document, Kind, documents
 from kdump_etl.decoders.support.base import Decoder, Source
-from kdump_etl.decoders.support.limits import PastLimitError, check_count
-from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.limits import check_count
+from kdump_etl.decoders.support.output import Output, PastLimitError
 from kdump_etl.decoders.support.result_files import opens_json
 from kdump_etl.options import DecodeOptions
 from kdump_etl.problems import MALFORMED, TRUNCATED
