@@ -8,6 +8,8 @@ from kdump_etl.decoders.support.outcomes import MESSAGE_CHARS, Attempt, ctest_re
 
 #: CTest writes these as skips, and fails the run for them.
 _CTEST_ERRORS = ("Unable to find executable", "Fixture dependency failed", "Required Files Missing")
+#: Of a test's attributes, only these are held until its suite ends.
+_NEEDED_LATER = ("status", "timestamp")
 _OUTPUT_CHARS = 20_000
 
 
@@ -51,7 +53,7 @@ class Suite:
             result.message = gtest_reason(result.message)
         for attempt in (result, *element.retries):
             attempt.message = attempt.message and attempt.message.strip()[:MESSAGE_CHARS]
-        needed = {name: element.attributes[name][:20] for name in ("status", "timestamp") if name in element.attributes}
+        needed = {name: value[:20] for name, value in element.attributes.items() if name in _NEEDED_LATER}
         self._elements.append(element._replace(attributes=needed))
         self._last_results[element.test_id] = result
 
