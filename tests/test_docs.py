@@ -114,7 +114,8 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
 
 def test_the_example_format_decodes(monkeypatch):
     names = {}
-    exec(blocks(ROOT / "docs/architecture.md", "python")[0], names)
+    [example] = [block for block in blocks(ROOT / "docs/architecture.md", "python") if "DECODER =" in block]
+    exec(example, names)
     monkeypatch.setattr(registry, "decoders", lambda: (names["DECODER"],))
     rows = decode_bytes(b"MARK one\noops\n")
     assert ([row["message"] for row in rows["prints"]], [row["line_no"] for row in rows["problems"]]) == (["one"], [2])
