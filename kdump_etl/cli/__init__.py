@@ -125,15 +125,25 @@ def main() -> None:
     except (KdumpError, OSError) as error:
         status = _fail(str(error))
     except Exception as error:
-        import duckdb
+        status = _fail_in_library(error)
+    sys.exit(status)
 
-        if not isinstance(error, duckdb.Error):
-            raise
+
+def _fail_in_library(error: Exception) -> int:
+    """Tell an error of a query, or a Ctrl-C. Anything else is a bug, and is raised again."""
+    import traceback
+
+    import duckdb
+
+    if isinstance(error, duckdb.Error):
         from kdump_etl.derive.database import out_of_memory_advice
 
         is_memory = isinstance(error, duckdb.OutOfMemoryException)
-        status = _fail(out_of_memory_advice() if is_memory else str(error).partition("\n\nLINE ")[0])
-    sys.exit(status)
+        return _fail(out_of_memory_advice() if is_memory else str(error).partition("\n\nLINE ")[0])
+    # A library that meets Ctrl-C in a callback raises an error of its own. pydantic keeps only the name, in its text.
+    if KeyboardInterrupt.__name__ in "".join(traceback.format_exception(error, limit=0)):
+        return _fail("interrupted", 130)
+    raise error
 
 
 def _fail(message: str, status: int = 2) -> int:

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 # Each process has one core to itself.
-_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+# A thread of loky's can be stopped at exit between removing a semaphore and saying so. Nothing is leaked then.
+_NO_LEAK_WARNINGS = "ignore:resource_tracker:UserWarning"
 
 
 def core_count() -> int:
@@ -64,6 +67,8 @@ class Workers:
                     return self._pool.submit(function, *arguments)
                 except loky.BrokenProcessPool:
                     self._pool.shutdown(kill_workers=True)
+            if _NO_LEAK_WARNINGS not in sys.warnoptions:
+                sys.warnoptions.append(_NO_LEAK_WARNINGS)  # The processes that loky starts inherit these.
             self._pool = loky.ProcessPoolExecutor(
                 self._count, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD
             )

@@ -47,3 +47,12 @@ def test_a_wrong_command_line_says_where_to_look(arguments, said):
     result = cli.kdump(*arguments)
     assert (result.status, result.err.count("\n")) == (2, 1)
     assert said in result.err
+
+
+def test_ctrl_c_that_a_library_wraps_in_its_own_error_is_still_told_as_ctrl_c(monkeypatch):
+    def wrapping(**_):
+        raise ValueError("Error calling function `dump`: KeyboardInterrupt: ")
+
+    monkeypatch.setattr(kdump, "main", wrapping)
+    result = cli.kdump("runs")
+    assert (result.status, result.err) == (130, "kdump: interrupted\n")
