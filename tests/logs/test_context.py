@@ -2,9 +2,11 @@
 # ruff: noqa: E501  (A log line is easier to read whole.)
 
 import json
+import random
 
 import pytest
 
+from kdump_etl.decoders.messages import compiling
 from support.logs import AT, cells, framed, having, read_log
 from support.rows import decode_bytes
 from synth.logs import Fault, HostLog, Tensor
@@ -177,6 +179,18 @@ def test_attributes_that_are_no_literal_are_reported(attributes, capsys):
     assert cells(tables["operators"], "attributes") == [None]
     assert cells(tables["operator_args"], "shape") == [[2]]
     assert (cells(tables["problems"], "code"), capsys.readouterr().out) == (["cut_record"], "")
+
+
+def test_parameters_that_are_read_as_json_are_what_python_reads(monkeypatch):
+    rng = random.Random(0)
+    sound = str(({"shape": (2,), "range": ((1, None), ()), "name": "None, (x,)", "on": [True, -1.5e-07]}, 3, ("k",)))
+    scraps = ["", "", *"()[]{},:' 0\"\\", "None", "inf"]
+    edits = [(rng.randrange(len(sound)), rng.choice(scraps), rng.randrange(3)) for _ in range(2000)]
+    texts = [sound, "(,)", "{}", *(sound[:at] + scrap + sound[at + lost :] for at, scrap, lost in edits)]
+    assert compiling._as_json(sound) == compiling._as_python(sound)
+    quickly = list(map(compiling._literals, texts))
+    monkeypatch.setattr(compiling, "_as_json", int)  # It refuses them all.
+    assert quickly == list(map(compiling._literals, texts))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,9 @@ from kdump_etl.tables.logs import OPERATOR_ARGS, OPERATORS
 _MAX_PIECES = 1000
 _LABELS = {"kernel_name": "kernelName", "module": "module name", "function": "op name "}
 
+#: Round brackets become an object, under a key that no string holds. A second key stands for a last comma.
+_JSON_SPELLINGS = {"None": "null", "True": "true", "False": "false", "(": r'{"\u0027":[', ",)": '],",":0}', ")": "]}"}
+
 
 @dataclass
 class _Parameters:
@@ -60,13 +63,38 @@ class _NamesAsText(ast.NodeTransformer):
 def _literals(text: str) -> list[Any] | None:
     """The members of a Python tuple as JSON values. The text is parsed, never run."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text.strip(), mode="eval")
-        parsed = ast.literal_eval(_NamesAsText().visit(tree) if re.search(r"\b(?:inf|nan)\b", text) else tree)
-        members = json.loads(json.dumps(parsed, default=str), parse_constant=str)
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):  # The last is the parser's stack.
-        return None
+        members = _as_json(text)
+    except (ValueError, RecursionError):
+        try:
+            members = _as_python(text)
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):  # The last is the parser's stack.
+            return None
     return members if isinstance(members, list) else [members]
+
+
+def _as_json(text: str) -> Any:
+    """Most such texts are JSON in another spelling, and that is read several times as fast."""
+    parts = text.split("'")
+    syntax = "'".join(parts[::2])
+    if '"' in text or "\\" in text or syntax.count("(") != syntax.count(")") or re.search(r"\(\s*,", syntax):
+        raise ValueError("JSON would read it otherwise")
+    for python, spelling in _JSON_SPELLINGS.items():
+        syntax = syntax.replace(python, spelling)
+    parts[::2] = syntax.split("'")
+    return json.loads('"'.join(parts), object_hook=_unwrapped)
+
+
+def _unwrapped(found: dict[str, Any]) -> Any:
+    """`(1,)` is a tuple, and `(1)` a number."""
+    members = found.get("'", found)
+    return members[0] if "'" in found and len(members) == len(found) == 1 else members
+
+
+def _as_python(text: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(text.strip(), mode="eval")
+    parsed = ast.literal_eval(_NamesAsText().visit(tree) if re.search(r"\b(?:inf|nan)\b", text) else tree)
+    return json.loads(json.dumps(parsed, default=str), parse_constant=str)
 
 
 def _flattened(tensors: list[Any]) -> list[Any]:
