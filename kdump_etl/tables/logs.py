@@ -66,6 +66,7 @@ def _long_table(name: str, doc: str, columns: tuple[Column, ...]) -> Table:
         "column_encoding": dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
         "use_dictionary": [name for name in names if name not in rising],
         "write_statistics": names,
+        "write_batch_size": 8192,
     }
     return Table(name, doc, columns, parquet=parquet)
 

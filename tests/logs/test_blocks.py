@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from kdump_etl.decoders.formats.cann_log import blocks, records, storms
+from kdump_etl.decoders.formats.cann_log import blocks, columns, records, storms
 from kdump_etl.decoders.messages import cores
 from kdump_etl.decoders.registry import decode_source
 from kdump_etl.decoders.support.base import Source
@@ -103,6 +103,7 @@ def test_headers_that_are_nearly_sound(monkeypatch):
     scraps = ["", "", *"0369 []():,-.\r\té", "):2026-", "24", "60", "02-30"]
     edits = ((rng.randrange(len(line)), rng.choice(scraps), rng.randrange(3)) for _ in range(1500))
     text = "".join(line + line[:at] + scrap + line[at + lost :] for at, scrap, lost in edits)
+    monkeypatch.setattr(columns, "_STEP_BYTES", 1001)
     at_once = read_log(text)
     take_no_line_as_plain(monkeypatch)
     assert len(at_once["log_lines"]) > 2000 and same_rows(at_once, read_log(text))

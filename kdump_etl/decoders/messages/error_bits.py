@@ -8,8 +8,12 @@ from kdump_etl.tables.error_bits import named_bits
 
 def of_words(words: Sequence[int]) -> list[int]:
     """The bits set in up to three 64-bit error words. The third holds bits 128 to 144, a gap, and then 145 to 175."""
-    bits = [64 * index + bit for index, word in enumerate(words) for bit in range(64) if word >> bit & 1]
+    bits = [64 * index + bit for index, word in enumerate(words) for bit in _set_bits(word)]
     return [bit if bit <= 144 else bit - 15 for bit in bits if not 144 < bit < 160]
+
+
+def _set_bits(word: int) -> list[int]:
+    return [bit for bit, digit in enumerate(f"{word:b}"[:-65:-1]) if digit == "1"]
 
 
 @cache

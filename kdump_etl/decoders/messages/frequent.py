@@ -96,10 +96,10 @@ RULES = (
     ),
     _memory("unmap", ("apMem:",), rf"Un[mM]apMem{_SAYS}device free mem={_ADDRESS}"),
     _memory("graph_tensor", ("[IMAS]",), rf"graph_[0-9]+ {_KIND}{_NODE}{_TENSOR} memaddr\[{_ADDRESS}\]"),
-    _memory("graph_memory", ("[IMAS]",), rf"MallocMemory {_KIND}memaddr\[{_ADDRESS}\] mem_size\[{_SIZE}\]"),
+    _memory("graph_memory", ("MallocMemory type[",), rf"MallocMemory {_KIND}memaddr\[{_ADDRESS}\] mem_size\[{_SIZE}\]"),
     _memory(
         "graph_plan",
-        ("[IMAS]",),
+        ("noalignsize[",),
         rf"{_NODE}(?:optype\[[^\[\]]*\] )?{_TENSOR} ?offset to (?:[a-z]*\[[-0-9]*\] ){{1,8}}noalignsize\[{_SIZE}\]",
     ),
     _memory(

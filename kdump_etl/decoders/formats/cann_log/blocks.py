@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Indices, Lines, Mask, Piece
+from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Indices, Lines, Mask, whole_lines
 from kdump_etl.decoders.formats.cann_log.plain_lines import Sifted
 from kdump_etl.decoders.formats.cann_log.records import TRIGGERS, Records
 from kdump_etl.decoders.formats.cann_log.storms import read_repeats
@@ -16,10 +16,10 @@ from kdump_etl.decoders.messages.framing import LINE_LIMIT_BYTES
 from kdump_etl.decoders.messages.model import Message
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.text import blocks
+from kdump_etl.decoders.support.text import note_damage, spans
 
 #: A block costs about 10 ms whatever it holds.
-BLOCK_BYTES = 12 << 20
+BLOCK_BYTES = 20 << 20
 #: It takes about 150 bytes a line while it is read.
 _BLOCK_LINES = 200_000
 _PIECE_BYTES = 256 << 10
@@ -30,9 +30,10 @@ _Step = tuple[Any, ...]
 class _Held(NamedTuple):
     """Consecutive lines of one file."""
 
-    piece: Piece
+    text: bytes
     file_no: int
     line_no: int
+    line_count: int
     #: The file has no line end after it.
     is_open_ended: bool
 
@@ -51,13 +52,16 @@ class LogBlocks:
     def add(self, source: Source) -> None:
         """Take the current file."""
         file_no = self._out.file_no
-        for line_no, text in blocks(source, self._out, min(_PIECE_BYTES, BLOCK_BYTES)):
+        for span in spans(source, self._out.options.max_line_bytes, min(_PIECE_BYTES, BLOCK_BYTES)):
+            note_damage(source, span, self._out)
+            if not span.line_count:
+                continue
             if self._size_bytes >= BLOCK_BYTES or self._line_count >= _BLOCK_LINES:
                 self.flush()
-            piece = Piece(text.removeprefix(BOM_UTF8) if line_no == 1 else text)
-            self._held.append(_Held(piece, file_no, line_no, not text.endswith(b"\n")))
+            text = span.read(source).removeprefix(BOM_UTF8 if span.line_no == 1 else b"")
+            self._held.append(_Held(whole_lines(text), file_no, span.line_no, span.line_count, text[-1:] != b"\n"))
             self._size_bytes += len(text)
-            self._line_count += len(piece.ends)
+            self._line_count += span.line_count
         self._ended[file_no] = source.data[-1:] != b"\n"
 
     def flush(self) -> None:
@@ -71,8 +75,7 @@ class LogBlocks:
                 self._records.pop(file_no).finish(is_open_ended=ended[file_no])
 
     def _read(self, held: list[_Held]) -> None:
-        pieces, file_nos, line_nos, open_ended = zip(*held, strict=True)
-        counts = np.array([len(piece.ends) for piece in pieces])
+        pieces, file_nos, line_nos, counts, open_ended = zip(*held, strict=True)
         ends = np.cumsum(counts)
         firsts = ends - counts
         lines = Lines(pieces, np.repeat(line_nos - firsts, counts) + np.arange(ends[-1]), np.repeat(file_nos, counts))

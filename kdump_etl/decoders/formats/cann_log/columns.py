@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -25,21 +24,14 @@ _STAMP = np.frombuffer(b"):0000-00-00-00:00:00.000.000", np.uint8)
 _IS_DIGIT = ord("0") == _STAMP
 #: The longest thread id, and the space after it.
 _TID_WINDOW = 11
+#: So much text and its masks fit the processor's cache.
+_STEP_BYTES = 256 << 10
 
 
-class Piece:
-    """Whole lines, and where their ends and stamps lie. It is searched while it is in the processor's cache."""
-
-    def __init__(self, text: bytes) -> None:
-        text = text if text.endswith(b"\n") else text + b"\n"
-        self.text = text.replace(b"\r\n", b"\n") if b"\r" in text else text
-        data = np.frombuffer(self.text, np.uint8)
-        is_mark = data == ord("\n")
-        is_mark |= data == ord(")")
-        marks = is_mark.nonzero()[0]
-        is_end = data[marks] == ord("\n")
-        self.ends, brackets = marks[is_end], marks[~is_end]
-        self.stamps = brackets[(data[brackets + 1] == ord(":")) & (data.take(brackets + 6, mode="clip") == ord("-"))]
+def whole_lines(text: bytes) -> bytes:
+    """With LF alone at the end of each."""
+    text = text if text.endswith(b"\n") else text + b"\n"
+    return text.replace(b"\r\n", b"\n") if b"\r" in text else text
 
 
 class Text:
@@ -73,19 +65,18 @@ class Text:
 
 
 class Lines(Text):
-    """Whole lines, each with LF at its end. A line is *plain* if it is one whole record under a sound CANN header.
+    """Pieces of `whole_lines`. A line is *plain* if it is one whole record under a sound CANN header.
 
     Only the lines that were given to `read_headers` have a time, a thread and a message.
     """
 
-    def __init__(self, pieces: Sequence[Piece], line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
-        super().__init__([piece.text for piece in pieces])
+    def __init__(self, pieces: Sequence[bytes], line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
+        super().__init__(pieces)
         self.line_nos, self.file_nos = line_nos, file_nos
-        placed = list(zip(pieces, accumulate((len(piece.text) for piece in pieces), initial=0), strict=False))
-        self.ends = np.concatenate([piece.ends + offset for piece, offset in placed])
+        marks, is_end, is_ascii = _marks(self.bytes)
+        self.ends, stamp_nos = marks[is_end], np.flatnonzero(~is_end)
         self.starts = np.append(0, self.ends[:-1] + 1)
-        stamps = np.concatenate([piece.stamps + offset for piece, offset in placed])
-        stamped = np.searchsorted(self.ends, stamps)
+        stamps, stamped = marks[stamp_nos], stamp_nos - np.arange(len(stamp_nos))
         self._stamps = self.starts.copy()
         self._stamps[stamped] = stamps
         # A block has few different senders, so each is read once.
@@ -98,7 +89,7 @@ class Lines(Text):
         self.is_ascii = np.ones(len(self), bool)
         #: False for a line that is long, is not UTF-8, or holds a second header, as where files were joined.
         self.is_usual = (np.bincount(stamped, minlength=len(self)) == 1) & (self.ends - self.starts <= MAX_LENGTH)
-        if not self.data.isascii():
+        if not is_ascii:
             self.is_ascii = np.maximum.reduceat(self.bytes, self.starts) < 0x80
             self.is_usual &= self.is_ascii | self._is_utf8(np.flatnonzero(~self.is_ascii))
         self.message_starts = self._stamps + len(_STAMP)
@@ -157,8 +148,9 @@ class Lines(Text):
             is_usual |= in_number & (following == ord(" "))
         self.tids[rows[is_usual]] = tids[is_usual]
         if len(rows := rows[~is_usual]):
-            found = pc.extract_regex(self.messages(rows), TID)
-            self.tids[rows[as_mask(found.is_valid())]] = found.drop_null().field("tid").cast(INT)
+            # RE2 refuses a line many times as fast if it is not asked for groups.
+            has_tid = pc.match_substring_regex(messages := self.messages(rows), TID)
+            self.tids[rows[as_mask(has_tid)]] = pc.extract_regex(messages.filter(has_tid), TID).field("tid").cast(INT)
 
     def _is_utf8(self, rows: Indices) -> bool:
         try:
@@ -170,6 +162,22 @@ class Lines(Text):
 
 def as_mask(flags: pa.BooleanArray) -> Mask:
     return flags.to_numpy(zero_copy_only=False)
+
+
+def _marks(data: NDArray[np.uint8]) -> tuple[Indices, Mask, bool]:
+    """Where each line ends and each stamp starts, in order; which of those are ends; and whether all is ASCII."""
+    marks, are_ends, is_ascii = [], [], True
+    for start in range(0, len(data) - len(_STAMP), _STEP_BYTES):
+        text = data[start : start + _STEP_BYTES + 6]
+        is_mark = text[:-6] == ord(")")
+        is_mark &= text[1:-5] == ord(":")
+        is_mark &= text[6:] == ord("-")
+        is_mark |= text[:-6] == ord("\n")
+        found = is_mark.nonzero()[0]
+        marks.append(found + start)
+        are_ends.append(text[found] == ord("\n"))
+        is_ascii = is_ascii and bool(text.max() < 0x80)
+    return np.concatenate(marks), np.concatenate(are_ends), is_ascii
 
 
 def _read_senders(texts: pa.BinaryArray) -> dict[str, pa.StringArray]:
