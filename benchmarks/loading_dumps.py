@@ -4,6 +4,7 @@ import sys
 from itertools import product
 from pathlib import Path
 
+import click
 from rich.filesize import decimal
 
 from benchmarks import inputs_kernel, inputs_operator
@@ -63,8 +64,12 @@ def large_dumps(bench: Bench) -> Rows:
 def small_dumps(bench: Bench) -> Rows:
     count = bench.scaled(20_000)
     inputs_operator.write_small_dumps(run := bench.fresh("run"), count, 1)
-    ours, peer = bench.ingest(run), _msaccucmp(bench, "convert", "-d", _dump_folder(run))
-    yield beside(f"{count:,} dumps of 4 KB", ours, "`msaccucmp convert`", peer)
+    work, ours = f"{count:,} dumps of 4 KB", bench.ingest(run)
+    yield beside(work, ours, "the release", bench.release.load(run, repeats=bench.repeats))
+    peer = _msaccucmp(bench, "convert", "-d", _dump_folder(run))
+    if peer and (arrays := len(list((bench.folder / "out").glob("*.npy")))) != 2 * count:
+        raise click.ClickException(f"msaccucmp wrote {arrays:,} arrays, but the dumps hold {2 * count:,}")
+    yield beside(work, ours, "`msaccucmp convert`", peer)
 
 
 def dump_growth(bench: Bench) -> Rows:

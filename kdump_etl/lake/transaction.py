@@ -107,7 +107,8 @@ class Transaction:
         """The rows of a small table as they would be committed, or those in some of its files."""
         wanted = [file for file in (self.manifest.files if among is None else among) if file.table == table.name]
         self.require(wanted)
-        return [row for file in wanted for group in self.row_groups(file) for row in group.to_pylist()]
+        batches = (batch for file in wanted for group in self.row_groups(file) for batch in group.to_batches())
+        return [row for batch in batches for row in batch.to_struct_array().to_pylist()]  # Quicker as structs.
 
     def add(self, staged: list[StoredFile]) -> None:
         self.manifest.files += staged

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from kdump_etl.decoders.support.rows import Provenance
 
 #: Opening and recognising a file costs about as much as decoding this many bytes.
-_FILE_COST_BYTES = 32 << 10
+_FILE_COST_BYTES = 16 << 10
 _SMALLEST_BYTES, _LARGEST_BYTES = 12 << 20, 256 << 20
 #: Less work than this is done before another process could start.
 WORTH_A_PROCESS_BYTES = 32 << 20
@@ -46,7 +46,7 @@ def cost(found: Input) -> int:
 
 def split(work: list[Work], options: DecodeOptions, staging: Path, workers: int) -> list[Batch]:
     """Batches of neighbouring files: large ones first, for large Parquet files; small ones last, to end together."""
-    work = sorted(work, key=lambda item: (item[0].part, item[0].source))
+    work = sorted(work, key=lambda item: f"{item[0].part}\0{item[0].source}")  # Tuples compare slowly.
     costs = [cost(found) for _, found in work]
     left = sum(costs)
     smallest = _SMALLEST_BYTES if left > WORTH_A_PROCESS_BYTES else WORTH_A_PROCESS_BYTES

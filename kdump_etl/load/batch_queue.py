@@ -40,6 +40,10 @@ class BatchQueue:
             threading.Thread(target=self._feed_a_worker, daemon=True).start()
             self.worker_count += 1
 
+    def dismiss_workers(self) -> None:
+        """Have them end in the background, for good. Leaving the queue waits for that."""
+        threading.Thread(target=self._workers.__exit__).start()
+
     def work_until(self, wanted: list[Staged]) -> None:
         """Take waiting batches, of any run, until these are done."""
         from kdump_etl.load.decoding import write_batch  # The workers are started before this slow import.

@@ -138,6 +138,9 @@ def _load(
             while len(started) > 2 * queue.worker_count:
                 yield _finish(started.popleft(), queue)
         while started:
+            if len(started) == 1:
+                queue.work_until(started[0].futures)
+                queue.dismiss_workers()  # They end during the last commit.
             yield _finish(started.popleft(), queue)
 
 

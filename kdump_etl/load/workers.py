@@ -47,6 +47,7 @@ class Workers:
             self._count = 0  # Another thread must not start them again.
             if self._pool:
                 self._pool.shutdown(kill_workers=True)
+                self._pool = None
 
     def write(self, batch: "Batch") -> "list[StoredFile]":
         """`write_batch`, in another process. Any number of threads may wait here."""

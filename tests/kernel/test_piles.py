@@ -2,16 +2,11 @@
 
 import random
 import struct
-from collections import defaultdict
 
 import numpy as np
 
 from kdump_etl.decoders.formats.kernel_dump import messages
-from kdump_etl.decoders.registry import decode_source
-from kdump_etl.decoders.support.base import Source
-from kdump_etl.decoders.support.output import Output
-from kdump_etl.decoders.support.rows import Provenance
-from kdump_etl.options import DecodeOptions
+from support.rows import decode_together
 from synth.kernel import Print, Stamp, Tensor, fifo_file, large_tensor, legacy_file, shape_record
 
 PIECES = large_tensor(Tensor(np.arange(200)), 512)
@@ -44,22 +39,7 @@ def some_dump(rng):
 
 
 def decoded(dumps):
-    """By file: its rows of each table, whether it gave any, and whether it lost any."""
-    found = {name: defaultdict(list) for name in dumps}
-
-    def sink(table, rows):
-        for row in rows.to_pylist():
-            found[row["file_id"]][table.name].append(repr(row))
-
-    out = Output(sink, [Provenance("run", "", name, "", name) for name in dumps], DecodeOptions())
-    for file_no, data in enumerate(dumps.values()):
-        out.begin(file_no)
-        decode_source(Source("asc_kernel_data_aiv_0.bin", data), out)
-    out.close()
-    return {
-        name: ({table: sorted(rows) for table, rows in tables.items()}, out.gave_rows[n], n in out.damaged_files)
-        for n, (name, tables) in enumerate(found.items())
-    }
+    return decode_together(dumps, "asc_kernel_data_aiv_0.bin")
 
 
 def test_a_dump_gives_the_same_rows_in_a_pile_as_alone():

@@ -36,6 +36,25 @@ def decode_bytes(data, name="input", *, run_id="run", case_name="", path=None, *
     return tables
 
 
+def decode_together(dumps, source_name):
+    """By file: its rows of each table, whether it gave any, and whether it lost any."""
+    found = {name: defaultdict(list) for name in dumps}
+
+    def sink(table, rows):
+        for row in rows.to_pylist():
+            found[row["file_id"]][table.name].append(repr(row))
+
+    out = Output(sink, [Provenance("run", "", name, "", name) for name in dumps], DecodeOptions())
+    for file_no, data in enumerate(dumps.values()):
+        out.begin(file_no)
+        decode_source(Source(source_name, data), out)
+    out.close()
+    return {
+        name: ({table: sorted(rows) for table, rows in tables.items()}, out.gave_rows[n], n in out.damaged_files)
+        for n, (name, tables) in enumerate(found.items())
+    }
+
+
 def session_of(*, settings=None, config_folder=None, **tables):
     """A session over stored tables given as lists of dicts.
 

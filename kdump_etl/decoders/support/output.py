@@ -1,7 +1,7 @@
 """What a decoder writes to: rows of any table, and tensors."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from kdump_etl.decoders.support.rows import Provenance, RowOutput, Sink
@@ -37,19 +37,9 @@ class Output(RowOutput):
             self._holders[make] = make(self)
         return self._holders[make]
 
-    @contextmanager
-    def decoding(self, file_nos: Iterable[int]) -> Iterator[None]:
-        """A decoder's own error in this work is a problem of these files, and costs the others nothing."""
-        try:
-            yield
-        except (OSError, MemoryError, ImportError, KdumpError):
-            raise  # The machine's trouble, not the file's: storing it as damage would lose the file for good.
-        except PastLimitError as error:
-            self.problem(TOO_MANY_RECORDS, str(error))
-        except Exception as error:
-            for file_no in file_nos:
-                with self.as_file(file_no):
-                    self.problem(DECODER_FAILED, f"{type(error).__name__}: {error}")
+    def decoding(self, file_nos: Iterable[int]) -> "_Decoding":
+        """A decoder's own error in this `with` block is a problem of these files, and costs the others nothing."""
+        return _Decoding(self, file_nos)
 
     def flush(self) -> None:
         """Do the work that was held back. Only then are `gave_rows` and `damaged_files` complete."""
@@ -60,3 +50,26 @@ class Output(RowOutput):
     def close(self) -> None:
         self.flush()
         super().close()
+
+
+@dataclass(slots=True)
+class _Decoding:
+    """Every file passes through two of these, and one made by `contextmanager` takes four times as long."""
+
+    out: Output
+    file_nos: Iterable[int]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        # The machine's trouble is not the file's: storing it as damage would lose the file for good.
+        if not isinstance(error, Exception) or isinstance(error, (OSError, MemoryError, ImportError, KdumpError)):
+            return False
+        if isinstance(error, PastLimitError):
+            self.out.problem(TOO_MANY_RECORDS, str(error))
+            return True
+        for file_no in self.file_nos:
+            with self.out.as_file(file_no):
+                self.out.problem(DECODER_FAILED, f"{type(error).__name__}: {error}")
+        return True

@@ -1,8 +1,8 @@
 """Takes tensors from decoders, and gives each its id, statistics, digest and stored values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,8 @@ from kdump_etl.tensors.dtypes import RAW, Array, DType, stored_type
 from kdump_etl.tensors.statistics import PIECE
 
 #: Tensors are gathered until they fill this, and a larger one is cut into stretches of this size.
-_BATCH_BYTES = TENSOR_VALUES.row_group_bytes
-_BATCH_TENSORS = 1 << 15
+BATCH_BYTES = TENSOR_VALUES.row_group_bytes
+BATCH_TENSORS = 1 << 15
 _ORDINAL_DIGITS = 8
 #: Where a gathered tensor lies, and whose it is. `type_no` indexes the writer's list of type names.
 _PLACE = np.dtype([(name, np.int64) for name in ("file_no", "ordinal", "type_no", "start", "numel")])
@@ -77,12 +77,12 @@ class TensorWriter:
         else:
             data = _as_bytes(data)
             count = len(data) if kind is RAW or numel is None else numel
-            if count * kind.width <= _BATCH_BYTES:
+            if count * kind.width <= BATCH_BYTES:
                 self._gather(data, count, kind, row)
                 return
             stretches = _stretches(iter([data]), kind, numel)
         first = next(stretches)
-        if first.nbytes < _BATCH_BYTES:
+        if first.nbytes < BATCH_BYTES:
             self._gather(kind.pack(first).data, len(first), kind, row)
         else:
             self._stream(first, stretches, kind, row)
@@ -106,8 +106,8 @@ class TensorWriter:
         offsets, numels = np.asarray(offsets, np.int64), np.asarray(numels, np.int64)
         file_nos = np.full(len(offsets), self._out.file_no) if file_nos is None else file_nos
         sizes = padded(numels * kind.width)
-        alone = (sizes > _BATCH_BYTES) | (kind.bits < 8)
-        batch_nos = (np.cumsum(sizes) // _BATCH_BYTES) + np.arange(len(sizes)) // _BATCH_TENSORS
+        alone = (sizes > BATCH_BYTES) | (kind.bits < 8)
+        batch_nos = (np.cumsum(sizes) // BATCH_BYTES) + np.arange(len(sizes)) // BATCH_TENSORS
         edges = np.flatnonzero((np.diff(batch_nos) > 0) | alone[1:] | alone[:-1]) + 1
         for start, end in pairwise([0, *edges.tolist(), len(sizes)] if len(sizes) else []):
             part = {name: _slice(column, start, end) for name, column in columns.items()}
@@ -118,6 +118,18 @@ class TensorWriter:
                     self.add(tensor, dtype=dtype, **{"numel": numel} | {name: _only(part[name]) for name in part})
             else:
                 self._gather_many(data, offsets[start:end], numels[start:end], file_nos[start:end], dtype, part)
+
+    def add_each(self, elements: Sequence[bytes], file_nos: Array, columns: dict[str, Any]) -> None:
+        """Add about a batch of small tensors, of any types whose elements fill whole bytes.
+
+        `dtype` and `numel` must be among the columns, as Arrow arrays. A file's tensors must stand together.
+        """
+        sizes, dtypes = padded(np.array(list(map(len, elements)))), columns["dtype"].dictionary_encode()
+        type_nos = np.array(list(map(self._type_no, dtypes.dictionary.to_pylist())))[dtypes.indices.to_numpy()]
+        digests = pa.array(list(map(xxh3_128_hexdigest, elements)), pa.string())
+        words = b"".join(map(bytes.ljust, elements, sizes.tolist(), repeat(b"\0")))
+        starts, numels = np.cumsum(sizes) - sizes, columns["numel"].to_numpy()
+        self._hold(words, starts, numels, type_nos, file_nos, columns | {"digest": digests})
 
     def flush(self) -> None:
         """Measure and pass on the gathered tensors."""
@@ -194,18 +206,24 @@ class TensorWriter:
             windows(copied, size)[starts[members]] = windows(data, size)[offsets[members]]
         view, spans = data.data, zip(offsets.tolist(), (offsets + sizes).tolist(), strict=True)
         digests = pa.array([xxh3_128_hexdigest(view[start:end]) for start, end in spans], pa.string())
-        places = np.empty(len(sizes), _PLACE)
-        places["file_no"], places["ordinal"] = file_nos, self._next_ordinals(file_nos)
-        places["type_no"], places["start"], places["numel"] = self._type_no(dtype), starts + len(self._held), numels
         known = {"size_bytes": sizes, "dtype": pa.scalar(dtype, pa.string()), "numel": None if kind is RAW else numels}
         stored = {"digest": digests, "size_bytes": sizes} if kind is RAW else {"digest": digests}
-        self._batches.append((known | columns | stored, places))
-        self._held += copied.data
-        self._gathered(len(sizes))
+        self._hold(copied.data, starts, numels, self._type_no(dtype), file_nos, known | columns | stored)
+
+    def _hold(
+        self, words: Any, starts: Array, numels: Array, type_nos: Array | int, file_nos: Array, columns: dict[str, Any]
+    ) -> None:
+        """Take tensors that start at these bytes of `words`, which is in the stored form."""
+        places = np.empty(len(starts), _PLACE)
+        places["file_no"], places["ordinal"] = file_nos, self._next_ordinals(file_nos)
+        places["type_no"], places["start"], places["numel"] = type_nos, starts + len(self._held), numels
+        self._batches.append((columns, places))
+        self._held += words
+        self._gathered(len(starts))
 
     def _gathered(self, count: int) -> None:
         self._count += count
-        if len(self._held) >= _BATCH_BYTES or self._count >= _BATCH_TENSORS:
+        if len(self._held) >= BATCH_BYTES or self._count >= BATCH_TENSORS:
             self.flush()
 
     def _stream(self, first: Array, rest: Iterator[Array], kind: DType, row: dict[str, Any]) -> None:
@@ -264,8 +282,8 @@ def _piece_summaries(elements: Array, kind: DType) -> list[Array]:
 
 
 def _stretches(buffers: Iterator[Any], kind: DType, numel: int | None) -> Iterator[Array]:
-    """Unpacked elements in stretches of exactly `_BATCH_BYTES`, then a shorter one, which may be empty."""
-    length = _BATCH_BYTES // kind.width
+    """Unpacked elements in stretches of exactly `BATCH_BYTES`, then a shorter one, which may be empty."""
+    length = BATCH_BYTES // kind.width
     size, left = kind.size_bytes(length), statistics.NOWHERE if kind is RAW or numel is None else numel
     carried = bytearray()
     for data in map(_as_bytes, buffers):

@@ -9,6 +9,7 @@ from kdump_etl.decoders.formats.operator_dump import container, dfx, inline, nam
 from kdump_etl.decoders.formats.operator_dump.header import Header
 from kdump_etl.decoders.formats.operator_dump.names import DumpName
 from kdump_etl.decoders.formats.operator_dump.overflow import overflows
+from kdump_etl.decoders.formats.operator_dump.plain import Pile, plain_dump
 from kdump_etl.decoders.support import tlv
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.output import Output
@@ -37,6 +38,17 @@ def _is_stump(source: Source) -> bool:
 
 
 def _decode(source: Source, out: Output) -> None:
+    if dump := plain_dump(source):
+        name = names.parse_name(real_name(source, out), dump.header.op_name)
+        columns = _shared_columns(source, dump.header, name)
+        if not _is_overflow(dump.header, columns):
+            _add_operator(source, dump.header, name, columns, out)
+            out.held(Pile).add(dump, columns)
+            return
+    _decode_alone(source, out)
+
+
+def _decode_alone(source: Source, out: Output) -> None:
     if container.is_container(source.head) or _is_stump(source):
         header = container.read_header(source, out)
     else:
@@ -56,7 +68,7 @@ def _decode(source: Source, out: Output) -> None:
         dfx.fill_addresses(header.entries, header.dfx_message, out)
         read_embedded(header.dfx_message, out, **_some(columns, _TASK_COLUMNS))
     _add_operator(source, header, name, columns, out)
-    if str(columns.get("op_type")).lower() == "opdebug" or header.op_name == "Node_OpDebug":
+    if _is_overflow(header, columns):
         _add_overflows(source, header, columns, out)
     else:
         _add_tensors(source, header, columns, out)
@@ -82,12 +94,17 @@ def _shared_columns(source: Source, header: Header, name: DumpName | None) -> di
     return columns
 
 
+def _is_overflow(header: Header, columns: dict[str, Any]) -> bool:
+    return str(columns.get("op_type")).lower() == "opdebug" or header.op_name == "Node_OpDebug"
+
+
 def _some(columns: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
     return {key: columns[key] for key in keys if key in columns}
 
 
 def _add_operator(source: Source, header: Header, name: DumpName | None, columns: dict[str, Any], out: Output) -> None:
     row = _some(columns, _OPERATOR_COLUMNS)
+    row["record"], row["byte_offset"] = "dump_header", 0
     if name:
         row["kernel_name"], row["logged_at"] = name.kernel_name, name.local_time
     if header.attributes:
@@ -95,7 +112,7 @@ def _add_operator(source: Source, header: Header, name: DumpName | None, columns
     for entry in header.entries:
         if entry.role == "tiling" and entry.start is not None and entry.size <= _MAX_TILING_BYTES:
             row["tiling_data"] = source.data[entry.start : entry.start + entry.size]
-    out.row(OPERATORS, record="dump_header", byte_offset=0, **row)
+    out.rows(OPERATORS, [row])
 
 
 def _add_tensors(source: Source, header: Header, columns: dict[str, Any], out: Output) -> None:

@@ -20,7 +20,11 @@ _NANO_PREAMBLE_BYTES = 8  # Magic and version.
 
 
 def is_container(head: bytes) -> bool:
-    return head.startswith(_VERSION_FIELD, LENGTH.size) or _is_nano(head) or _has_json_header(head)
+    return has_protobuf_header(head) or _is_nano(head) or _has_json_header(head)
+
+
+def has_protobuf_header(head: bytes) -> bool:
+    return head.startswith(_VERSION_FIELD, LENGTH.size)
 
 
 def _is_nano(head: bytes) -> bool:

@@ -82,6 +82,10 @@ def from_message(message: Any, end: int | None) -> Header:
                 entry.original_op_name, entry.original_slot = text(original.name), original.output_index
     entries += [Entry("buffer", item.size) for item in message.buffer[:]]
     entries += [Entry("workspace", item.size, arg_index=item.arg_index) for item in message.space[:]]
+    return header_of(message, end, entries, lists_arguments)
+
+
+def header_of(message: Any, end: int | None, entries: list[Entry], lists_arguments: bool = False) -> Header:
     attributes = {text(item.name): text(item.value) for item in message.attr[:]}
     return Header(
         entries, end, text(message.op_name), message.dump_time, attributes, text(message.dfx_message), lists_arguments

@@ -74,16 +74,12 @@ def add_tensor(entry: Entry, data: memoryview, out: Output, columns: dict[str, A
     if len(entry.shape or ()) > MAX_RANK or len(entry.original_shape) > MAX_RANK:
         _report(out, MALFORMED, entry, f"has over {MAX_RANK} dimensions; its shape was left out")
         entry.shape, entry.original_shape = None, ()
-    layout = None if entry.format_code is None else FORMATS.get(entry.format_code)
-    row = columns.copy()
-    row["byte_offset"], row["size_bytes"], row["address"] = entry.start or 0, entry.size, entry.address or None
+    row = columns | type_columns(entry)
+    row["byte_offset"], row["address"] = entry.start or 0, entry.address or None
     row["role"], row["slot"] = entry.role, entry.slot
-    row["dtype"], row["dtype_code"], row["shape"] = entry.dtype, entry.dtype_code, entry.shape
-    row["format"], row["format_code"] = layout, entry.format_code
-    row["may_include_padding"] = None if entry.format_code is None else layout not in UNPADDED
     if entry.original_op_name:
         row["original_op_name"], row["original_slot"] = entry.original_op_name, entry.original_slot
-    count = None if entry.shape is None or (entry.shape and min(entry.shape) < 0) else prod(entry.shape)
+    count = element_count(entry)
     payload = data[:0] if entry.start is None else data[entry.start : entry.start + entry.size]
     if entry.start is None and count != 0:
         cause = "its address is null" if entry.size else "its size is 0"
@@ -96,6 +92,24 @@ def add_tensor(entry: Entry, data: memoryview, out: Output, columns: dict[str, A
         if entry.dtype is None and entry.is_typed:
             _report(out, UNKNOWN_DTYPE, entry, f"has the unknown type code {entry.dtype_code}")
         out.tensors.add_row(payload, row | {"numel": count if count is None or count <= _MAX_INT else None})
+
+
+def type_columns(entry: Entry) -> dict[str, Any]:
+    """The columns that say how an entry's bytes are laid out."""
+    layout = None if entry.format_code is None else FORMATS.get(entry.format_code)
+    return {
+        "size_bytes": entry.size,
+        "dtype": entry.dtype,
+        "dtype_code": entry.dtype_code,
+        "shape": entry.shape,
+        "format": layout,
+        "format_code": entry.format_code,
+        "may_include_padding": None if entry.format_code is None else layout not in UNPADDED,
+    }
+
+
+def element_count(entry: Entry) -> int | None:
+    return None if entry.shape is None or (entry.shape and min(entry.shape) < 0) else prod(entry.shape)
 
 
 def _elements(
