@@ -7,8 +7,11 @@ import pytest
 
 from kdump_etl.decoders.formats.operator_dump import plain
 from kdump_etl.decoders.support.base import Source
+from kdump_etl.decoders.support.tensor_writer import TensorWriter
 from support.dumps import NAME, counting
 from support.rows import decode_together
+from synth.kernel import Tensor as KernelTensor
+from synth.kernel import fifo_file
 from synth.operator import Tensor, data_dump, tensor, tiled
 
 PLAIN = [
@@ -54,3 +57,10 @@ def test_a_dump_gives_the_same_rows_in_a_pile_as_alone(name, monkeypatch):
     monkeypatch.setattr(plain, "SMALL_BYTES", 0)
     assert piled == decode_together(dumps, name)
     assert "decoder_failed" not in repr(piled)
+
+
+@pytest.mark.parametrize("data", [data_dump("op", PLAIN), fifo_file([KernelTensor(counting(8))])], ids=["op", "kernel"])
+def test_a_bug_that_loses_a_pile_is_a_problem_of_each_file_in_it(data, monkeypatch):
+    monkeypatch.setattr(TensorWriter, "_hold", lambda *_: 1 / 0)
+    for tables, _, is_damaged in decode_together({"first": data, "second": data}, NAME).values():
+        assert is_damaged and "ZeroDivisionError" in repr(tables["problems"])

@@ -50,8 +50,9 @@ class Piles:
                 for file in files:
                     with self._out.decoding([file.file_no]):
                         writes += self._writes([file], container)
-            for write in writes:
-                write()
+            with self._out.decoding([file.file_no for file in files]):
+                for write in writes:
+                    write()
 
     def _writes(self, files: list[_File], container: Container) -> list[Callable[[], None]]:
         return list(rows.writes(self._piled(files, container), [file.file_no for file in files], self._out))

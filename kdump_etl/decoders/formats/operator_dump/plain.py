@@ -84,6 +84,8 @@ def _form(dtype_code: int, format_word: int, size: int, *shape: int) -> _Form | 
 
 
 class Pile:
+    """The tensors of plain dumps, held until they fill a batch."""
+
     def __init__(self, out: Output) -> None:
         self._out = out
         self._clear()
@@ -105,14 +107,15 @@ class Pile:
     def flush(self) -> None:
         if not self._files:
             return
-        elements, forms, *own = zip(*self._tensors, strict=True)
-        file_nos, counts, shared = zip(*self._files, strict=True)
+        tensors, (file_nos, counts, shared) = self._tensors, zip(*self._files, strict=True)
         self._clear()
-        owners = np.repeat(np.arange(len(counts)), counts)
-        _, firsts, form_nos = np.unique(list(map(id, forms)), return_index=True, return_inverse=True)
-        columns = _columns(shared, owners) | _columns([forms[first] for first in firsts], form_nos)
-        columns |= zip(_OWN_COLUMNS, own, strict=True)
-        self._out.tensors.add_each(elements, np.array(file_nos)[owners], columns)
+        with self._out.decoding(file_nos):
+            elements, forms, *own = zip(*tensors, strict=True)
+            owners = np.repeat(np.arange(len(counts)), counts)
+            _, firsts, form_nos = np.unique(list(map(id, forms)), return_index=True, return_inverse=True)
+            columns = _columns(shared, owners) | _columns([forms[first] for first in firsts], form_nos)
+            columns |= zip(_OWN_COLUMNS, own, strict=True)
+            self._out.tensors.add_each(elements, np.array(file_nos)[owners], columns)
 
 
 def _columns(rows: Sequence[dict[str, Any]], picks: Array) -> dict[str, Any]:
