@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from kdump_etl.cli.options import NamedPath, lake_option, notify_option
+from kdump_etl.cli.options import NamedPath, against_option, baseline_option, lake_option, notify_option
 from kdump_etl.durations import duration
 
 _OUTPUT_FILE = NamedPath(dir_okay=False, path_type=Path)
@@ -18,14 +18,8 @@ def _age(text: str) -> timedelta:
 @click.command("check")
 @click.argument("run", required=False)
 @lake_option
-@click.option(
-    "--baseline",
-    metavar="RUN",
-    help="Compare with this run. Without it, each case is compared with the last run that had it.",
-)
-@click.option(
-    "--against", metavar="BRANCH", help="Compare with the latest run of this branch. Use it for a pull request."
-)
+@baseline_option
+@against_option
 @click.option(
     "--fail-on",
     type=click.Choice(["new", "ongoing"], case_sensitive=False),

@@ -25,6 +25,14 @@ class LakeName(NamedPath):
         return super().convert(value, param, ctx) if isinstance(address, Path) else str(address)
 
 
+baseline_option = click.option(
+    "--baseline",
+    metavar="RUN",
+    help="Compare with this run. Without it, each case is compared with the last run that had it.",
+)
+against_option = click.option(
+    "--against", metavar="BRANCH", help="Compare with the latest run of this branch. Use it for a pull request."
+)
 lake_option = click.option(
     "--lake",
     type=LakeName(file_okay=False),

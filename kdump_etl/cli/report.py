@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from kdump_etl.cli.options import lake_option
+from kdump_etl.cli.options import against_option, baseline_option, lake_option
 
 
 @click.command("report")
@@ -18,14 +18,8 @@ from kdump_etl.cli.options import lake_option
     help="The file to write: .html or .md. With -, Markdown is printed.",
 )
 @lake_option
-@click.option(
-    "--baseline",
-    metavar="RUN",
-    help="Compare with this run. Without it, each case is compared with the last run that had it.",
-)
-@click.option(
-    "--against", metavar="BRANCH", help="Compare with the latest run of this branch. Use it for a pull request."
-)
+@baseline_option
+@against_option
 def command(run: str | None, output: Path, lake: str, baseline: str | None, against: str | None) -> None:
     """Write the verdict, with charts and evidence, as one file.
 

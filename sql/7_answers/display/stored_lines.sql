@@ -1,5 +1,5 @@
--- Every record that the lake keeps of a text file, which spans `line_no` to `last_line_no`. A test report has no rows in
--- `log_lines`, and `kdump prune` drops those of old runs, so `error_lines` fills in.
+-- Every record that the lake keeps of a text file, which spans `line_no` to `last_line_no`. A test report has no rows
+-- in `log_lines`, and `kdump prune` drops those of old runs, so `error_lines` fills in.
 create view internal.stored_lines as
 with logged as not materialized (
     select run_id, job, source, file_id, line_no, logged_at, level, module, message,
