@@ -20,7 +20,7 @@ class Literals:
         self.texts = tuple(dict.fromkeys(texts))
         self._of_thread = threading.local()
 
-    def find(self, data: bytes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def find(self, data: bytes | memoryview) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Every occurrence, in no promised order: its index in `texts`, and the offset just after it."""
         found: list[int] = []
         add = found.append
@@ -47,8 +47,8 @@ class Literals:
         database.compile([text.encode() for text in self.texts], list(range(len(self.texts))), literal=True)
         return database
 
-    def _scan(self, data: bytes, on_find: Callable[[int, int, int, int, object], None]) -> None:
+    def _scan(self, data: bytes | memoryview, on_find: Callable[[int, int, int, int, object], None]) -> None:
         # Threads cannot share the working memory of a search.
         if not (scratch := getattr(self._of_thread, "scratch", None)):
             scratch = self._of_thread.scratch = hyperscan.Scratch(self._database)
-        self._database.scan(data, on_find, scratch=scratch)
+        self._database.scan(data, on_find, scratch=scratch)  # type: ignore[type-var]  # It takes any buffer.

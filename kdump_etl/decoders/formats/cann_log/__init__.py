@@ -6,7 +6,8 @@ from io import BytesIO
 from itertools import islice
 
 from kdump_etl.decoders.formats.cann_log.blocks import LogBlocks
-from kdump_etl.decoders.messages.framing import CANN_HEADER, cann_header, known_header
+from kdump_etl.decoders.messages.fields import timestamp
+from kdump_etl.decoders.messages.framing import CANN_HEADER, known_header
 from kdump_etl.decoders.support.base import Decoder, Source
 from kdump_etl.decoders.support.literals import Literals
 from kdump_etl.decoders.support.output import Output
@@ -49,8 +50,8 @@ def _note_first_time(source: Source, out: Output) -> None:
     if name.startswith(("device", "event", "ts")):
         return
     if name.startswith(("plog", "host-")) or any(module in head for module in _HOST_MODULES):
-        headers = (cann_header(found) for found in CANN_HEADER.finditer(head.decode("latin-1")))
-        times = (header.logged_at for header in headers if header.pid != -1)
+        headers = CANN_HEADER.finditer(head.decode("latin-1"))
+        times = (timestamp(header["time"]) for header in headers if int(header["pid"]) != -1)
         if first := next((time for time in times if time and time.year >= 2000), None):
             out.fact("first_log_time", first.isoformat())
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Indices, Lines, Mask, whole_lines
+from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Buffer, Indices, Lines, Mask, whole_lines
 from kdump_etl.decoders.formats.cann_log.plain_lines import Sifted
 from kdump_etl.decoders.formats.cann_log.records import TRIGGERS, Records
 from kdump_etl.decoders.formats.cann_log.storms import read_repeats
@@ -30,7 +30,6 @@ _Step = tuple[Any, ...]
 class _Held(NamedTuple):
     """Consecutive lines of one file."""
 
-    text: bytes
     file_no: int
     line_no: int
     line_count: int
@@ -44,7 +43,7 @@ class LogBlocks:
     def __init__(self, out: Output) -> None:
         self._out = out
         self._held: list[_Held] = []
-        self._size_bytes = self._line_count = 0
+        self._buffer, self._line_count = Buffer(0), 0
         #: The files whose last piece is held, and whether it is open-ended.
         self._ended: dict[int, bool] = {}
         self._records: dict[int, Records] = {}
@@ -56,29 +55,31 @@ class LogBlocks:
             note_damage(source, span, self._out)
             if not span.line_count:
                 continue
-            if self._size_bytes >= BLOCK_BYTES or self._line_count >= _BLOCK_LINES:
-                self.flush()
             text = span.read(source).removeprefix(BOM_UTF8 if span.line_no == 1 else b"")
-            self._held.append(_Held(whole_lines(text), file_no, span.line_no, span.line_count, text[-1:] != b"\n"))
-            self._size_bytes += len(text)
+            lines = whole_lines(text)
+            if len(lines) > self._buffer.free_bytes or self._line_count >= _BLOCK_LINES:
+                self.flush()
+                self._buffer = Buffer(max(BLOCK_BYTES, len(lines)))
+            self._buffer.add(lines)
+            self._held.append(_Held(file_no, span.line_no, span.line_count, text[-1:] != b"\n"))
             self._line_count += span.line_count
         self._ended[file_no] = source.data[-1:] != b"\n"
 
     def flush(self) -> None:
-        held, ended = self._held, self._ended
-        self._held, self._ended, self._size_bytes, self._line_count = [], {}, 0, 0
+        held, ended, buffer = self._held, self._ended, self._buffer
+        self._held, self._ended, self._buffer, self._line_count = [], {}, Buffer(0), 0
         if held:
             with self._out.decoding({it.file_no for it in held}):
-                self._read(held)
+                self._read(held, buffer)
         for file_no in sorted(ended.keys() & self._records.keys()):
             with self._out.as_file(file_no), self._out.decoding([file_no]):
                 self._records.pop(file_no).finish(is_open_ended=ended[file_no])
 
-    def _read(self, held: list[_Held]) -> None:
-        pieces, file_nos, line_nos, counts, open_ended = zip(*held, strict=True)
+    def _read(self, held: list[_Held], buffer: Buffer) -> None:
+        file_nos, line_nos, counts, open_ended = zip(*held, strict=True)
         ends = np.cumsum(counts)
         firsts = ends - counts
-        lines = Lines(pieces, np.repeat(line_nos - firsts, counts) + np.arange(ends[-1]), np.repeat(file_nos, counts))
+        lines = Lines(buffer, np.repeat(line_nos - firsts, counts) + np.arange(ends[-1]), np.repeat(file_nos, counts))
         lines.is_usual[ends[np.array(open_ended)] - 1] = False
         sifted = Sifted(lines, self._out, TRIGGERS, "host")
         sifted.write_lines(sifted.is_plain)

@@ -34,12 +34,30 @@ def whole_lines(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n") if b"\r" in text else text
 
 
+class Buffer:
+    """Takes `whole_lines` while they are still in the processor's cache, so that they are copied once."""
+
+    def __init__(self, capacity_bytes: int) -> None:
+        self._bytes = np.empty(capacity_bytes + len(_STAMP), np.uint8)
+        self._size_bytes, self.free_bytes = 0, capacity_bytes
+
+    def add(self, text: bytes) -> None:
+        self._bytes.data[self._size_bytes : self._size_bytes + len(text)] = text
+        self._size_bytes += len(text)
+        self.free_bytes -= len(text)
+
+    def padded(self) -> NDArray[np.uint8]:
+        """With zeros after it, since a window may reach past the last line."""
+        padded = self._bytes[: self._size_bytes + len(_STAMP)]
+        padded[self._size_bytes :] = 0
+        return padded
+
+
 class Text:
     """Bytes, and ways to take many stretches of them at once."""
 
-    def __init__(self, pieces: Sequence[bytes]) -> None:
-        self.data = b"".join([*pieces, bytes(len(_STAMP))])  # A window may reach past the last line.
-        self.bytes = np.frombuffer(self.data, np.uint8)
+    def __init__(self, buffer: Buffer) -> None:
+        self.bytes = buffer.padded()
 
     def spans(self, starts: Indices, ends: Indices) -> pa.BinaryArray:
         """The spans must not overlap."""
@@ -52,7 +70,7 @@ class Text:
 
     def first(self, literal: str, starts: Indices) -> Indices:
         """Where it next stands after each of these rising offsets; one less than the offset if only after the next."""
-        return starts + pc.find_substring(self._cut_at(np.append(starts, len(self.data))), literal).to_numpy()
+        return starts + pc.find_substring(self._cut_at(np.append(starts, len(self.bytes))), literal).to_numpy()
 
     def windows(self, starts: Indices, width: int) -> NDArray[np.uint8]:
         """One row of `width` bytes for each start."""
@@ -60,18 +78,18 @@ class Text:
 
     def _cut_at(self, offsets: NDArray[np.integer]) -> pa.BinaryArray:
         """With no copy."""
-        buffers = [None, pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(self.data)]
+        buffers = [None, pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(self.bytes)]
         return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
 
 
 class Lines(Text):
-    """Pieces of `whole_lines`. A line is *plain* if it is one whole record under a sound CANN header.
+    """Whole lines. A line is *plain* if it is one whole record under a sound CANN header.
 
     Only the lines that were given to `read_headers` have a time, a thread and a message.
     """
 
-    def __init__(self, pieces: Sequence[bytes], line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
-        super().__init__(pieces)
+    def __init__(self, buffer: Buffer, line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
+        super().__init__(buffer)
         self.line_nos, self.file_nos = line_nos, file_nos
         marks, is_end, is_ascii = _marks(self.bytes)
         self.ends, stamp_nos = marks[is_end], np.flatnonzero(~is_end)
