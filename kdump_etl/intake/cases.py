@@ -43,6 +43,7 @@ _PID_OR_EPOCH = re.compile(r"(?<![a-z])pid[-_=]?\d+|(?<![\da-z])1[5-9]\d{8}(?:\d
 Folder = tuple[str, bool]
 
 
+@lru_cache(maxsize=1 << 16)
 def case_name(folders: tuple[Folder, ...], root_name: str, *, starts_with_case: bool = False) -> str:
     """The folders before the first that CANN made, less plain containers, nodes, ranks, shards, times and pids.
 

@@ -1,8 +1,9 @@
 """Which folders of a run are jobs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import takewhile
 
 from kdump_etl.intake.cases import (
@@ -88,12 +89,14 @@ def _name_by_first_folder(group: FolderGroup, start: int) -> None:
 
 def merged(names: Iterable[JobName], own: str = "") -> JobName:
     """The job of the folder `own`, with the shard and attempt that any folder on the way to it gives."""
-    found = list(names)
-    shards = dict.fromkeys(name.shard for name in found if name.shard)
-    return JobName(job_name(own).job, "/".join(shards), max((name.attempt for name in found), default=1))
+    shards, attempt = {}, 1
+    for name in names:
+        shards[name.shard], attempt = None, max(attempt, name.attempt)
+    return JobName(job_name(own).job, "/".join(filter(None, shards)), attempt)
 
 
-def leading_marks(folders: Sequence[Folder]) -> JobName:
+@lru_cache(maxsize=1 << 16)
+def leading_marks(folders: tuple[Folder, ...]) -> JobName:
     """The shard and attempt that folders give before any of them names something."""
     return merged(takewhile(lambda name: not name.job, map(job_name, plain_names(folders))))
 

@@ -100,9 +100,11 @@ def folder_groups(files: Collection[Clues], rules: Rules) -> list[FolderGroup]:
         stated = regex and captured(regex, "/".join(filter(None, (file.part, file.source))), "job")
         folder = file.source.rpartition("/")[0]
         by_folder[file.part, folder, file.part == file.source, stated or "", _chip_of(file)].append(file)
-    parts = {file.part for file in files}
+    by_part = defaultdict(list)
+    for (part, *_), members in by_folder.items():
+        by_part[part] += members
     named_parts = _named_parts(files, rules)
-    wrappers = {part: _wrapper([file for file in files if file.part == part], part or rules.run_id) for part in parts}
+    wrappers = {part: _wrapper(members, part or rules.run_id) for part, members in by_part.items()}
     groups = []
     for (part, _, is_lone_file, stated, chip), members in by_folder.items():
         above = [_without_run_id(part, rules.run_id)] if part in named_parts and not is_lone_file else []
@@ -135,8 +137,8 @@ def _is_console(file: Clues) -> bool:
 def _chip_of(file: Clues) -> str:
     if not (file.is_report or _is_named_as_report(file) or _is_console(file)):
         return ""
-    name = file.source.rpartition("/")[2]
-    return "" if _OF_ONE_TEST.search(name) else chip_in(name)
+    chip = chip_in(name := file.source.rpartition("/")[2])
+    return "" if chip and _OF_ONE_TEST.search(name) else chip
 
 
 def _named_parts(files: Collection[Clues], rules: Rules) -> set[str]:

@@ -18,7 +18,7 @@ def without_archive_suffix(name: str) -> str:
 
 def is_same_name(first: str, second: str) -> bool:
     """Whatever joins their words."""
-    return re.split("[-_. ]", first) == re.split("[-_. ]", second)
+    return len(first) == len(second) and re.split("[-_. ]", first) == re.split("[-_. ]", second)
 
 
 def is_run_toml(name: str) -> bool:

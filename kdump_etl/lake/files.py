@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -37,6 +38,11 @@ def file_ids(path: Path) -> set[str | None]:
     with pa.OSFile(str(path)) as content:
         batches = pq.ParquetFile(content).iter_batches(columns=["file_id"])
         return {key for batch in batches for key in batch["file_id"].unique().to_pylist()}
+
+
+def tuples(rows: pa.Table, *names: str) -> Iterator[tuple[Any, ...]]:
+    """Some columns, row by row. This takes a fifth of the time of `to_pylist`."""
+    return zip(*(rows[name].to_pylist() for name in names), strict=True)
 
 
 def without(rows: pa.Table, unwanted_ids: set[str | None]) -> pa.Table:

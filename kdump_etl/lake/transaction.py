@@ -103,12 +103,15 @@ class Transaction:
             raise KdumpError(f"{self.path(file)} is of a table that this kdump does not know: upgrade kdump")
         return files.row_groups(self.path(file), TABLES[file.table])
 
-    def rows(self, table: Table, among: list[StoredFile] | None = None) -> list[dict[str, Any]]:
-        """The rows of a small table as they would be committed, or those in some of its files."""
+    def read(self, table: Table, among: list[StoredFile] | None = None) -> pa.Table:
+        """A small table as it would be committed, or the rows in some of its files."""
         wanted = [file for file in (self.manifest.files if among is None else among) if file.table == table.name]
         self.require(wanted)
-        batches = (batch for file in wanted for group in self.row_groups(file) for batch in group.to_batches())
-        return [row for batch in batches for row in batch.to_struct_array().to_pylist()]  # Quicker as structs.
+        groups = [group for file in wanted for group in self.row_groups(file)]
+        return pa.concat_tables(groups) if groups else table.schema.empty_table()
+
+    def rows(self, table: Table, among: list[StoredFile] | None = None) -> list[dict[str, Any]]:
+        return self.read(table, among).to_pylist()
 
     def add(self, staged: list[StoredFile]) -> None:
         self.manifest.files += staged

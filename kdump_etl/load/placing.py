@@ -11,6 +11,7 @@ import pyarrow as pa
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.folder_groups import Clues, Rules
 from kdump_etl.intake.places import place_files
+from kdump_etl.lake.files import tuples
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import Manifest, read_manifests, stored_manifests
 from kdump_etl.lake.relabel import relabel
@@ -23,6 +24,7 @@ from kdump_etl.tables.runs import FILES, RUN_FACTS, RUNS
 
 #: The tables that tell what a file is to its job, with the columns that do.
 TELLING = {CASES: ["file_id", "test_id"], CONSOLE_ENDS: ["file_id"], RUN_FACTS: ["file_id", "name", "value"]}
+_CLUE_COLUMNS = ("file_id", "part", "source", "archive_steps", "kind", "job", "case_name", "ci_attempt")
 _RESULT_KINDS = ("junit", "results_csv", "results_json", "benchmark", "metrics_table")
 #: Whether a file of such a kind is a console, only its name tells.
 _ANY_TEXT_KINDS = (None, "environment", "software", "console", "job_console")
@@ -40,10 +42,15 @@ def rules_of(run_id: str, chosen: Mapping[str, Any], layout: Layout) -> Rules:
 
 def clues_from(files: Iterable[Mapping[str, Any]], batches: Callable[[Table], Iterable[pa.Table]]) -> list[Clues]:
     """The clues in rows of `files`, and in those of the `TELLING` tables."""
+    return _clues((map(row.get, _CLUE_COLUMNS) for row in files), batches)
+
+
+def _clues(files: Iterable[Iterable[Any]], batches: Callable[[Table], Iterable[pa.Table]]) -> list[Clues]:
+    """`files` gives the `_CLUE_COLUMNS` of each."""
 
     def distinct(table: Table) -> Iterable[tuple[Any, ...]]:
         for rows in batches(table):
-            yield from zip(*(rows[name].to_pylist() for name in TELLING[table]), strict=True)
+            yield from tuples(rows, *TELLING[table])
 
     tests, hosts = defaultdict(set), defaultdict(set)
     for file_id, test_id in distinct(CASES):
@@ -54,18 +61,18 @@ def clues_from(files: Iterable[Mapping[str, Any]], batches: Callable[[Table], It
     ended = {file_id for (file_id,) in distinct(CONSOLE_ENDS)}
     return [
         Clues(
-            row["file_id"],
-            row["part"],
-            row["source"],
-            row.get("archive_steps"),
-            is_report=row["kind"] in _RESULT_KINDS or row["file_id"] in tests or row["file_id"] in ended,
-            may_be_console=row["kind"] in _ANY_TEXT_KINDS,
-            test_ids=tests.get(row["file_id"], ()),
-            hosts=hosts.get(row["file_id"], ()),
-            is_in_root=not row["job"] and not row["case_name"],
-            attempt=row.get("ci_attempt") or 1,
+            file_id,
+            part,
+            source,
+            archive_steps,
+            is_report=kind in _RESULT_KINDS or file_id in tests or file_id in ended,
+            may_be_console=kind in _ANY_TEXT_KINDS,
+            test_ids=tests.get(file_id, ()),
+            hosts=hosts.get(file_id, ()),
+            is_in_root=not job and not case_name,
+            attempt=attempt or 1,
         )
-        for row in files
+        for file_id, part, source, archive_steps, kind, job, case_name, attempt in files
     ]
 
 
@@ -73,25 +80,22 @@ def stored_batches(change: Transaction, table: Table) -> Iterable[pa.Table]:
     return (rows for file in change.manifest.files_of(table.name) for rows in change.row_groups(file))
 
 
-def place_run(change: Transaction, files: list[dict[str, Any]]) -> None:
+def place_run(change: Transaction, files: pa.Table) -> None:
     """Rewrite the rows that are not where they belong. `files` are the run's rows of that table.
 
     A load's own guess, from names alone, is mostly right.
     """
     manifest = change.manifest
-    clues = clues_from(files, lambda table: stored_batches(change, table))
+    clues = _clues(tuples(files, *_CLUE_COLUMNS), lambda table: stored_batches(change, table))
     places = place_files(clues, rules_of(manifest.run_id, manifest.options, change.layout))
     moved, scopes = {}, {}
-    for row in files:
-        place, attempt = places[row["file_id"]], row["ci_attempt"] or 1
-        if (row["job"], row["case_name"]) != (place.job, place.case_name):
-            moved[row["file_id"]] = {"job": place.job, "case_name": place.case_name}
-        if (row["shard"], row["node"]) != (place.shard, place.node) or place.attempt > attempt:
-            scopes[row["file_id"]] = {
-                "shard": place.shard,
-                "node": place.node,
-                "ci_attempt": max(place.attempt, attempt),
-            }
+    stored = tuples(files, "file_id", "job", "case_name", "shard", "node", "ci_attempt")
+    for file_id, job, case_name, shard, node, attempt in stored:
+        place, attempt = places[file_id], attempt or 1
+        if (job, case_name) != (place.job, place.case_name):
+            moved[file_id] = {"job": place.job, "case_name": place.case_name}
+        if (shard, node) != (place.shard, place.node) or place.attempt > attempt:
+            scopes[file_id] = {"shard": place.shard, "node": place.node, "ci_attempt": max(place.attempt, attempt)}
     for table in TABLES.values():
         relabel(change, table, {} if table is RUNS else moved)
     relabel(change, FILES, scopes)
@@ -117,7 +121,7 @@ def _place_again(layout: Layout, run_id: str, patterns: Mapping[str, str | None]
     def work() -> None:
         if not change.is_new and not change.manifest.dropped:
             change.manifest.options |= patterns
-            place_run(change, change.rows(FILES))
+            place_run(change, change.read(FILES))
             commit_run(change)
 
     with transaction(layout, run_id) as change:

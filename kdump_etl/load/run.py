@@ -7,10 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from kdump_etl.decoders.messages.wordings import patterns_to_keep
 from kdump_etl.errors import KdumpError
 from kdump_etl.intake.runs import RunRoots
 from kdump_etl.intake.walk import Listing
+from kdump_etl.lake.files import tuples
 from kdump_etl.lake.layout import Layout
 from kdump_etl.lake.manifest import StoredFile
 from kdump_etl.lake.run_row import commit_run
@@ -87,7 +90,7 @@ class RunLoad:
         else:
             change.confirm()
             result = RunResult(manifest.run_id, "unchanged", notes=unused_facts(manifest, self._options), error=error)
-        kinds = {path: set(map(self._kinds.get, held)) for path, held in plan.settled.items()}
+        kinds = ((path, set(map(self._kinds.get, held))) for path, held in plan.settled.items())
         remember(self._found, kinds, manifest, change.layout, self._options)
         return result
 
@@ -101,19 +104,19 @@ class RunLoad:
         for name, value in self._options.facts.items():
             if manifest.stated.setdefault(name, value) != value:
                 manifest.disputed[name] = value
-        files = change.rows(FILES, among=staged)
-        self._kinds |= {row["file_id"]: row["kind"] for row in files}
+        files = change.read(FILES, among=staged)
+        self._kinds.update(tuples(files, "file_id", "kind"))
         problems = [row for row in change.rows(PROBLEMS, among=staged) if row["severity"] == "error"]
-        place_run(change, change.rows(FILES, among=earlier) + files)
+        place_run(change, pa.concat_tables([change.read(FILES, among=earlier), files]))
         conflicts = commit_run(change)
-        statuses = Counter(row["status"] for row in files)
+        statuses = Counter(files["status"].to_pylist())
         return RunResult(
             manifest.run_id,
             "loaded",
             files_loaded=statuses["ok"],
             files_skipped=statuses["skipped"],
             files_damaged=statuses["partial"] + statuses["failed"],
-            size_bytes=sum(row["size_bytes"] or 0 for row in files),
+            size_bytes=sum(filter(None, files["size_bytes"].to_pylist())),
             notes=(*_damage_notes(problems), *conflicts),
             error=error,
         )

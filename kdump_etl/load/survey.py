@@ -1,7 +1,7 @@
 """Whether a run needs loading at all, decided without opening its inputs."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,10 +42,14 @@ def survey(
 
 
 def remember(
-    found: Survey, kinds: Mapping[str, set[str | None]], manifest: Manifest, layout: Layout, options: LoadOptions
+    found: Survey,
+    kinds: Iterable[tuple[str, set[str | None]]],
+    manifest: Manifest,
+    layout: Layout,
+    options: LoadOptions,
 ) -> None:
     """Note that the lake also holds these files, of these kinds. If this fails, the next pass is only slower."""
-    seen = found.seen | {path: [found.listing.stamps[path], *held] for path, held in kinds.items()}
+    seen = found.seen | {path: [found.listing.stamps[path], *held] for path, held in kinds}
     with suppress(OSError):
         cache = {"valid_for": _valid_for(manifest, options), "decoder_version": decoder_version(), "seen": seen}
         replace_text(layout.seen(run_key(manifest.run_id)), json.dumps(cache))
