@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from kdump_etl.decoders.support.rows import Provenance
 
 #: Opening and recognising a file costs about as much as decoding this many bytes.
-_FILE_COST_BYTES = 16 << 10
+_FILE_COST_BYTES = 32 << 10
 _SMALLEST_BYTES, _LARGEST_BYTES = 12 << 20, 256 << 20
 #: Less work than this is done before another process could start.
 WORTH_A_PROCESS_BYTES = 32 << 20
