@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Buffer, Indices, Lines, Mask, whole_lines
+from kdump_etl.decoders.formats.cann_log.columns import NO_THREAD, Indices, LineBuffer, Lines, Mask, whole_lines
 from kdump_etl.decoders.formats.cann_log.plain_lines import Sifted
 from kdump_etl.decoders.formats.cann_log.records import TRIGGERS, Records
 from kdump_etl.decoders.formats.cann_log.storms import read_repeats
@@ -43,7 +43,7 @@ class LogBlocks:
     def __init__(self, out: Output) -> None:
         self._out = out
         self._held: list[_Held] = []
-        self._buffer, self._line_count = Buffer(0), 0
+        self._buffer, self._line_count = LineBuffer(0), 0
         #: The files whose last piece is held, and whether it is open-ended.
         self._ended: dict[int, bool] = {}
         self._records: dict[int, Records] = {}
@@ -59,7 +59,7 @@ class LogBlocks:
             lines = whole_lines(text)
             if len(lines) > self._buffer.free_bytes or self._line_count >= _BLOCK_LINES:
                 self.flush()
-                self._buffer = Buffer(max(BLOCK_BYTES, len(lines)))
+                self._buffer = LineBuffer(max(BLOCK_BYTES, len(lines)))
             self._buffer.add(lines)
             self._held.append(_Held(file_no, span.line_no, span.line_count, text[-1:] != b"\n"))
             self._line_count += span.line_count
@@ -67,7 +67,7 @@ class LogBlocks:
 
     def flush(self) -> None:
         held, ended, buffer = self._held, self._ended, self._buffer
-        self._held, self._ended, self._buffer, self._line_count = [], {}, Buffer(0), 0
+        self._held, self._ended, self._buffer, self._line_count = [], {}, LineBuffer(0), 0
         if held:
             with self._out.decoding({it.file_no for it in held}):
                 self._read(held, buffer)
@@ -75,7 +75,7 @@ class LogBlocks:
             with self._out.as_file(file_no), self._out.decoding([file_no]):
                 self._records.pop(file_no).finish(is_open_ended=ended[file_no])
 
-    def _read(self, held: list[_Held], buffer: Buffer) -> None:
+    def _read(self, held: list[_Held], buffer: LineBuffer) -> None:
         file_nos, line_nos, counts, open_ended = zip(*held, strict=True)
         ends = np.cumsum(counts)
         firsts = ends - counts

@@ -34,7 +34,7 @@ def whole_lines(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n") if b"\r" in text else text
 
 
-class Buffer:
+class LineBuffer:
     """Takes `whole_lines` while they are still in the processor's cache, so that they are copied once."""
 
     def __init__(self, capacity_bytes: int) -> None:
@@ -56,7 +56,7 @@ class Buffer:
 class Text:
     """Bytes, and ways to take many stretches of them at once."""
 
-    def __init__(self, buffer: Buffer) -> None:
+    def __init__(self, buffer: LineBuffer) -> None:
         self.bytes = buffer.padded()
 
     def spans(self, starts: Indices, ends: Indices) -> pa.BinaryArray:
@@ -88,7 +88,7 @@ class Lines(Text):
     Only the lines that were given to `read_headers` have a time, a thread and a message.
     """
 
-    def __init__(self, buffer: Buffer, line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
+    def __init__(self, buffer: LineBuffer, line_nos: NDArray[np.integer], file_nos: NDArray[np.integer]) -> None:
         super().__init__(buffer)
         self.line_nos, self.file_nos = line_nos, file_nos
         marks, is_end, is_ascii = _marks(self.bytes)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kdump_etl.decoders.formats.cann_log.columns import Buffer, Indices, Lines, Mask, as_mask, whole_lines
+from kdump_etl.decoders.formats.cann_log.columns import Indices, LineBuffer, Lines, Mask, as_mask, whole_lines
 from kdump_etl.decoders.messages.error_lines import DUMP_LINE, DUMPING_MODULES, ERROR_LEVELS
 from kdump_etl.decoders.messages.fields import number
 from kdump_etl.decoders.messages.framing import LINE_LIMIT_BYTES, dropped_levels
@@ -27,7 +27,7 @@ _RULE_TRIGGERS = tuple(trigger for rule in RULES for trigger in rule.triggers)
 
 def sift(block: bytes, line_nos: NDArray[np.integer], out: Output, triggers: tuple[str, ...], origin: str) -> Indices:
     """Write the rows of the block's plain lines that hold none of `triggers`, and return the indices of the others."""
-    buffer = Buffer(len(text := whole_lines(block)))
+    buffer = LineBuffer(len(text := whole_lines(block)))
     buffer.add(text)
     lines = Lines(buffer, line_nos, np.full(len(line_nos), out.file_no))
     sifted = Sifted(lines, out, triggers, origin)

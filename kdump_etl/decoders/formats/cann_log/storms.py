@@ -36,8 +36,8 @@ def read_repeats(sifted: Sifted) -> Mask:
 
 class _Storm:
     def __init__(self, sifted: Sifted) -> None:
-        self._sifted, lines = sifted, sifted.lines
-        self._lines = lines
+        self._sifted = sifted
+        self._lines = lines = sifted.lines
         self._is_simple = lines.is_ascii & (lines.ends - lines.starts < LINE_LIMIT_BYTES)
         # A line that is not plain may belong to any thread, so no sequence reaches across it.
         stretches = np.cumsum(~sifted.is_plain & (sifted.trigger_counts > 0))
