@@ -89,10 +89,13 @@ def _name_by_first_folder(group: FolderGroup, start: int) -> None:
 
 def merged(names: Iterable[JobName], own: str = "") -> JobName:
     """The job of the folder `own`, with the shard and attempt that any folder on the way to it gives."""
-    shards, attempt = {}, 1
+    shards: list[str] = []
+    attempt = 1
     for name in names:
-        shards[name.shard], attempt = None, max(attempt, name.attempt)
-    return JobName(job_name(own).job, "/".join(filter(None, shards)), attempt)
+        attempt = max(attempt, name.attempt)
+        if name.shard and name.shard not in shards:
+            shards.append(name.shard)
+    return JobName(job_name(own).job, "/".join(shards), attempt)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -100,7 +100,7 @@ def folder_groups(files: Collection[Clues], rules: Rules) -> list[FolderGroup]:
         stated = regex and captured(regex, "/".join(filter(None, (file.part, file.source))), "job")
         folder = file.source.rpartition("/")[0]
         by_folder[file.part, folder, file.part == file.source, stated or "", _chip_of(file)].append(file)
-    by_part = defaultdict(list)
+    by_part: dict[str, list[Clues]] = defaultdict(list)
     for (part, *_), members in by_folder.items():
         by_part[part] += members
     named_parts = _named_parts(files, rules)
