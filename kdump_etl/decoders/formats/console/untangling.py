@@ -54,11 +54,13 @@ class Untangler:
             self._current = _Report(thread)
         # Lines that were flattened into one stay together.
         report = self._owner(parts[0]) if self._interrupted and len(parts) == 1 and not pids else self._current
+        if records := [part for part in parts if part["record"]]:
+            report.key = _key(text[records[-1].start() :])
+            report.chip_id = report.key[0]
         for part in parts:
             report.line_no = message.line_no
             if part["record"]:
-                report.key = _key(text[part.start() :])
-                report.chip_id, report.is_open, report.has_result = report.key[0], True, False
+                report.is_open, report.has_result = True, False
             report.has_result |= bool(part["result"])
             report.is_open &= not part["failure"]
         return report.thread
