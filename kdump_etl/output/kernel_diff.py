@@ -6,7 +6,7 @@ from typing import Any
 
 from kdump_etl.answers.kernel_diff import KernelDiff
 from kdump_etl.output.rows import print_rows
-from kdump_etl.wording import terminal_text
+from kdump_etl.wording import counted, terminal_text
 
 Row = dict[str, Any]
 _STATUSES = ("slower", "new", "faster", "gone", "same")
@@ -32,7 +32,8 @@ def _summary(diff: KernelDiff, kernels: list[Row]) -> Iterator[str]:
         yield f"{subject}: no kernel was compared. Profiles pair by job, case and rank."
         return
     counts = Counter(row["status"] for row in kernels)
-    yield f"{subject}: kernels are " + ", ".join(f"{counts[name]:,} {name}" for name in _STATUSES if counts[name]) + "."
+    statuses = ", ".join(f"{counts[name]:,} {name}" for name in _STATUSES if counts[name])
+    yield f"{subject}: {counted(len(kernels), 'kernel')} ({statuses})."
     added, waited = (sum(row[name] for row in kernels) for name in ("added_us", "added_wait_us"))
     yield f"Time added: {added:+,.1f} us. The gaps between launches changed by {waited:+,.1f} us."
     if worse := _net_worse(kernels):

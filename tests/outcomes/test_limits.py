@@ -8,6 +8,7 @@ import kdump_etl
 from kdump_etl.decoders.formats import msprobe
 from kdump_etl.decoders.support import base, cells, limits, rows
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.recoding import with_line_feeds
 from kdump_etl.options import DecodeOptions
 from kdump_etl.tables.logs import LOG_LINES
 from support.logs import AT
@@ -42,6 +43,25 @@ def test_a_console_past_the_limit_still_gives_its_faults_and_facts(tmp_path):
     tables = decode_bytes((run / "console.log").read_bytes(), max_records=5)
     assert tables["aic_errors"] and [fact["value"] for fact in tables["run_facts"]] == ["npu-1"]
     assert kdump_etl.ingest(run, lake=tmp_path / "lake", max_records=5)[0].files_damaged == 1
+
+
+def test_a_test_that_pytest_names_in_many_lines_is_not_refused_for_that():
+    lines = ["= test session starts =", "2 workers [30 items]"]
+    lines += [line for test in TESTS for line in (test, f"[gw0] [ 1%] PASSED {test}")]
+    lines += ["= slowest durations =", *(f"1.00s {phase} {test}" for test in TESTS for phase in ("call", "setup"))]
+    lines += ["= short test summary info =", *(f"PASSED {test}" for test in TESTS), "= 30 passed in 60.00s ="]
+    assert len(decode_bytes("\n".join(lines).encode(), max_records=40)["cases"]) == 30
+
+
+def test_a_mapping_past_the_limit_is_refused():
+    data = b"".join(b"%d,Add.add.1.2.3\r" % number for number in range(6))
+    assert not decode_bytes(data, "mapping.csv", max_records=6)["problems"]
+    assert "more than 5 rows" in decode_bytes(data, "mapping.csv", max_records=5)["problems"][0]["message"]
+
+
+def test_line_ends_are_rewritten_across_parts(monkeypatch):
+    monkeypatch.setattr(base, "_MAPPED_BYTES", 2)
+    assert with_line_feeds(base.Source("a", b"a\r\n\xff\rc\r")).data == b"a\n\xff\nc\n"
 
 
 def test_many_values_in_few_records_are_refused():

@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from io import IncrementalNewlineDecoder
 from mmap import ACCESS_READ, mmap
 from tempfile import TemporaryFile
 
@@ -33,7 +35,18 @@ def recoded(source: Source, encoding: str, start: int = 0) -> Source:
     """In valid UTF-8 with no NULs. Bytes that the encoding lacks are spelt out, so names that differ stay different."""
     "".encode(encoding)  # Refuses codecs such as zlib, which are no encodings of text.
     texts = codecs.iterdecode((chunk for _, chunk in source.parts(start)), encoding, "backslashreplace")
-    chunks = (text.replace("\0", "").encode() for text in texts)
+    return _rewritten(source, (text.replace("\0", "").encode() for text in texts))
+
+
+def with_line_feeds(source: Source) -> Source:
+    """Each line ends in a LF, whatever it ended in."""
+    newlines = IncrementalNewlineDecoder(None, translate=True)
+    texts = (newlines.decode(part.decode("latin-1"), at + len(part) == len(source.data)) for at, part in source.parts())
+    return _rewritten(source, (text.encode("latin-1") for text in texts))
+
+
+def _rewritten(source: Source, chunks: Iterator[bytes]) -> Source:
+    """The file with this content, which stays out of memory if it is large."""
     if len(source.data) <= _CHUNK_BYTES:
         return Source(source.name, b"".join(chunks), source.path)
     with TemporaryFile() as file:

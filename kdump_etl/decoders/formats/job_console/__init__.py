@@ -58,7 +58,7 @@ def read_console(source: Source, out: Output) -> None:
             for line in lines_matching(block, of_interest):
                 reader.read(line)
         own_lines = sum(reader.own_line_count for reader in readers.values()) + len(service.notices)
-        check_count(own_lines, "lines about tests and steps", out.options, _LINES_PER_RECORD)
+        check_count(int(own_lines), "lines about tests and steps", out.options, _LINES_PER_RECORD)
         last_line = block.first_line + len(block) - 1
     invocations = outermost([invocation for reader in readers.values() for invocation in reader.close(last_line)])
     _write_tests(out, invocations)

@@ -14,6 +14,7 @@ from pyarrow import csv
 from kdump_etl.decoders.formats.profile.layout import RATIOS, Layout
 from kdump_etl.decoders.support.base import Source
 from kdump_etl.decoders.support.output import Output
+from kdump_etl.decoders.support.recoding import with_line_feeds
 from kdump_etl.decoders.support.text import blocks, decoded
 from kdump_etl.problems import MALFORMED
 
@@ -138,7 +139,7 @@ def _closes_quotes(line: bytes, layout: Layout) -> bool:
 
 def _below_heading(source: Source, out: Output, layout: Layout) -> Iterator[tuple[int, bytes]]:
     if b"\n" not in source.head.rstrip():
-        source = Source(source.name, source.data[:].replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+        source = with_line_feeds(source)
     for line_no, data in blocks(source, out, _BLOCK_BYTES):
         while data and line_no <= layout.heading.line_no:
             line_no, data = line_no + 1, data.partition(b"\n")[2]

@@ -16,6 +16,8 @@ _REPORTS = {"FAILURES": "failed", "ERRORS": "error", "PASSES": "passed", "XFAILU
 _SUMMARY = "short test summary info"
 _PARTS = re.compile(rf"{'|'.join(_REPORTS)}|RERUNS|{_SUMMARY}|(?:rerun test|warnings) summary.*|slowest .*durations")
 _PREFIX_CHARS = 300
+#: What a result or a duration of a test that is already known counts against the limit on lines: little of it is kept.
+_FURTHER_LINE = 0.25
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _OUTCOME_WORD = re.compile("|".join(wording.OUTCOMES))
 
@@ -69,16 +71,16 @@ class Reader:
         #: The prefixes seen before lines that can only be pytest's.
         self._shapes = {""}
         self._section: Section | None = None
-        self._line_no = self.own_line_count = 0
+        self._line_no = 0
+        self.own_line_count = 0.0
 
     def read(self, line: Line) -> None:
         self._line_no, text = line.line_no, line.text
         if self._usual_result(text):
             return
-        is_banner = text[-1:] in "=_+!" and (banner := wording.BANNER.search(text)) and self._banner(text, banner)
-        if is_banner or (".py::" in text and (node := wording.NODE.search(text)) and self._named_test(text, node)):
+        if text[-1:] in "=_+!" and (banner := wording.BANNER.search(text)) and self._banner(text, banner):
             self._mark()
-        else:
+        elif not (".py::" in text and (node := wording.NODE.search(text)) and self._named_test(text, node)):
             self._other(text)
 
     def close(self, last_line: int) -> list[Invocation]:
@@ -107,10 +109,10 @@ class Reader:
         self._mark()
         return True
 
-    def _mark(self) -> None:
+    def _mark(self, weight: float = 1) -> None:
         """The line is the current session's own."""
         session = self._sessions[self._writer]
-        self.own_line_count += 1
+        self.own_line_count += weight
         session.first_line, session.last_line = session.first_line or self._line_no, self._line_no
 
     def _session(self, prefix: str, *, may_start: bool = False) -> Session:
@@ -185,6 +187,7 @@ class Reader:
         if session.part in _REPORTS:
             return False
         test_id, rest = wording.split_id(line, node, session.tests)
+        test_count = len(session.tests)
         if verdict:
             self._verdict(session, verdict, line[node.start() :], test_id)
         elif duration:
@@ -198,6 +201,8 @@ class Reader:
             self._start(prefix, test_id, rest)
         else:
             return False
+        is_further = found and len(session.tests) == test_count and "RERUN" not in before
+        self._mark(_FURTHER_LINE if is_further else 1)
         return True
 
     def _verdict(self, session: Session, verdict: re.Match[str], text: str, test_id: str) -> None:
