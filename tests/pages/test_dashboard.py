@@ -20,6 +20,7 @@ from synth import results
 WIDTH = "document.documentElement.scrollWidth"
 BACKGROUND = "getComputedStyle(document.body).backgroundColor"
 FAILURE_COUNT = 450
+SLOW_CELLS = "@app.cell\ndef _():\n    bar = view = None\n@app.cell\ndef _():\n    'At last'\n"
 
 
 def follow(tab, link):
@@ -143,7 +144,9 @@ def test_the_address_is_the_whole_view(site, tab):
     choose(tab, "run", "2026-01-01")
     expect(tab.locator(".k-notice")).to_contain_text("2026-01-01 has no result or file for “ops-910b: gather”")
 
-    assert tab.goto(f"{site}case/?{urlencode({'run': pages.SCRIPT})}").status == 404
+    unknown = f"case/?{urlencode({'run': pages.SCRIPT})}"
+    assert status_of(site, f"/{unknown}") == 404
+    tab.goto(site + unknown)
     expect(tab.locator(".k-notice")).to_contain_text(f"The lake has no run “{pages.SCRIPT}”")
 
 
@@ -261,6 +264,18 @@ def test_a_changed_copy_is_served_and_its_mistake_is_shown(served, tab):
     (own / "slowest.py").write_text(notebook.replace("view.tonight", "view.tonite"), encoding="utf-8")
     follow(tab, named(tab.locator(".k-menu"), "slowest"))
     expect(tab.locator(".k-notice")).to_contain_text(re.compile("slowest.py failed: AttributeError.*tonite"))
+
+
+def test_a_slow_page_says_that_it_is_coming(served, tab):
+    address, own = served
+    waits = f"import os, time\nwhile not os.path.exists({str(own / 'go')!r}):\n    time.sleep(0.05)\n"
+    (own / "slow.py").write_text(waits + "import marimo\napp = marimo.App()\n" + SLOW_CELLS, encoding="utf-8")
+    tab.goto(f"{address}slow/", wait_until="commit")
+    expect(tab.get_by_role("status")).to_contain_text("working on this page")
+    (own / "go").touch()
+    expect(tab.locator("main")).to_contain_text("At last")
+    expect(tab.locator("#working")).to_be_hidden()
+    assert tab.title() == "slow · kdump"
 
 
 def test_an_open_page_says_that_the_server_has_stopped(tab, tmp_path):

@@ -36,17 +36,17 @@ def logs_only(shared, tmp_path_factory):
 @pytest.mark.parametrize("name", PAGES)
 def test_an_empty_lake_says_so(name, tmp_path, monkeypatch):
     monkeypatch.setenv("KDUMP_LAKE", str(tmp_path))
-    status, html = Site().page(Address(name))
-    assert status == 200
-    assert ("No rows" if name == "query" else "The lake holds no runs") in html
+    page = Site().page(Address(name))
+    assert page.status == 200
+    assert ("No rows" if name == "query" else "The lake holds no runs") in page.content
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_lake_of_logs_fills_every_page_or_says_how_to_record_the_rest(name, logs_only, monkeypatch):
     monkeypatch.setenv("KDUMP_LAKE", str(logs_only))
-    status, html = Site().page(Address(name))
-    assert status == 200
-    assert ON_LOGS_ALONE.get(name, "</h2>" if name != "performance" else "Not recorded") in html
+    page = Site().page(Address(name))
+    assert page.status == 200
+    assert ON_LOGS_ALONE.get(name, "</h2>" if name != "performance" else "Not recorded") in page.content
 
 
 def test_in_the_editor_the_first_cell_chooses_the_run_and_the_case(lake, monkeypatch):

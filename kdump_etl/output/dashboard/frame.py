@@ -30,6 +30,20 @@ CONTENT_POLICY = (
 _log = logging.getLogger("kdump")
 
 
+def opening(title: str | None = None, saved_from: str | None = None) -> str:
+    """How a page begins. With no title, it says that the rest is still to come."""
+    template = blocks.TEMPLATES.get_template("opening.html.j2")
+    return template.render(title=title, saved_from=saved_from, script=_SCRIPT, styles=stylesheet())
+
+
+@dataclass(frozen=True)
+class Page:
+    status: int
+    title: str
+    #: The HTML after its opening.
+    content: str
+
+
 @dataclass(frozen=True)
 class Site:
     #: The user's notebooks. One takes the place of the page of its name, or is a page more.
@@ -40,8 +54,8 @@ class Site:
         own = sorted(self.folder.glob("[!_.]*.py")) if self.folder else []
         return {name: NOTEBOOKS / f"{name}.py" for name in PAGES} | {path.stem: path for path in own}
 
-    def page(self, address: Address, *, is_foreign: bool = False, saved_from: str | None = None) -> tuple[int, str]:
-        """The status and HTML of a page. Raises `Download` if the address asks for a file."""
+    def page(self, address: Address, *, is_foreign: bool = False, is_saved: bool = False) -> Page:
+        """Raises `Download` if the address asks for a file."""
         view = View(address, is_foreign=is_foreign)
         try:
             status, outputs = self._outputs(view)
@@ -51,16 +65,13 @@ class Site:
         except Exception as error:
             status, outputs, controls = HTTPStatus.INTERNAL_SERVER_ERROR, _failure(error, address.page), []
         title = view.title or PAGES.get(address.page, address.page)
-        return status, blocks.TEMPLATES.get_template("frame.html.j2").render(
-            title=" · ".join(filter(None, (title, address.params.get("run"), "kdump"))),
+        content = blocks.TEMPLATES.get_template("frame.html.j2").render(
             menu=self._menu(address),
             controls=blocks.markup(controls),
             body=blocks.markup(outputs),
-            save_url=address.changed({"save": "html"}),
-            saved_from=saved_from,
-            script=_SCRIPT,
-            styles=stylesheet(),
+            save_url=None if is_saved else address.changed({"save": "html"}),
         )
+        return Page(status, " · ".join(filter(None, (title, address.params.get("run"), "kdump"))), content)
 
     def _outputs(self, view: View) -> tuple[int, Sequence[Any]]:
         if not (notebook := self.notebooks.get(view.address.page)):

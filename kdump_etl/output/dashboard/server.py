@@ -1,11 +1,13 @@
 """Serving the notebooks on this machine: as pages to read, or as copies to edit."""
 
+import asyncio
 import errno
 import gc
 import os
 import shutil
 import socket
 import sys
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,12 +15,14 @@ from typing import NoReturn
 from urllib.parse import quote
 
 import uvicorn
+from markupsafe import Markup
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -26,12 +30,16 @@ from kdump_etl.errors import KdumpError
 from kdump_etl.lake.address import absolute
 from kdump_etl.output.dashboard import HOME, NOTEBOOKS, PAGES
 from kdump_etl.output.dashboard.address import Address
-from kdump_etl.output.dashboard.frame import CONTENT_POLICY, Site
+from kdump_etl.output.dashboard.frame import CONTENT_POLICY, Page, Site, opening
 from kdump_etl.output.dashboard.runners import Runners
 from kdump_etl.output.dashboard.tables import Download
+from kdump_etl.output.escaping import page_text
 
 HOST = "127.0.0.1"
 USUAL_PORT = 2718
+#: After this long, the reader is told that a page is being made.
+_PATIENCE_S = 2
+_PAGE_HEADERS = {"Content-Security-Policy": CONTENT_POLICY, "Referrer-Policy": "same-origin"}
 
 
 def listen(port: int | None) -> socket.socket:
@@ -58,19 +66,26 @@ def serve(lake: str, listener: socket.socket, folder: Path | None = None) -> NoR
 def application(site: Site) -> Starlette:
     runners = Runners()
 
-    def page(request: Request) -> Response:
+    async def page(request: Request) -> Response:
         address = Address.parsed(request.path_params.get("page", HOME).strip("/") or HOME, request.url.query)
-        saved_from = str(request.base_url) if "save" in address.params else None
+        is_saved = "save" in address.params
         show = partial(
-            site.page, address.changed({"save": None}), is_foreign=_is_foreign(request.headers), saved_from=saved_from
+            site.page, address.changed({"save": None}), is_foreign=_is_foreign(request.headers), is_saved=is_saved
         )
+        coming = asyncio.create_task(run_in_threadpool(runners.call, show))
+        # A download and a script wait, since they need the true headers and status.
+        if request.headers.get("sec-fetch-dest") == "document" and not is_saved and "csv" not in address.params:
+            await asyncio.wait([coming], timeout=_PATIENCE_S)
+            if not coming.done():
+                return StreamingResponse(_in_two_parts(coming), headers=_PAGE_HEADERS, media_type="text/html")
         try:
-            status, html = runners.call(show)
+            shown = await coming
         except Download as file:
             return Response(file.text, headers=_attachment(file.name), media_type="text/csv")
-        if saved_from:
+        if is_saved:
+            html = opening(shown.title, saved_from=str(request.base_url)) + shown.content
             return HTMLResponse(html, headers=_attachment(f"kdump-{address.page}.html"))
-        return HTMLResponse(html, status, {"Content-Security-Policy": CONTENT_POLICY, "Referrer-Policy": "same-origin"})
+        return HTMLResponse(opening(shown.title) + shown.content, shown.status, _PAGE_HEADERS)
 
     async def alive(_: Request) -> Response:
         return PlainTextResponse("alive")
@@ -79,6 +94,14 @@ def application(site: Site) -> Starlette:
         routes=[Route("/alive", alive), Route("/{page:path}", page)],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]), Middleware(_own_pages_only)],
     )
+
+
+async def _in_two_parts(coming: Awaitable[Page]) -> AsyncIterator[str]:
+    """A browser shows the first part while it waits for the second. It takes a title from anywhere."""
+    yield opening()
+    shown = await coming
+    yield Markup("<title>{}</title>").format(page_text(shown.title))
+    yield shown.content
 
 
 def _attachment(name: str) -> dict[str, str]:
