@@ -57,5 +57,9 @@ def command(folder: Path | None, notebooks: Path | None, port: int | None, no_br
                 Thread(target=webbrowser.open, args=[address], daemon=True).start()
             server.serve(lake, listener, notebooks)
     server.copy_notebooks(folder)
-    click.echo(f"Your notebooks are in {folder}. `kdump dashboard --notebooks {folder}` serves them.", err=True)
+    click.echo(
+        f"Your notebooks are in {folder}. In the editor, open one and press the yellow run button (bottom right)."
+        f"\n`kdump dashboard --notebooks {folder}` serves what you save.",
+        err=True,
+    )
     server.edit(lake, folder, port, browser=not no_browser)

@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from kdump_etl.output.parts.excerpts import Place, excerpts
 from support.rows import session_of
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -45,3 +46,13 @@ def test_a_thinned_memory_curve_keeps_its_peak_and_its_end():
     assert len(curve) < 700
     assert max(point["live_mib"] for point in curve) == 900
     assert (curve[-1]["seconds"], curve[-1]["live_mib"]) == (4000, 0.5)
+
+
+def test_tests_that_share_a_line_of_a_report_are_told_apart():
+    texts = [(1, "z", "z1"), (2, "z", "z2"), (2, "a", "a1"), *((9, name, "tb") for name in "bcd")]
+    rows = [{"source": "j.xml", "line_no": n, "line_pos": 1, "test_id": test, "message": m} for n, test, m in texts]
+    session = session_of(error_lines=rows)
+    stored = session.sql("select header, message from internal.stored_lines order by line_no, record_no").fetchall()
+    assert stored == [("", "z1"), *((test, text) for _, test, text in texts[1:])]
+    found = excerpts(session, [Place("run", "j.xml", 2), Place("run", "j.xml", 9)])
+    assert [one.text for [one] in found.values()] == ["  1 z1\n> 2 z z2\n> 2 a a1"]

@@ -75,6 +75,10 @@ def test_tensors_open_on_the_one_that_is_all_nan_and_keep_it_from_run_to_run(tab
     follow(tab, section(tab, "Histogram").locator(".k-chart a").last)
     assert rows(section(tab, "Elements")) == [["[3, 3]", "16"]]
 
+    with tab.expect_navigation(url=re.compile(f"run={RUNS[-1]}")):  # The second click comes before the first's page.
+        tab.locator("#choose-run a").evaluate_all("all => { all[2].click(); setTimeout(() => all[0].click(), 20) }")
+    assert chosen(tab, "run", "case", "tensor") == [RUNS[-1], case, tensor]
+
 
 def test_any_of_many_tensors_can_be_found_and_a_run_without_it_says_so(tab, home):
     tab.goto(f"{home}/tensors/?job=ops&case=add")

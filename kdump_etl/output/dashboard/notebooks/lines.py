@@ -34,8 +34,8 @@ def _(view: View) -> None:
     mo.stop(view.get("source") is not None)
     _lines = view.tonight.sql(
         """
-        select run_id, job, file_id, source, line_no, level, message
-        from internal.stored_lines order by job, source, file_id, line_no
+        select run_id, job, file_id, source, line_no, level, module, message
+        from internal.stored_lines order by job, source, file_id, line_no, record_no
         """
     )
     _none = "The lake keeps no log line of this run. Keep the consoles, and ascend/log, with the run."
@@ -101,7 +101,7 @@ def _(view: View, file: dict[str, str], cited: int | None) -> None:
     _all = view.tonight.sql(
         f"""
         select line_no, last_line_no, header, level, message
-        from internal.stored_lines where file_id = {quote(file["file_id"])} order by line_no
+        from internal.stored_lines where file_id = {quote(file["file_id"])} order by line_no, record_no
         """
     )
     _found = tables.matching(_all, _search.words, hidden=["line_no", "last_line_no"])
