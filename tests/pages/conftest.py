@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 from urllib.parse import urlsplit
@@ -10,10 +11,17 @@ from support.pages import NIGHTLIES, dashboard, write_awkward_runs
 
 
 @pytest.fixture(scope="session")
-def lake(tmp_path_factory):
-    """The sample nights, and an earlier series of two runs with awkward names."""
-    root = tmp_path_factory.mktemp("pages")
-    ingest([*sorted(NIGHTLIES.iterdir()), *write_awkward_runs(root)], root / "lake", jobs=1)
+def lake(tmp_path_factory, worker_id):
+    """The sample nights, and an earlier series of two runs with awkward names.
+
+    Parallel workers share it, and so the conclusions that it stores.
+    """
+    own = tmp_path_factory.getbasetemp()
+    root = (own if worker_id == "master" else own.parent) / "sample-pages"
+    with root.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not root.exists():
+            ingest([*sorted(NIGHTLIES.iterdir()), *write_awkward_runs(root)], root / "lake", jobs=1)
     return root / "lake"
 
 

@@ -242,6 +242,9 @@ def test_the_red_series_is_first_and_every_long_list_has_pages(served, tab):
     expect(section(tab, "Incidents").locator(".k-title")).to_contain_text(["kkp"])
     expect(tab.locator(".k-series > li")).to_have_count(2)
 
+    follow(tab, named(section(tab, "Known issues").locator("p"), "test_ggg"))
+    expect(tab.locator(".k-grid td").last).to_have_class("k-known")
+
     tab.goto(f"{served[0]}faults/?run=2026-05-02+red&diagnoses.from=9999")
     expect(tab.locator("#diagnoses .k-count")).to_have_text(f"441–450 of {FAILURE_COUNT}")
     expect(tab.locator(".k-diagnosis")).to_have_count(10)

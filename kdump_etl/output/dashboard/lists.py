@@ -73,11 +73,12 @@ def case_row(view: View, job: str, case_name: str, states: Mapping[str, str]) ->
         for mark, group in (("known", verdict.known), ("ongoing", verdict.ongoing), ("regressed", verdict.new))
         if any((one.job, one.case_name) == (job, case_name) for one in group)
     }
-    worst = {
-        run_id: STATES[min(states.get(run_id, "absent"), marks.get(run_id, "absent"), key=list(STATES).index)]
-        for run_id in night.runs
-    }
-    return _whole(view, Grid(night.runs, [GridRow(job, case_name, worst)], 1))
+
+    def shown_in(run_id: str) -> State:
+        state, mark = states.get(run_id, "absent"), marks.get(run_id, "absent")
+        return STATES[mark if mark == "known" else min(state, mark, key=list(STATES).index)]
+
+    return _whole(view, Grid(night.runs, [GridRow(job, case_name, {run: shown_in(run) for run in night.runs})], 1))
 
 
 @dataclass(frozen=True)
