@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from kdump_etl.answers.gate.judging import judge
 from support.gate import failed, fault, log, memory, passed, session_of_histories, tensor
 
 RANDOM = np.random.default_rng(1)
@@ -22,11 +23,14 @@ def night(number, *, is_bad):
 
 
 @pytest.fixture(scope="module")
-def against():
-    session = session_of_histories(
+def session():
+    return session_of_histories(
         {"main": [night(number, is_bad=number > 6) for number in range(1, 11)], "pr": [night(5, is_bad=True)]}
     )
 
+
+@pytest.fixture(scope="module")
+def against(session):
     def found(run, baseline):
         rows = session.rows("from regressions_against($1, $2)", [run, baseline])
         stored = session.against(run, baseline).rows("from regressions")
@@ -57,3 +61,10 @@ def test_the_first_run_of_a_branch_is_judged_by_the_history_of_another(against):
 
 def test_what_the_baseline_already_has_is_no_regression(against):
     assert against("pr:1", "main:8") == []
+
+
+@pytest.mark.parametrize(("baseline", "standing"), [("main:5", "new"), ("main:8", "ongoing")])
+def test_the_query_that_a_report_shows_finds_its_regression(session, baseline, standing):
+    regressions = getattr(judge(session, "pr:1", baseline=baseline), standing)
+    [failure] = [one for one in regressions if one.kind == "case_failed"]
+    assert [row["case_name"] for row in session.rows(failure.sql)] == ["fails"]

@@ -1,7 +1,10 @@
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pytest
+
 from kdump_etl.answers.gate.verdict import Incident, Regression, Verdict
+from kdump_etl.output.gate.incidents import links_of
 from kdump_etl.output.gate.rendering import to_junit, to_markdown, to_text
 
 NASTY = "<script>|`x`\x1b[2J\n=cmd()"
@@ -88,3 +91,15 @@ def test_junit_is_valid_whatever_a_name_holds():
     told = verdict(row("slower", forbidden, forbidden), errors=[forbidden], notes=[forbidden])
     [suite] = ElementTree.fromstring(to_junit([replace(told, run_id=forbidden)]).encode())
     assert suite[1].get("classname").endswith("\\ufffe\\uffffé中😀")
+
+
+@pytest.mark.parametrize(
+    ("known_as", "links"),
+    [
+        ("the tail block https://example.org/41?a=b", [("known issue", "https://example.org/41?a=b")]),
+        ("the tail block BUG-41", []),
+        ("https://example.org/41)[x](javascript:x", []),
+    ],
+)
+def test_only_a_plain_web_address_of_a_known_issue_is_a_link(known_as, links):
+    assert links_of(replace(incident(row("case_failed", "add")), known_as=known_as)) == links

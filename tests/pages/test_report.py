@@ -21,6 +21,7 @@ from support.gate import facts, failed, fault, log, passed, session_of_histories
 CONTROLS = "a\x1b[2Jb\x07\x9b\uffff"
 COMMITS = [f"{digit}" * 40 for digit in range(1, 5)]
 REPOSITORY = "https://git.example.com/team/ops"
+TICKET = "https://bugs.example.com/41"
 ADDRESSES = """() => {
     const ids = [...document.querySelectorAll('[id]')].map(one => '#' + one.id), known = new Set(ids);
     const links = [...document.querySelectorAll('a[href]')].map(one => one.getAttribute('href'));
@@ -60,7 +61,9 @@ def last_night(lake):
 def series(tmp_path_factory):
     """Each ends on the same day, and the green one runs last."""
     folder = tmp_path_factory.mktemp("config")
-    (folder / "known_issues.toml").write_text('[[issue]]\ncase = "muted"\nreason = "being mended"\n')
+    (folder / "known_issues.toml").write_text(
+        f'[[issue]]\ncase = "muted"\nreason = "being mended"\nlink = "{TICKET}"\n'
+    )
     (folder / "owners.toml").write_text('[[owner]]\nname = "Li"\ncase = "broken"\n')
     well, faulted = passed() + log(), failed() + log() + fault()
     many = [row for number in range(2000) for row in passed(f"c{number}")]
@@ -192,7 +195,9 @@ def test_one_red_series_makes_the_report_red_and_comes_first(all_series, show):
 
 def test_a_muted_regression_is_known_everywhere(all_series, show):
     tab = show(all_series[0])
-    expect(tab.locator(".k-incidents li", has_text="being mended").locator(".k-badge")).to_have_text("Known")
+    row = tab.locator(".k-incidents li", has_text="being mended")
+    expect(row.locator(".k-badge")).to_have_text("Known")
+    expect(row.get_by_role("link", name="known issue")).to_have_attribute("href", TICKET)
     assert "New" not in tab.locator("article", has_text="being mended").inner_text()
     expect(tab.locator(".story li", has_text="muted")).to_contain_text(pattern("Passes.*Known muted"))
     cell = tab.locator(".k-grid tr", has_text="muted").locator("td").last

@@ -1,5 +1,6 @@
 """An incident in one line."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -10,6 +11,8 @@ from kdump_etl.wording import counted
 
 #: Of those that fail the gate, of the ongoing ones, and of the known ones.
 _MOST_LINES = 15
+#: `known_as` is a reason, and then perhaps a link.
+_LINK_AT_END = re.compile(r"(?<!\S)https?://[\w.~:/?#@!$&+,;=%-]+\Z", re.ASCII)
 
 
 class IncidentLine(NamedTuple):
@@ -28,7 +31,9 @@ def incident_line(incident: Incident, *, with_owner: bool = True) -> IncidentLin
 def links_of(incident: Incident) -> list[tuple[str, str]]:
     """Each with its name. They hold no character that is special in a link of HTML or Markdown."""
     commits = "commits that fixed it" if incident.status == "fixed" else "commits"
-    return [(name, url) for name, url in (("CI job", incident.url), (commits, incident.commits_url)) if url]
+    known = _LINK_AT_END.search(incident.known_as or "")
+    named = (("CI job", incident.url), (commits, incident.commits_url), ("known issue", known and known[0]))
+    return [(name, url) for name, url in named if url]
 
 
 def new_links(verdict: Verdict) -> dict[tuple[str, str], None]:

@@ -39,13 +39,12 @@ HTML = Environment(
 )
 with suppress(OSError, RuntimeError):  # There may be no such folder.
     HTML.bytecode_cache = _CompiledTemplates(pattern=f"kdump-{__version__}-%s.cache")
-HTML.filters["thousands"] = "{:,}".format
+HTML.filters.update(thousands="{:,}".format, links_of=links_of)
 HTML.globals.update(
     added_cause=added_cause,
     cell_address=cell_address,
     counted=counted,
     kind_title=kind_title,
-    links_of=links_of,
     gaps_of=gaps_of,
     shown_text=shown_text,
     size_of=size_of,
