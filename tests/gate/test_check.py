@@ -6,8 +6,10 @@ from xml.etree import ElementTree
 import pytest
 
 from kdump_etl import ingest
+from kdump_etl.answers.gate.judging import judge_runs
 from kdump_etl.derive.opening import open_session
 from kdump_etl.output.gate.narration import tell
+from support import gate
 from support.cli import kdump
 from support.runs import write
 from synth.logs import Fault, HostLog
@@ -102,3 +104,9 @@ def test_the_story_tells_each_incident_once_and_ends_with_the_verdict(lake):
     assert (gap, headline) == ("", "m3 (main): no new regressions, 1 ongoing")
     assert "| m2 | new_fault | add |" in story.markdown
     assert not story.passed
+
+
+def test_times_count_as_recorded_although_every_timed_test_failed():
+    session = gate.session_of_histories({"timed": [gate.result("failed", seconds=2)], "untimed": [gate.failed()]})
+    verdicts = judge_runs(session, ["timed:1", "untimed:1"])
+    assert ["timings" in verdict.not_recorded for verdict in verdicts] == [False, True]

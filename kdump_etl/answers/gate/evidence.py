@@ -69,6 +69,14 @@ class Evidence:
         return self._by_run("select distinct run_id, case_name from memory_peaks where not is_complete order by all")
 
     @cached_property
+    def timed_results(self) -> dict[str, list[Row]]:
+        """Also of tests that failed, whose times are never judged."""
+        return self._by_run(
+            "select run_id from internal.stored_cases where duration_s is not null"
+            " union select run_id from case_timings"
+        )
+
+    @cached_property
     def unexamined(self) -> dict[str, list[Row]]:
         return self._by_run("select run_id, count(*) as file_count from internal.unexamined_files group by all")
 

@@ -53,6 +53,8 @@ def verdict_from(evidence: Evidence, run_id: str) -> Verdict:
     compared = coverage.get("compared") if run_id != evidence.baseline else None
     recorded = {thing for row in coverage.values() for thing, tally in row["tallies"].items() if tally}
     recorded |= {"memory size" for _ in evidence.incomplete_logs[run_id]}
+    if "time" not in recorded and evidence.timed_results[run_id]:
+        recorded.add("time")
     return Verdict(
         run_id,
         run["started_at"],
