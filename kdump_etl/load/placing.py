@@ -1,6 +1,7 @@
 """Bringing the job and case of a run's rows in line with all that the run holds."""
 
 import logging
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -48,17 +49,17 @@ def clues_from(files: Iterable[Mapping[str, Any]], batches: Callable[[Table], It
 def _clues(files: Iterable[Iterable[Any]], batches: Callable[[Table], Iterable[pa.Table]]) -> list[Clues]:
     """`files` gives the `_CLUE_COLUMNS` of each."""
 
-    def distinct(table: Table) -> Iterable[tuple[Any, ...]]:
+    def told(table: Table) -> Iterable[tuple[Any, ...]]:
         for rows in batches(table):
             yield from tuples(rows, *TELLING[table])
 
-    tests, hosts = defaultdict(set), defaultdict(set)
-    for file_id, test_id in distinct(CASES):
-        tests[file_id].add(test_id or "")
-    for file_id, name, value in distinct(RUN_FACTS):
+    tests, hosts = defaultdict(list), defaultdict(set)
+    for file_id, test_id in told(CASES):
+        tests[file_id].append(sys.intern(test_id or ""))  # The jobs of a matrix repeat the same ids.
+    for file_id, name, value in told(RUN_FACTS):
         if name == "host":
             hosts[file_id].add(value)
-    ended = {file_id for (file_id,) in distinct(CONSOLE_ENDS)}
+    ended = {file_id for (file_id,) in told(CONSOLE_ENDS)}
     return [
         Clues(
             file_id,
