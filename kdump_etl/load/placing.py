@@ -97,9 +97,8 @@ def place_run(change: Transaction, files: pa.Table) -> None:
             moved[file_id] = {"job": place.job, "case_name": place.case_name}
         if (shard, node) != (place.shard, place.node) or place.attempt > attempt:
             scopes[file_id] = {"shard": place.shard, "node": place.node, "ci_attempt": max(place.attempt, attempt)}
-    for table in TABLES.values():
-        relabel(change, table, {} if table is RUNS else moved)
-    relabel(change, FILES, scopes)
+    relabel(change, (table for table in TABLES.values() if table is not RUNS), moved)
+    relabel(change, [FILES], scopes)
     manifest.jobs = sorted({place.job for place in places.values()})
 
 
