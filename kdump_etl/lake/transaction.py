@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -30,6 +31,8 @@ from kdump_etl.tables.model import Table
 T = TypeVar("T")
 #: What was uploaded stays in the cache if it is this small: the verdict will read it.
 _CACHED_BYTES = 8 << 20
+#: Each holds one row group in memory.
+_REWRITES_AT_ONCE = 2
 
 
 @contextmanager
@@ -131,13 +134,24 @@ class Transaction:
     def remove_inputs(self, file_ids: set[str | None], among: list[StoredFile]) -> None:
         """Rewrite those of the files that hold rows of these inputs, without them."""
         self.require(find_damage(self.layout, self._published.intersection(among)))
-        for file in among:
-            if files.file_ids(self.path(file)) & file_ids:
-                with StagedWriter(self.staging) as writer:
-                    for rows in self.row_groups(file):
-                        writer.write(TABLES[file.table], files.without(rows, file_ids))
-                    self.remove({file})
-                    self.add(writer.finish())
+        self.rewrite(file_ids, among, lambda rows: files.without(rows, file_ids))
+
+    def rewrite(
+        self, file_ids: Collection[str | None], among: list[StoredFile], edit: Callable[[pa.Table], pa.Table]
+    ) -> None:
+        """Replace those of the files that hold rows of these inputs by copies, with each row group edited."""
+
+        def rewritten(file: StoredFile) -> list[StoredFile]:
+            with StagedWriter(self.staging) as writer:
+                for rows in self.row_groups(file):
+                    writer.write(TABLES[file.table], edit(rows))
+                return writer.finish()
+
+        outdated = [file for file in among if any(key in file_ids for key in files.file_ids(self.path(file)))]
+        with ThreadPoolExecutor(_REWRITES_AT_ONCE) as threads:
+            staged = [file for written in threads.map(rewritten, outdated) for file in written]
+        self.remove(set(outdated))
+        self.add(staged)
 
     def destination(self, file: StoredFile, started_at: datetime | None) -> str:
         """A staged file's name in the store. After a search for orphans it is another, as the old may be deleted."""
