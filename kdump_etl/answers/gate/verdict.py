@@ -52,14 +52,14 @@ class Regression:
     def sql(self) -> str:
         """A query that finds it."""
         columns = {"run_id": self.run_id, "kind": self.kind, "case_name": self.case_name}
-        job = {"job": self.job} if self.job else {}
+        columns |= {"job": self.job} if self.job else {}
         if not self.is_pinned:
-            source, columns = "regressions" if self.is_new else "ongoing_regressions", columns | job
+            source = "regressions" if self.is_new else "ongoing_regressions"
         elif self.is_new:
             source = f"regressions_against({quote(self.run_id)}, {quote(self.baseline_run_id or '')})"
-            columns |= job
         else:  # It began in the series of the baseline, perhaps in a job of another name.
-            source, columns = "regressions", columns | {"run_id": self.since_run_id}
+            source, columns["run_id"] = "regressions", self.since_run_id
+            columns.pop("job", None)
         return f"from {source}\nwhere " + " and ".join(f"{name} = {quote(text)}" for name, text in columns.items())
 
 
